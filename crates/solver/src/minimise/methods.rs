@@ -1,0 +1,123 @@
+//! Running to a tolerance: when a solve may stop, and how `auto` gets there on a soft model.
+
+use super::descent::Descent;
+use super::factors::{Bound, Hessian, Preconditioner};
+use super::objective::Objective;
+use crate::energy::Tangent;
+use crate::sparse::Cost;
+
+/// A short step moves so little that any answer is within tolerance, even one that ignores the forces.
+/// So the error must also be below this share of what the energies contribute to the step.
+const SHARE_OF_STEP: f64 = 2e-3;
+/// Iterations between looks at the error bound, which costs a pass over memory.
+const CHECK_EVERY: usize = 2;
+/// Iterations on one factor of the Hessian, after which it is stale.
+const ON_ONE_HESSIAN: usize = 12;
+/// Hessians that a solve tries before it gives up.
+const MOST_HESSIANS: usize = 100;
+
+/// The accuracy that a solve must reach, in metres.
+#[derive(Clone, Copy)]
+pub(super) struct Goal {
+    pub tolerance: f64,
+    pub noise: f64,
+}
+
+type Iteration = fn(&mut Descent, &Objective, &mut dyn Preconditioner) -> bool;
+
+impl Goal {
+    /// Gives the error back if it is small enough.
+    pub fn accept(self, error: f64, descent: &Descent, objective: &Objective) -> Option<f64> {
+        let contribution = || objective.longest(|i| descent.point.x[i] - objective.target[i]);
+        (error <= self.tolerance && (error <= self.noise || error <= SHARE_OF_STEP * contribution())).then_some(error)
+    }
+
+    /// The error bound, if it is small enough. It needs no Hessian, and holds at a saddle too.
+    pub fn balanced(self, descent: &Descent, objective: &Objective) -> Option<f64> {
+        self.accept(objective.error_bound(&descent.point), descent, objective)
+    }
+
+    /// Iterates on the bound until the forces balance, at most `most` times.
+    pub fn pursue(
+        self,
+        descent: &mut Descent,
+        objective: &Objective,
+        bound: &mut Bound,
+        iteration: Iteration,
+        most: usize,
+    ) -> Option<f64> {
+        for _ in 0..most.div_ceil(CHECK_EVERY) {
+            let moving = (0..CHECK_EVERY).all(|_| iteration(descent, objective, bound));
+            let error = self.balanced(descent, objective);
+            if error.is_some() || !moving || !descent.point.value.is_finite() {
+                return error;
+            }
+        }
+        None
+    }
+}
+
+/// How many iterations `auto` spends on the bound.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    /// Before the first Hessian.
+    opening: usize,
+    /// After a Hessian that was indefinite.
+    retreat: usize,
+}
+
+impl Pace {
+    /// Decided by counted work, never by a clock, so that a run repeats exactly.
+    pub fn new(stiffness_ratio: f64, bound: Cost, hessian: Cost) -> Self {
+        // Like conjugate gradients, L-BFGS needs a multiple of √(condition number) iterations.
+        let alone = 2.0 * stiffness_ratio.sqrt() + 2.0;
+        // An iteration is about two solves' work. A handover is a factor and four iterations on it.
+        let handover = (hessian.factor_work + 8.0 * hessian.solve_work) / (2.0 * bound.solve_work).max(1.0);
+        // A few cheap iterations take out the stretch that would spoil the Hessian.
+        let warm_up = 10.0;
+        let opening = if alone < warm_up + handover { 2.0 * alone } else { warm_up };
+        Self { opening: opening as usize, retreat: (alone / 4.0).max(handover) as usize }
+    }
+}
+
+/// L-BFGS on the bound, then on the Hessian. The bound's iterations are cheap and need no convexity,
+/// so they carry the solve through buckling; the Hessian's finish it, and show how far off it is.
+pub(super) fn hand_over(
+    descent: &mut Descent,
+    objective: &Objective,
+    goal: Goal,
+    bound: &mut Bound,
+    hessian: &mut Hessian,
+    pace: Pace,
+) -> Option<f64> {
+    let mut error = goal.pursue(descent, objective, bound, Descent::l_bfgs, pace.opening);
+    while error.is_none() && hessian.factorisations < MOST_HESSIANS {
+        error = match hessian.update(objective, &descent.point.x, Tangent::EXACT) {
+            true => finish(descent, objective, goal, hessian),
+            false => goal.pursue(descent, objective, bound, Descent::l_bfgs, pace.retreat),
+        };
+    }
+    error
+}
+
+/// A Newton step's length is the error before it. With steps that at least halve, it also bounds the
+/// error after it.
+fn finish(descent: &mut Descent, objective: &Objective, goal: Goal, hessian: &mut Hessian) -> Option<f64> {
+    descent.history.forget();
+    let mut last_reach = 0.0;
+    for _ in 0..ON_ONE_HESSIAN {
+        descent.aim(objective, hessian);
+        let reach = descent.reach(objective);
+        let moving = descent.follow(objective);
+        if reach <= (last_reach / 2.0_f64).max(goal.noise)
+            && let Some(error) = goal.accept(reach, descent, objective)
+        {
+            return Some(error);
+        }
+        if !moving {
+            break;
+        }
+        last_reach = reach;
+    }
+    goal.balanced(descent, objective)
+}

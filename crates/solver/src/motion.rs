@@ -1,0 +1,337 @@
+//! Stepping a system through time.
+//!
+//! Both integrators are made of *stages*. A stage of h seconds from (x, v) predicts
+//! y = x + h v + h² a_external, minimises |x′ − y|²_M / 2h² + E(x′), and takes v′ = (x′ − x) / h.
+
+use std::f64::consts::SQRT_2;
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use crate::block::Block;
+use crate::minimise::{Minimiser, Objective, Point, Settings, larger};
+use crate::parallel::vectorised;
+use crate::system::{System, TooLarge};
+
+/// A step that fails is halved, at most this many times over.
+const MOST_HALVINGS: u32 = 10;
+
+/// How positions and velocities advance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Integrator {
+    /// First order, one solve a step. It damps every motion, more so at longer steps.
+    ImplicitEuler,
+    /// Second order, two solves a step: the trapezoidal rule, then a backward difference. It keeps
+    /// the motion that a step can resolve, and damps only vibration that is too fast for it.
+    #[default]
+    TrBdf2,
+}
+
+impl Integrator {
+    /// A stage's length as a share of the step. With 1 − 1/√2, both stages of TR-BDF2 share a matrix.
+    fn stage_share(self) -> f64 {
+        match self {
+            Self::ImplicitEuler => 1.0,
+            Self::TrBdf2 => 1.0 - 1.0 / SQRT_2,
+        }
+    }
+}
+
+/// How a [`Motion`] steps.
+#[derive(Clone, Copy, Debug)]
+pub struct Stepping {
+    /// The scheme.
+    pub integrator: Integrator,
+    /// In seconds; positive.
+    pub time_step: f64,
+    /// Per second: each step scales velocity by exp(−damping × time_step).
+    pub damping: f64,
+    /// In m/s².
+    pub gravity: DVec3,
+    /// How each stage is solved.
+    pub solver: Settings,
+}
+
+/// What acts on a system from outside. Blocks are in the caller's numbering.
+pub trait Drive {
+    /// Reports each force at `time`, in newtons.
+    fn forces(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3));
+
+    /// Reports how far supports have moved blocks from their start at `time`. Only held axes count,
+    /// reports for one block add up, and a block that is not reported stays.
+    fn moves(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3));
+}
+
+/// No forces, and supports that stay.
+impl Drive for () {
+    fn forces(&self, _: f64, _: &mut dyn FnMut(u32, DVec3)) {}
+    fn moves(&self, _: f64, _: &mut dyn FnMut(u32, DVec3)) {}
+}
+
+/// What one step took.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct StepReport {
+    /// Linear solves, over all stages and attempts.
+    pub iterations: usize,
+    /// Factorisations of the Hessian.
+    pub factorisations: usize,
+    /// The pieces that the step was cut into; 1 if it converged whole.
+    pub substeps: usize,
+    /// Estimated distance of the farthest block from the converged step, over the model's size.
+    pub error: f64,
+}
+
+/// A step that did not converge, however it was subdivided.
+#[derive(Clone, Copy, Debug)]
+pub struct StepFailure {
+    /// When the piece that failed began, in seconds.
+    pub time: f64,
+    /// How long that piece was, in seconds.
+    pub length: f64,
+    /// The block that was farthest out of balance, in the caller's numbering.
+    pub block: u32,
+    /// As in [`StepReport`]. Not finite if the numbers overflowed.
+    pub error: f64,
+}
+
+#[derive(Clone)]
+struct State {
+    x: Vec<Block>,
+    velocity: Vec<Block>,
+    /// The acceleration that the energies cause. A stage's answer is its prediction plus h² times this.
+    internal: Vec<Block>,
+    elastic_energy: f64,
+}
+
+impl State {
+    fn copy_from(&mut self, other: &Self) {
+        self.x.copy_from_slice(&other.x);
+        self.velocity.copy_from_slice(&other.velocity);
+        self.internal.copy_from_slice(&other.internal);
+        self.elastic_energy = other.elastic_energy;
+    }
+}
+
+/// A system in motion. Stepping allocates nothing.
+pub struct Motion {
+    system: System,
+    stepping: Stepping,
+    minimiser: Minimiser,
+    steps: usize,
+    state: State,
+    /// The state that a piece of a step works on, which replaces `state` only if it converges.
+    trial: State,
+    /// The state at the start of a step that is being subdivided.
+    whole: State,
+    target: Vec<Block>,
+}
+
+impl Motion {
+    /// Starts at rest, and factorises what can be factorised in advance.
+    pub fn new(system: System, stepping: Stepping) -> Result<Self, TooLarge> {
+        let stage = stepping.time_step * stepping.integrator.stage_share();
+        let minimiser = Minimiser::new(&system, stepping.solver, stage.powi(-2))?;
+        let mut start = Point::new(&system);
+        Objective { system: &system, target: &system.start, inertia: 0.0 }.evaluate(&mut start);
+        let state = State {
+            velocity: vec![Block::ZERO; start.x.len()],
+            internal: start.gradient.iter().zip(&system.masses).map(|(&g, mass)| g * -mass.recip()).collect(),
+            elastic_energy: start.elastic,
+            x: start.x,
+        };
+        let (trial, whole, target) = (state.clone(), state.clone(), state.x.clone());
+        Ok(Self { system, stepping, minimiser, steps: 0, state, trial, whole, target })
+    }
+
+    /// Seconds since the start.
+    pub fn time(&self) -> f64 {
+        self.steps as f64 * self.stepping.time_step
+    }
+
+    /// Each block's position, in the caller's order.
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = DVec3> {
+        self.system.places.iter().map(|&place| self.state.x[place as usize].vector())
+    }
+
+    /// Each block's velocity, in the caller's order; zero along held axes.
+    pub fn velocities(&self) -> impl ExactSizeIterator<Item = DVec3> {
+        self.system.places.iter().map(|&place| self.state.velocity[place as usize].vector())
+    }
+
+    /// The sum of the system's energies, in joules.
+    pub fn elastic_energy(&self) -> f64 {
+        self.state.elastic_energy
+    }
+
+    /// Σ m v² / 2 over the free axes, in joules.
+    pub fn kinetic_energy(&self) -> f64 {
+        let blocks = self.state.velocity.iter().zip(&self.system.masses);
+        blocks.fold(Block::ZERO, |sum, (&v, &mass)| sum + v * v * mass).sum() / 2.0
+    }
+
+    /// The potential of gravity on the blocks that can move, from zero at the start, in joules.
+    pub fn gravity_energy(&self) -> f64 {
+        let blocks = self.state.x.iter().zip(&self.system.start).zip(&self.system.masses);
+        let risen = blocks.fold(Block::ZERO, |sum, ((&x, &start), &mass)| sum + (start - x) * mass);
+        risen.vector().dot(self.stepping.gravity) + 0.0
+    }
+
+    /// Advances by one time step. On failure the state is as it was.
+    pub fn step(&mut self, drive: &dyn Drive) -> Result<StepReport, StepFailure> {
+        let mut report = StepReport::default();
+        let (time, length) = (self.time(), self.stepping.time_step);
+        if self.attempt(drive, time, length, &mut report).is_err() {
+            self.whole.copy_from(&self.state);
+            self.subdivide(drive, time, length, 1, &mut report).inspect_err(|_| self.state.copy_from(&self.whole))?;
+        }
+        self.steps += 1;
+        Ok(report)
+    }
+
+    fn subdivide(
+        &mut self,
+        drive: &dyn Drive,
+        time: f64,
+        length: f64,
+        halvings: u32,
+        report: &mut StepReport,
+    ) -> Result<(), StepFailure> {
+        for time in [time, time + length / 2.0] {
+            match self.attempt(drive, time, length / 2.0, report) {
+                Err(_) if halvings < MOST_HALVINGS => self.subdivide(drive, time, length / 2.0, halvings + 1, report)?,
+                result => result?,
+            }
+        }
+        Ok(())
+    }
+
+    fn attempt(&mut self, drive: &dyn Drive, time: f64, length: f64, report: &mut StepReport) -> Result<(), StepFailure> {
+        self.trial.copy_from(&self.state);
+        let decay = (-self.stepping.damping * length).exp();
+        let h = length * self.stepping.integrator.stage_share();
+        let solved = match self.stepping.integrator {
+            Integrator::ImplicitEuler => {
+                self.stage(drive, time + length, h, report).inspect(|_| scale(&mut self.trial.velocity, decay))
+            }
+            Integrator::TrBdf2 => self.tr_bdf2(drive, time, length, decay.sqrt(), report),
+        };
+        let error = solved.map_err(|error| StepFailure { time, length, block: self.least_balanced(), error })?;
+        std::mem::swap(&mut self.state, &mut self.trial);
+        report.substeps += 1;
+        report.error = larger(report.error, error);
+        Ok(())
+    }
+
+    /// Half of the damping acts before and half after, which keeps the step second order.
+    fn tr_bdf2(
+        &mut self,
+        drive: &dyn Drive,
+        time: f64,
+        length: f64,
+        half_decay: f64,
+        report: &mut StepReport,
+    ) -> Result<f64, f64> {
+        let h = length * Integrator::TrBdf2.stage_share();
+        let free = self.system.free();
+
+        // The trapezoidal rule over 2h is an explicit Euler step of h, then a stage.
+        let (system, trial) = (&self.system, &mut self.trial);
+        for i in 0..free {
+            trial.velocity[i] = trial.velocity[i] * half_decay;
+            trial.x[i] += trial.velocity[i] * h;
+            trial.velocity[i] += trial.internal[i] * h;
+        }
+        accelerate(system, self.stepping.gravity, drive, time, h, &mut trial.velocity);
+        let first = self.stage(drive, time + 2.0 * h, h, report)?;
+
+        // The backward difference is a stage from the line through both states, extended.
+        let reach = (1.0 + SQRT_2) / 2.0;
+        let (old, trial) = (&self.state, &mut self.trial);
+        for i in 0..free {
+            let old_velocity = old.velocity[i] * half_decay;
+            trial.x[i] = old.x[i] + (trial.x[i] - old.x[i]) * reach;
+            trial.velocity[i] = old_velocity + (trial.velocity[i] - old_velocity) * reach;
+        }
+        let second = self.stage(drive, time + length, h, report)?;
+        scale(&mut self.trial.velocity, half_decay);
+        Ok(larger(first, second))
+    }
+
+    /// Takes `trial` through a stage of `h` seconds that ends at `time`. Gives the error either way.
+    fn stage(&mut self, drive: &dyn Drive, time: f64, h: f64, report: &mut StepReport) -> Result<f64, f64> {
+        let (system, trial, target) = (&self.system, &mut self.trial, &mut self.target);
+        let free = system.free();
+        accelerate(system, self.stepping.gravity, drive, time, h, &mut trial.velocity);
+        for ((target, &x), &velocity) in target.iter_mut().zip(&trial.x).zip(&trial.velocity) {
+            *target = x + velocity * h;
+        }
+        place_supports(system, drive, time, target);
+        // The energies' acceleration changes little between stages, so the last one makes a good guess.
+        scale(&mut trial.internal, h * h);
+
+        let objective = Objective { system, target, inertia: h.powi(-2) };
+        let outcome = self.minimiser.minimise(&objective, &trial.internal);
+        report.iterations += outcome.iterations;
+        report.factorisations += outcome.factorisations;
+        let error = outcome.error / system.size;
+        if !outcome.finished {
+            return Err(error);
+        }
+
+        let point = self.minimiser.point();
+        let shifts = point.x[..free].iter().zip(&*target);
+        for ((internal, velocity), (&x, &target)) in trial.internal.iter_mut().zip(&mut trial.velocity).zip(shifts) {
+            *internal = (x - target) * objective.inertia;
+            *velocity += *internal * h;
+        }
+        trial.x.copy_from_slice(&point.x);
+        trial.elastic_energy = point.elastic;
+        Ok(error)
+    }
+
+    fn least_balanced(&self) -> u32 {
+        let gradient = &self.minimiser.point().gradient;
+        let imbalance = |&block: &u32| {
+            let place = self.system.places[block as usize] as usize;
+            gradient.get(place).map(|g| g.length_squared().abs().to_bits())
+        };
+        (0..self.system.places.len() as u32).max_by_key(imbalance).unwrap_or(0)
+    }
+}
+
+fn scale(blocks: &mut [Block], factor: f64) {
+    vectorised(
+        #[inline(always)]
+        || blocks.iter_mut().for_each(|block| *block = *block * factor),
+    );
+}
+
+/// Adds what gravity and the forces at `time` do to the free axes' velocity in `h` seconds.
+fn accelerate(system: &System, gravity: DVec3, drive: &dyn Drive, time: f64, h: f64, velocity: &mut [Block]) {
+    let velocity = &mut velocity[..system.free()];
+    velocity.iter_mut().for_each(|v| *v += (gravity * h).into());
+    drive.forces(time, &mut |block, force| {
+        let place = system.places[block as usize] as usize;
+        if let Some(v) = velocity.get_mut(place) {
+            *v += (force * (h / system.masses[place])).into();
+        }
+    });
+    for (v, &axes) in velocity.iter_mut().zip(system.free_axes.iter().flatten()) {
+        *v = *v * axes;
+    }
+}
+
+/// Sets the held axes of `x` to where the supports are at `time`.
+fn place_supports(system: &System, drive: &dyn Drive, time: f64, x: &mut [Block]) {
+    let (free, all) = (system.free(), Block::from(DVec3::ONE));
+    x[free..].copy_from_slice(&system.start[free..]);
+    for ((x, &start), &axes) in x.iter_mut().zip(&system.start).zip(system.free_axes.iter().flatten()) {
+        *x = *x * axes + start * (all - axes);
+    }
+    drive.moves(time, &mut |block, shift| {
+        let place = system.places[block as usize] as usize;
+        let held = if place < free { system.free_axes.as_ref().map_or(Block::ZERO, |axes| all - axes[place]) } else { all };
+        x[place] += Block::from(shift) * held;
+    });
+}
