@@ -15,7 +15,7 @@ mod system;
 
 pub use block::Block;
 pub use energy::{Energy, Layout, Tangent};
-pub use minimise::{Method, Settings, Stop};
+pub use minimise::{Accuracy, Method, Settings, Stop};
 pub use motion::{Drive, Integrator, Motion, StepFailure, StepReport, Stepping};
 pub use parallel::Part;
 pub use sparse::{Columns, Pattern, Slot};

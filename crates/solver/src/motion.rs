@@ -9,7 +9,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::block::Block;
-use crate::minimise::{Minimiser, Objective, Point, Settings, larger};
+use crate::minimise::{Accuracy, Minimiser, Objective, Point, Settings, larger};
 use crate::parallel::vectorised;
 use crate::system::{System, TooLarge};
 
@@ -125,6 +125,8 @@ pub struct Motion {
     /// The state at the start of a step that is being subdivided.
     whole: State,
     target: Vec<Block>,
+    /// 1 / h² of the last stage, while the minimiser is still where that left it.
+    unmeasured: Option<f64>,
 }
 
 impl Motion {
@@ -141,7 +143,7 @@ impl Motion {
             x: start.x,
         };
         let (trial, whole, target) = (state.clone(), state.clone(), state.x.clone());
-        Ok(Self { system, stepping, minimiser, steps: 0, state, trial, whole, target })
+        Ok(Self { system, stepping, minimiser, steps: 0, state, trial, whole, target, unmeasured: None })
     }
 
     /// Seconds since the start.
@@ -149,14 +151,14 @@ impl Motion {
         self.steps as f64 * self.stepping.time_step
     }
 
-    /// Each block's position, in the caller's order.
-    pub fn positions(&self) -> impl ExactSizeIterator<Item = DVec3> {
-        self.system.places.iter().map(|&place| self.state.x[place as usize].vector())
+    /// Where a block is.
+    pub fn position(&self, block: u32) -> DVec3 {
+        self.state.x[self.system.places[block as usize] as usize].vector()
     }
 
-    /// Each block's velocity, in the caller's order; zero along held axes.
-    pub fn velocities(&self) -> impl ExactSizeIterator<Item = DVec3> {
-        self.system.places.iter().map(|&place| self.state.velocity[place as usize].vector())
+    /// How fast a block moves; zero along held axes.
+    pub fn velocity(&self, block: u32) -> DVec3 {
+        self.state.velocity[self.system.places[block as usize] as usize].vector()
     }
 
     /// The sum of the system's energies, in joules.
@@ -183,10 +185,19 @@ impl Motion {
         let (time, length) = (self.time(), self.stepping.time_step);
         if self.attempt(drive, time, length, &mut report).is_err() {
             self.whole.copy_from(&self.state);
-            self.subdivide(drive, time, length, 1, &mut report).inspect_err(|_| self.state.copy_from(&self.whole))?;
+            self.subdivide(drive, time, length, 1, &mut report)
+                .inspect_err(|_| self.state.copy_from(&self.whole))?;
         }
         self.steps += 1;
         Ok(report)
+    }
+
+    /// Finds the true error of the last step's last stage, by solving that to convergence on the side.
+    /// It costs a converged solve, works once after each step, and does not change the motion.
+    pub fn measure(&mut self) -> Option<Accuracy> {
+        let objective =
+            Objective { system: &self.system, target: &self.target, inertia: self.unmeasured.take()? };
+        self.minimiser.measure(&objective, &self.state.x)
     }
 
     fn subdivide(
@@ -199,24 +210,33 @@ impl Motion {
     ) -> Result<(), StepFailure> {
         for time in [time, time + length / 2.0] {
             match self.attempt(drive, time, length / 2.0, report) {
-                Err(_) if halvings < MOST_HALVINGS => self.subdivide(drive, time, length / 2.0, halvings + 1, report)?,
+                Err(_) if halvings < MOST_HALVINGS => {
+                    self.subdivide(drive, time, length / 2.0, halvings + 1, report)?
+                }
                 result => result?,
             }
         }
         Ok(())
     }
 
-    fn attempt(&mut self, drive: &dyn Drive, time: f64, length: f64, report: &mut StepReport) -> Result<(), StepFailure> {
+    fn attempt(
+        &mut self,
+        drive: &dyn Drive,
+        time: f64,
+        length: f64,
+        report: &mut StepReport,
+    ) -> Result<(), StepFailure> {
         self.trial.copy_from(&self.state);
         let decay = (-self.stepping.damping * length).exp();
         let h = length * self.stepping.integrator.stage_share();
         let solved = match self.stepping.integrator {
-            Integrator::ImplicitEuler => {
-                self.stage(drive, time + length, h, report).inspect(|_| scale(&mut self.trial.velocity, decay))
-            }
+            Integrator::ImplicitEuler => self
+                .stage(drive, time + length, h, report)
+                .inspect(|_| scale(&mut self.trial.velocity, decay)),
             Integrator::TrBdf2 => self.tr_bdf2(drive, time, length, decay.sqrt(), report),
         };
-        let error = solved.map_err(|error| StepFailure { time, length, block: self.least_balanced(), error })?;
+        let error =
+            solved.map_err(|error| StepFailure { time, length, block: self.least_balanced(), error })?;
         std::mem::swap(&mut self.state, &mut self.trial);
         report.substeps += 1;
         report.error = larger(report.error, error);
@@ -275,13 +295,16 @@ impl Motion {
         report.iterations += outcome.iterations;
         report.factorisations += outcome.factorisations;
         let error = outcome.error / system.size;
+        self.unmeasured = outcome.finished.then_some(objective.inertia);
         if !outcome.finished {
             return Err(error);
         }
 
         let point = self.minimiser.point();
         let shifts = point.x[..free].iter().zip(&*target);
-        for ((internal, velocity), (&x, &target)) in trial.internal.iter_mut().zip(&mut trial.velocity).zip(shifts) {
+        for ((internal, velocity), (&x, &target)) in
+            trial.internal.iter_mut().zip(&mut trial.velocity).zip(shifts)
+        {
             *internal = (x - target) * objective.inertia;
             *velocity += *internal * h;
         }
@@ -331,7 +354,11 @@ fn place_supports(system: &System, drive: &dyn Drive, time: f64, x: &mut [Block]
     }
     drive.moves(time, &mut |block, shift| {
         let place = system.places[block as usize] as usize;
-        let held = if place < free { system.free_axes.as_ref().map_or(Block::ZERO, |axes| all - axes[place]) } else { all };
+        let held = if place < free {
+            system.free_axes.as_ref().map_or(Block::ZERO, |axes| all - axes[place])
+        } else {
+            all
+        };
         x[place] += Block::from(shift) * held;
     });
 }

@@ -59,7 +59,8 @@ impl Springs {
         for batches in &self.parts[part.index] {
             for (batch, slots) in batches.springs.iter().zip(&batches.slots) {
                 for (i, &slot) in slots.iter().enumerate() {
-                    let (ends, stiffness, rest_length) = (batch.ends[i], batch.stiffness[i], batch.rest_length[i]);
+                    let (ends, stiffness, rest_length) =
+                        (batch.ends[i], batch.stiffness[i], batch.rest_length[i]);
                     visit(Spring { ends, stiffness, rest_length }, slot);
                 }
             }
@@ -71,7 +72,8 @@ impl Batches {
     /// Deals the springs out so that neighbours, which add to the same blocks, do not share a batch.
     fn new(springs: &[Spring], layout: &Layout) -> Self {
         let count = springs.len().div_ceil(BATCH);
-        let mut batches = Self { springs: vec![Batch::default(); count], slots: vec![[Slot::NONE; BATCH]; count] };
+        let mut batches =
+            Self { springs: vec![Batch::default(); count], slots: vec![[Slot::NONE; BATCH]; count] };
         for (lane, springs) in springs.chunks(count.max(1)).enumerate() {
             for ((spring, batch), slots) in springs.iter().zip(&mut batches.springs).zip(&mut batches.slots) {
                 (batch.ends[lane], batch.stiffness[lane]) = (spring.ends, spring.stiffness);
@@ -95,7 +97,8 @@ impl Batches {
                 for (i, square) in squares.iter_mut().enumerate() {
                     for lane in [2 * i, 2 * i + 1] {
                         let [a, b] = batch.ends[lane];
-                        spans[lane] = f64x4::load_array(simd, x[a as usize].0) - f64x4::load_array(simd, x[b as usize].0);
+                        spans[lane] = f64x4::load_array(simd, x[a as usize].0)
+                            - f64x4::load_array(simd, x[b as usize].0);
                     }
                     let pair = spans[2 * i].combine(spans[2 * i + 1]);
                     *square = pair * pair;
@@ -165,7 +168,9 @@ impl Energy for Springs {
             spring.ends = spring.ends.map(|end| layout.places[end as usize]);
             spring.ends.sort_unstable();
             match spring.ends.map(|end| layout.owner(end)) {
-                [Some(a), Some(b)] if a != b => [a, b].into_iter().for_each(|part| lists[part][1].push(spring)),
+                [Some(a), Some(b)] if a != b => {
+                    [a, b].into_iter().for_each(|part| lists[part][1].push(spring))
+                }
                 [owner, _] => lists[owner.unwrap_or(0)][0].push(spring),
             }
         }
@@ -177,9 +182,14 @@ impl Energy for Springs {
     }
 
     fn add_gradient(&self, part: &Part, x: &[Block], gradient: &mut [Block]) -> f64 {
-        let shares = self.parts[part.index].iter().zip([0.5, 0.25]).filter(|(list, _)| !list.springs.is_empty());
+        let shares =
+            self.parts[part.index].iter().zip([0.5, 0.25]).filter(|(list, _)| !list.springs.is_empty());
         let first = part.blocks.start;
-        shares.map(|(list, share)| share * dispatch!(Level::new(), simd => list.add_gradient(simd, first, x, gradient))).sum()
+        shares
+            .map(|(list, share)| {
+                share * dispatch!(Level::new(), simd => list.add_gradient(simd, first, x, gradient))
+            })
+            .sum()
     }
 
     fn add_hessian(&self, part: &Part, x: &[Block], tangent: Tangent, columns: &mut Columns<DMat3>) {

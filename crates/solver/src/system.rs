@@ -72,7 +72,8 @@ impl System {
         let (order, tree) = dissect(&graph);
         let pattern = Pattern::new(&graph, &order);
 
-        let blocks: Vec<usize> = order.iter().map(|&i| free[i as usize]).chain(held).map(|i| i as usize).collect();
+        let blocks: Vec<usize> =
+            order.iter().map(|&i| free[i as usize]).chain(held).map(|i| i as usize).collect();
         for (place, &block) in (0..).zip(&blocks) {
             places[block] = place;
         }
@@ -112,7 +113,13 @@ impl System {
     }
 
     /// Assembles `inertia` · M + the energies' Hessian, with held axes cut loose.
-    pub(crate) fn assemble_hessian(&self, inertia: f64, x: &[Block], tangent: Tangent, matrix: &mut Matrix<DMat3>) {
+    pub(crate) fn assemble_hessian(
+        &self,
+        inertia: f64,
+        x: &[Block],
+        tangent: Tangent,
+        matrix: &mut Matrix<DMat3>,
+    ) {
         self.assemble(inertia, matrix, |energy, part, columns| energy.add_hessian(part, x, tangent, columns));
         if let Some(axes) = &self.free_axes {
             matrix.decouple(&self.pattern, |block| axes[block].vector());

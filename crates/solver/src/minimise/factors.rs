@@ -29,7 +29,12 @@ impl Bound {
         let mut matrix = Matrix::new(&system.pattern);
         system.assemble_bound(inertia, 0, &mut matrix);
         let diagonal = |block: usize| matrix.values[system.pattern.slots(block..block + 1).start];
-        system.masses.iter().enumerate().map(|(block, mass)| diagonal(block) / (inertia * mass)).fold(1.0, f64::max)
+        system
+            .masses
+            .iter()
+            .enumerate()
+            .map(|(block, mass)| diagonal(block) / (inertia * mass))
+            .fold(1.0, f64::max)
     }
 
     pub fn new(system: &System, inertia: f64, precision: Precision) -> Result<Self, TooLarge> {

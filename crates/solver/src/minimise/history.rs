@@ -90,7 +90,9 @@ impl History {
                     #[inline(always)]
                     || {
                         let mut sums = [Block::ZERO; PAIRS + 1];
-                        for ((moves, changes), ((&x, &old_x), (&g, &old_g))) in moves.iter_mut().zip(changes).zip(inputs) {
+                        for ((moves, changes), ((&x, &old_x), (&g, &old_g))) in
+                            moves.iter_mut().zip(changes).zip(inputs)
+                        {
                             (moves[newest], changes[newest]) = (narrow(x - old_x), narrow(g - old_g));
                             for i in 0..PAIRS {
                                 sums[i] += widen(moves[i]) * g;
@@ -119,7 +121,13 @@ impl History {
     }
 
     /// The quasi-Newton step from the point last remembered, whose gradient this is.
-    pub fn direction(&mut self, parts: &Parts, gradient: &[Block], matrix: &mut dyn Preconditioner, out: &mut [Block]) {
+    pub fn direction(
+        &mut self,
+        parts: &Parts,
+        gradient: &[Block],
+        matrix: &mut dyn Preconditioner,
+        out: &mut [Block],
+    ) {
         if self.used == 0 {
             out.fill(Block::ZERO);
             return matrix.descend(gradient, out);

@@ -11,6 +11,8 @@ use crate::sparse::Cost;
 const SHARE_OF_STEP: f64 = 2e-3;
 /// Iterations between looks at the error bound, which costs a pass over memory.
 const CHECK_EVERY: usize = 2;
+/// Iterations without a new least error, after which a solve gives up.
+const STAGNATION: usize = 1000;
 /// Iterations on one factor of the Hessian, after which it is stale.
 const ON_ONE_HESSIAN: usize = 12;
 /// Hessians that a solve tries before it gives up.
@@ -29,7 +31,8 @@ impl Goal {
     /// Gives the error back if it is small enough.
     pub fn accept(self, error: f64, descent: &Descent, objective: &Objective) -> Option<f64> {
         let contribution = || objective.longest(|i| descent.point.x[i] - objective.target[i]);
-        (error <= self.tolerance && (error <= self.noise || error <= SHARE_OF_STEP * contribution())).then_some(error)
+        (error <= self.tolerance && (error <= self.noise || error <= SHARE_OF_STEP * contribution()))
+            .then_some(error)
     }
 
     /// The error bound, if it is small enough. It needs no Hessian, and holds at a saddle too.
@@ -46,11 +49,16 @@ impl Goal {
         iteration: Iteration,
         most: usize,
     ) -> Option<f64> {
-        for _ in 0..most.div_ceil(CHECK_EVERY) {
+        let (mut least, mut least_at) = (f64::INFINITY, 0);
+        for done in (0..most).step_by(CHECK_EVERY) {
             let moving = (0..CHECK_EVERY).all(|_| iteration(descent, objective, bound));
-            let error = self.balanced(descent, objective);
-            if error.is_some() || !moving || !descent.point.value.is_finite() {
-                return error;
+            let error = objective.error_bound(&descent.point);
+            if error < least {
+                (least, least_at) = (error, done);
+            }
+            let accepted = self.accept(error, descent, objective);
+            if accepted.is_some() || !moving || !error.is_finite() || done > least_at + STAGNATION {
+                return accepted;
             }
         }
         None

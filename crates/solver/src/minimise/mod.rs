@@ -76,6 +76,15 @@ pub(crate) struct Outcome {
     pub factorisations: usize,
 }
 
+/// How far a solve ended from the minimum x*, as found by solving on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Accuracy {
+    /// The distance of the farthest block, over the model's size.
+    pub error: f64,
+    /// (G(x) − G(x*)) / (G(y) − G(x*)), where G is the objective and y the prediction.
+    pub relative: f64,
+}
+
 /// A method with the matrices that it needs.
 enum Plan {
     LocalGlobal(Bound),
@@ -98,7 +107,8 @@ impl Minimiser {
         let stiffness_ratio = Bound::stiffness_ratio(system, inertia);
         let stiff = stiffness_ratio > STIFF;
         let precision = if stiff { Precision::Double } else { Precision::Single };
-        let (bound, hessian) = (|| Bound::new(system, inertia, precision), || Hessian::new(system, precision));
+        let (bound, hessian) =
+            (|| Bound::new(system, inertia, precision), || Hessian::new(system, precision));
         let plan = match (settings.method, settings.stop) {
             (Method::LocalGlobal, _) => Plan::LocalGlobal(bound()?),
             (Method::Newton, _) => Plan::Newton(Newton::new(system, hessian()?)),
@@ -127,11 +137,15 @@ impl Minimiser {
     /// Starts from the objective's target. A solve to tolerance also tries moving it by `guess`.
     pub fn minimise(&mut self, objective: &Objective, guess: &[Block]) -> Outcome {
         self.descent.start(objective);
+        self.take_factorisations();
         let ready = match &mut self.plan {
             Plan::LocalGlobal(bound) | Plan::LBfgs(bound) | Plan::Handover(bound, ..) => {
                 bound.update(objective.system, objective.inertia)
             }
-            Plan::Newton(_) => true,
+            Plan::Newton(newton) => {
+                newton.rung = 0;
+                true
+            }
         };
         let error = match self.stop {
             _ if !ready || !self.point().value.is_finite() => None,
@@ -141,15 +155,48 @@ impl Minimiser {
                 self.converge(objective, Goal { tolerance: share * objective.system.size, noise: self.noise })
             }
         };
-        let factorisations = match &mut self.plan {
-            Plan::Newton(Newton { hessian, .. }) | Plan::Handover(_, hessian, _) => take(&mut hessian.factorisations),
-            Plan::LocalGlobal(_) | Plan::LBfgs(_) => 0,
-        };
         Outcome {
             finished: error.is_some(),
             error: error.unwrap_or_else(|| objective.error_bound(self.point())),
             iterations: self.descent.iterations,
-            factorisations,
+            factorisations: self.take_factorisations(),
+        }
+    }
+
+    fn take_factorisations(&mut self) -> usize {
+        match &mut self.plan {
+            Plan::Newton(Newton { hessian, .. }) | Plan::Handover(_, hessian, _) => {
+                take(&mut hessian.factorisations)
+            }
+            Plan::LocalGlobal(_) | Plan::LBfgs(_) => 0,
+        }
+    }
+
+    /// Carries the last solve on until its distance from the minimum is known to a twentieth.
+    pub fn measure(&mut self, objective: &Objective, reached: &[Block]) -> Option<Accuracy> {
+        let value = self.point().value;
+        self.descent.previous.x.copy_from_slice(objective.target);
+        objective.evaluate(&mut self.descent.previous);
+        let predicted_value = self.descent.previous.value;
+        let mut tolerance = objective.error_bound(self.point()) / 100.0;
+        loop {
+            self.descent.iterations = 0;
+            self.descent.history.forget();
+            let goal = Goal { tolerance: tolerance.max(self.noise), noise: f64::INFINITY };
+            let remaining = match &mut self.plan {
+                Plan::LocalGlobal(bound) => {
+                    goal.pursue(&mut self.descent, objective, bound, Descent::l_bfgs, MOST_ITERATIONS)
+                }
+                _ => self.converge(objective, goal),
+            }?;
+            let distance = objective.longest(|i| reached[i] - self.point().x[i]);
+            if remaining <= (distance / 20.0).max(self.noise) {
+                let least = self.point().value.min(value);
+                let relative =
+                    if predicted_value > least { (value - least) / (predicted_value - least) } else { 0.0 };
+                return Some(Accuracy { error: distance / objective.system.size, relative });
+            }
+            tolerance = (distance / 25.0).min(tolerance / 2.0);
         }
     }
 
@@ -167,10 +214,14 @@ impl Minimiser {
     fn converge(&mut self, objective: &Objective, goal: Goal) -> Option<f64> {
         let descent = &mut self.descent;
         match &mut self.plan {
-            Plan::LocalGlobal(bound) => goal.pursue(descent, objective, bound, Descent::local_global, MOST_ITERATIONS),
+            Plan::LocalGlobal(bound) => {
+                goal.pursue(descent, objective, bound, Descent::local_global, MOST_ITERATIONS)
+            }
             Plan::LBfgs(bound) => goal.pursue(descent, objective, bound, Descent::l_bfgs, MOST_ITERATIONS),
             Plan::Newton(newton) => newton.converge(descent, objective, goal),
-            Plan::Handover(bound, hessian, pace) => methods::hand_over(descent, objective, goal, bound, hessian, *pace),
+            Plan::Handover(bound, hessian, pace) => {
+                methods::hand_over(descent, objective, goal, bound, hessian, *pace)
+            }
         }
     }
 }

@@ -24,7 +24,7 @@ const MOST_ITERATIONS: usize = 100;
 pub(super) struct Newton {
     pub hessian: Hessian,
     /// The place in [`SOFTENINGS`] that last worked.
-    rung: usize,
+    pub rung: usize,
     lowest: Point,
 }
 
@@ -35,8 +35,9 @@ impl Newton {
 
     /// Factorises the truest Hessian that is definite, starting one rung above the last.
     fn factorise(&mut self, objective: &Objective, x: &[Block], stress_from: Option<&[Block]>) -> bool {
-        let rung = (self.rung.saturating_sub(1)..SOFTENINGS.len())
-            .find(|&rung| self.hessian.update(objective, x, Tangent { stress_from, softening: SOFTENINGS[rung] }));
+        let rung = (self.rung.saturating_sub(1)..SOFTENINGS.len()).find(|&rung| {
+            self.hessian.update(objective, x, Tangent { stress_from, softening: SOFTENINGS[rung] })
+        });
         self.rung = rung.unwrap_or(0);
         rung.is_some()
     }

@@ -63,9 +63,13 @@ impl Objective<'_> {
                         sum.sum()
                     },
                 );
-                let elastic: f64 = system.energies.iter().map(|energy| energy.add_gradient(part, x, gradient)).sum();
+                let elastic: f64 =
+                    system.energies.iter().map(|energy| energy.add_gradient(part, x, gradient)).sum();
                 if let Some(axes) = &system.free_axes {
-                    gradient.iter_mut().zip(&axes[blocks]).for_each(|(gradient, &axes)| *gradient = *gradient * axes);
+                    gradient
+                        .iter_mut()
+                        .zip(&axes[blocks])
+                        .for_each(|(gradient, &axes)| *gradient = *gradient * axes);
                 }
                 (twice_inertial / 2.0 + elastic, elastic)
             },
@@ -111,7 +115,8 @@ impl Objective<'_> {
             &mut to.x[..free],
             |part, x| {
                 let blocks = part.blocks.clone();
-                let inputs = from.x[blocks.clone()].iter().zip(&direction[blocks.clone()]).zip(&from.gradient[blocks]);
+                let inputs =
+                    from.x[blocks.clone()].iter().zip(&direction[blocks.clone()]).zip(&from.gradient[blocks]);
                 vectorised(
                     #[inline(always)]
                     || {

@@ -117,7 +117,8 @@ fn add_update<S: Simd, T: Real>(
         let (own, boundary) = columns.split_at(own_columns.min(columns.len()));
         let strip = to / T::LANES;
         let update_strip = shape.update_strip(strip.saturating_sub(shape.own_strips));
-        let targets = [(own, &mut values[shape.strip(strip)..], 0), (boundary, &mut update[update_strip..], padded)];
+        let targets =
+            [(own, &mut values[shape.strip(strip)..], 0), (boundary, &mut update[update_strip..], padded)];
         for (columns, lines, first_column) in targets {
             for (&column, source) in columns.iter().zip(&mut sources) {
                 let line = &mut lines[column as usize - first_column];
@@ -139,7 +140,9 @@ fn eliminate<S: Simd, T: Real, const STRIPS: usize, const COLUMNS: usize>(
     for panel in 0..shape.own_strips {
         let width = T::LANES.min(shape.own_rows - panel * T::LANES);
         subtract_earlier_panels::<S, T, 1, COLUMNS>(simd, shape, values, panel, width, panel);
-        if !invert_tile::<S, T>(simd, &mut values[shape.strip(panel) + panel * T::LANES..][..2 * width]) { return false; }
+        if !invert_tile::<S, T>(simd, &mut values[shape.strip(panel) + panel * T::LANES..][..2 * width]) {
+            return false;
+        }
         let mut strip = panel + 1;
         while strip + STRIPS <= shape.strips() {
             subtract_earlier_panels::<S, T, STRIPS, COLUMNS>(simd, shape, values, panel, width, strip);
@@ -200,7 +203,11 @@ fn product<S: Simd, T: Real, const STRIPS: usize, const COLUMNS: usize>(
 
 /// Subtracts `sums` from as many `lines` as there are.
 #[inline(always)]
-fn subtract<S: Simd, T: Real, const COLUMNS: usize>(simd: S, lines: &mut [T::Line], sums: &[T::Vector<S>; COLUMNS]) {
+fn subtract<S: Simd, T: Real, const COLUMNS: usize>(
+    simd: S,
+    lines: &mut [T::Line],
+    sums: &[T::Vector<S>; COLUMNS],
+) {
     for (c, &sum) in sums.iter().enumerate() {
         if let Some(line) = lines.get_mut(c) {
             store::<S, T>(load::<S, T>(simd, line) - sum, line);
@@ -241,7 +248,8 @@ fn divide_by_tile<S: Simd, T: Real, const STRIPS: usize, const COLUMNS: usize>(
     for group in (0..width.div_ceil(COLUMNS)).rev() {
         let (first, end) = (group * COLUMNS, width.min((group + 1) * COLUMNS));
         let inverse = &values[shape.strip(panel) + done..][..end];
-        let sums = product::<S, T, STRIPS, COLUMNS>(simd, cut(shape, values, strip, done, end), inverse, first);
+        let sums =
+            product::<S, T, STRIPS, COLUMNS>(simd, cut(shape, values, strip, done, end), inverse, first);
         for (s, sums) in sums.iter().enumerate() {
             let lines = &mut values[shape.strip(strip + s) + done..][first..end];
             for (c, &sum) in sums.iter().enumerate() {
@@ -268,7 +276,11 @@ fn subtract_from_update<S: Simd, T: Real, const STRIPS: usize, const COLUMNS: us
         let sums = product::<S, T, STRIPS, COLUMNS>(simd, left, right, column % T::LANES);
         for (s, sums) in sums.iter().enumerate() {
             if column / T::LANES <= strip + s {
-                subtract::<S, T, COLUMNS>(simd, &mut update[shape.update_strip(strip + s) + column..][..COLUMNS], sums);
+                subtract::<S, T, COLUMNS>(
+                    simd,
+                    &mut update[shape.update_strip(strip + s) + column..][..COLUMNS],
+                    sums,
+                );
             }
         }
     }

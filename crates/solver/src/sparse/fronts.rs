@@ -148,16 +148,20 @@ impl Planner<'_> {
     fn plan(&mut self, tree: &Tree, first: usize, depth: usize) -> (Front, Vec<u32>) {
         let end = first + tree.size;
         let below = tree.children.as_deref().filter(|_| tree.size * self.width > DENSE_ROWS);
-        let below = below.map(|[a, b]| [self.plan(a, first, depth + 1), self.plan(b, first + a.size, depth + 1)]);
-        let blocks = first + below.iter().flatten().map(|(child, _)| child.subtree.blocks).sum::<usize>()..end;
+        let below =
+            below.map(|[a, b]| [self.plan(a, first, depth + 1), self.plan(b, first + a.size, depth + 1)]);
+        let blocks =
+            first + below.iter().flatten().map(|(child, _)| child.subtree.blocks).sum::<usize>()..end;
 
         let slots = self.pattern.slots(blocks.clone());
-        let touched = below.iter().flatten().flat_map(|(_, rows)| rows).chain(&self.pattern.rows()[slots.clone()]);
+        let touched =
+            below.iter().flatten().flat_map(|(_, rows)| rows).chain(&self.pattern.rows()[slots.clone()]);
         let mut boundary: Vec<u32> = touched.copied().filter(|&block| block as usize >= end).collect();
         boundary.sort_unstable();
         boundary.dedup();
 
-        let shape = Shape::new(blocks.len() * self.width, boundary.len() * self.width, self.lanes, 3 / self.width);
+        let shape =
+            Shape::new(blocks.len() * self.width, boundary.len() * self.width, self.lanes, 3 / self.width);
         for (i, block) in blocks.clone().enumerate() {
             self.row_of[block] = (i * self.width) as u32;
         }
@@ -191,7 +195,13 @@ impl Planner<'_> {
         child
     }
 
-    fn front(&self, blocks: Range<usize>, shape: Shape, children: Option<Box<[Front; 2]>>, depth: usize) -> Front {
+    fn front(
+        &self,
+        blocks: Range<usize>,
+        shape: Shape,
+        children: Option<Box<[Front; 2]>>,
+        depth: usize,
+    ) -> Front {
         let (own, strips, lanes) = (shape.own_rows as f64, shape.strips() as f64, self.lanes as f64);
         let moved = (shape.factor_lines() + shape.update_lines()) as f64;
         let mut subtree = Totals {
@@ -199,7 +209,8 @@ impl Planner<'_> {
             factor_lines: shape.factor_lines(),
             vector_lines: shape.vector_lines,
             // Column j updates the (strips − j / lanes)² / 2 tiles below and to the right of it.
-            factor_work: own * (lanes * strips * (strips + 1.0) - own * strips + own * own / (3.0 * lanes)) / 2.0
+            factor_work: own * (lanes * strips * (strips + 1.0) - own * strips + own * own / (3.0 * lanes))
+                / 2.0
                 + 8.0 * moved
                 + 150.0 * own,
             solve_work: 10.0 * shape.factor_lines() as f64 + 60.0 * shape.vector_lines as f64,
@@ -213,7 +224,8 @@ impl Planner<'_> {
                 subtree.factor_work += child.subtree.factor_work;
                 subtree.solve_work += child.subtree.solve_work;
             }
-            forks_to_factor = depth < FORK_LEVELS && a.subtree.factor_work.min(b.subtree.factor_work) > FORK_WORK;
+            forks_to_factor =
+                depth < FORK_LEVELS && a.subtree.factor_work.min(b.subtree.factor_work) > FORK_WORK;
             forks_to_solve = a.subtree.solve_work.min(b.subtree.solve_work) > FORK_WORK;
             let deeper = match forks_to_factor {
                 true => a.scratch_lines + b.scratch_lines,
@@ -222,6 +234,16 @@ impl Planner<'_> {
             scratch_lines = a.shape.update_lines() + b.shape.update_lines() + deeper;
         }
         let (parent_rows, runs) = (Vec::new(), Vec::new());
-        Front { blocks, shape, children, parent_rows, runs, subtree, scratch_lines, forks_to_factor, forks_to_solve }
+        Front {
+            blocks,
+            shape,
+            children,
+            parent_rows,
+            runs,
+            subtree,
+            scratch_lines,
+            forks_to_factor,
+            forks_to_solve,
+        }
     }
 }

@@ -102,7 +102,11 @@ pub(super) fn without_small<S: Simd, T: Real>(simd: S, vector: T::Vector<S>, lea
 
 /// True in `count` lanes from `first`.
 #[inline(always)]
-pub(super) fn lanes<S: Simd, T: Real>(simd: S, first: usize, count: u8) -> <T::Vector<S> as SimdBase<S>>::Mask {
+pub(super) fn lanes<S: Simd, T: Real>(
+    simd: S,
+    first: usize,
+    count: u8,
+) -> <T::Vector<S> as SimdBase<S>>::Mask {
     let ramp = load::<S, T>(simd, &T::RAMP) - splat(simd, T::RAMP.as_ref()[first % T::LANES]);
     let last = T::RAMP.as_ref()[usize::from(count).wrapping_sub(1) % T::LANES];
     ramp.simd_ge(splat(simd, T::default())) & ramp.simd_le(splat(simd, last))

@@ -34,7 +34,8 @@ impl Pattern {
         let (mut starts, mut rows, mut below) = (vec![0], Vec::new(), Vec::new());
         for (column, &vertex) in (0..).zip(order) {
             below.clear();
-            below.extend(graph.neighbours(vertex).iter().map(|&v| places[v as usize]).filter(|&v| v > column));
+            below
+                .extend(graph.neighbours(vertex).iter().map(|&v| places[v as usize]).filter(|&v| v > column));
             below.sort_unstable();
             below.dedup();
             rows.push(column);

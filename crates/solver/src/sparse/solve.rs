@@ -91,7 +91,13 @@ pub(super) fn backward<T: Real, E: Entry>(
 }
 
 #[inline(always)]
-fn read_blocks<S: Simd, T: Real, E: Entry>(simd: S, shape: &Shape, rhs: &[Block], scale: f64, vector: &mut [T::Line]) {
+fn read_blocks<S: Simd, T: Real, E: Entry>(
+    simd: S,
+    shape: &Shape,
+    rhs: &[Block],
+    scale: f64,
+    vector: &mut [T::Line],
+) {
     for line in &mut vector[GUARD..shape.vector_lines - GUARD] {
         store::<S, T>(splat(simd, T::default()), line);
     }
@@ -126,7 +132,12 @@ fn add_child<S: Simd, T: Real, E: Entry>(
 }
 
 #[inline(always)]
-fn copy_from_parent<S: Simd, T: Real, E: Entry>(simd: S, front: &Front, parent: &[T::Line], vector: &mut [T::Line]) {
+fn copy_from_parent<S: Simd, T: Real, E: Entry>(
+    simd: S,
+    front: &Front,
+    parent: &[T::Line],
+    vector: &mut [T::Line],
+) {
     let (shape, scalars): (_, &[T]) = (&front.shape, cast_slice(parent));
     let parent_strips = parent.len().saturating_sub(2 * GUARD) / E::SIDES;
     for run in &front.runs {
@@ -214,12 +225,18 @@ fn apply_tile<S: Simd, T: Real, E: Entry>(
 }
 
 #[inline(always)]
-fn forward_front<S: Simd, T: Real, E: Entry>(simd: S, shape: &Shape, values: &[T::Line], vector: &mut [T::Line]) {
+fn forward_front<S: Simd, T: Real, E: Entry>(
+    simd: S,
+    shape: &Shape,
+    values: &[T::Line],
+    vector: &mut [T::Line],
+) {
     let paired = if is_wide::<S>() { shape.boundary_strips / 2 * 2 } else { 0 };
     for strip in 0..shape.strips() - paired {
         let known = shape.own_rows.min(strip * T::LANES);
         if known > 0 {
-            let [sums] = combine::<S, T, E, 1>(simd, shape, [&values[shape.strip(strip)..][..known]], vector, 0);
+            let [sums] =
+                combine::<S, T, E, 1>(simd, shape, [&values[shape.strip(strip)..][..known]], vector, 0);
             subtract::<S, T, E>(simd, shape, vector, strip, sums);
         }
         if strip < shape.own_strips {
@@ -235,7 +252,12 @@ fn forward_front<S: Simd, T: Real, E: Entry>(simd: S, shape: &Shape, values: &[T
 }
 
 #[inline(always)]
-fn backward_front<S: Simd, T: Real, E: Entry>(simd: S, shape: &Shape, values: &[T::Line], vector: &mut [T::Line]) {
+fn backward_front<S: Simd, T: Real, E: Entry>(
+    simd: S,
+    shape: &Shape,
+    values: &[T::Line],
+    vector: &mut [T::Line],
+) {
     for panel in (0..shape.own_strips).rev() {
         if panel + 1 < shape.strips() {
             let sums = match (is_wide::<S>(), E::SIDES) {

@@ -1,0 +1,50 @@
+//! Saved frames. They go to a file once they are many, so a long run needs no more memory than a short one.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use glam::DVec3;
+use tempfile::SpooledTempFile;
+
+use crate::Error;
+
+const IN_MEMORY: usize = 16 << 20;
+
+#[derive(Debug)]
+pub(crate) struct Frames {
+    pub times: Vec<f64>,
+    folder: PathBuf,
+    /// The last frame.
+    latest: Vec<DVec3>,
+    store: Mutex<SpooledTempFile>,
+}
+
+impl Frames {
+    /// The file, if it comes to one, is a nameless one in `folder`.
+    pub fn new(folder: PathBuf) -> Self {
+        let store = Mutex::new(SpooledTempFile::new_in(IN_MEMORY, &folder));
+        Self { times: Vec::new(), folder, latest: Vec::new(), store }
+    }
+
+    pub fn push(&mut self, time: f64, frame: impl Iterator<Item = DVec3>) -> Result<(), Error> {
+        // The last frame stays out of the store, so that a single one never needs a file.
+        let store = self.store.get_mut().unwrap_or_else(PoisonError::into_inner);
+        store.write_all(bytemuck::cast_slice(&self.latest)).map_err(Error::writing(&self.folder))?;
+        self.latest.clear();
+        self.latest.extend(frame);
+        self.times.push(time);
+        Ok(())
+    }
+
+    pub fn get(&self, index: usize) -> io::Result<Vec<DVec3>> {
+        let mut frame = self.latest.clone();
+        if index + 1 == self.times.len() {
+            return Ok(frame);
+        }
+        let mut store = self.store.lock().unwrap_or_else(PoisonError::into_inner);
+        store.seek(SeekFrom::Start(index as u64 * size_of_val(&frame[..]) as u64))?;
+        store.read_exact(bytemuck::cast_slice_mut(&mut frame))?;
+        Ok(frame)
+    }
+}

@@ -1,0 +1,52 @@
+//! Flexure simulates things that fold and bend.
+//!
+//! Describe a [`Scene`], in TOML or in code, and [`run`] it to get [`Results`]:
+//!
+//! ```
+//! # fn main() -> Result<(), flexure::Error> {
+//! let scene: flexure::Scene = r#"
+//!     gravity = [0, 0, -9.81]
+//!     sheet.waterbomb = { rows = 4, columns = 4, angle = 40 }
+//!     sheet.springs = { mass = 0.01, stretch = 80, bending = { symmetric = 5, asymmetric = 10 } }
+//!     support = [{ side = "-y" }]
+//!     dynamic = { time_step = 0.02, steps = 10 }
+//! "#.parse()?;
+//! let results = flexure::run(&scene)?;
+//! assert_eq!(results.times().len(), 11);
+//! let (start, end) = (results.positions(0)?, results.positions(10)?);
+//! assert!(end.last().unwrap().z < start.last().unwrap().z);
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let path = folder.path().join("sheet.png");
+//! results.save(path)?;
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! To step from a loop of your own, use a [`Simulation`]. Work is shared among the threads of the
+//! current [rayon] pool, and results do not depend on how many there are.
+
+mod drive;
+mod error;
+mod examples;
+mod frames;
+mod output;
+mod results;
+mod run;
+pub mod scene;
+mod select;
+mod sheet;
+mod simulation;
+mod summary;
+
+pub use error::Error;
+pub use examples::{EXAMPLES, Example};
+pub use flexure_geometry::{Assignment, Edge, Surface};
+pub use flexure_picture::Image;
+pub use flexure_sheet::SpringCounts;
+pub use glam::DVec3;
+pub use output::Outputs;
+pub use results::Results;
+pub use run::{Keep, info, pattern, run, run_with};
+pub use scene::Scene;
+pub use simulation::{Simulation, Step};
+pub use summary::{RunSummary, Seconds, SheetSummary, Summary};

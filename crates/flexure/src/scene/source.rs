@@ -1,0 +1,126 @@
+//! A scene's text, and errors that point into it.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use serde::Deserialize;
+use toml::de::{DeTable, DeValue};
+
+use super::Scene;
+use crate::Error;
+
+/// The newest scene format that this release reads.
+const VERSION: u32 = 1;
+
+/// Where a scene came from. The default is for a scene made in code.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    path: Option<PathBuf>,
+    text: Arc<str>,
+}
+
+/// What is wrong with the value at a key such as `support.1.vertices.3`.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    key: String,
+    pub problem: String,
+}
+
+impl Fault {
+    pub fn new(key: impl Display, problem: impl Display) -> Self {
+        Self { key: key.to_string(), problem: problem.to_string() }
+    }
+
+    /// The same fault, seen from the table that holds its key.
+    pub fn under(self, table: impl Display) -> Self {
+        Self::new(format!("{table}.{}", self.key).trim_end_matches('.'), self.problem)
+    }
+}
+
+impl Source {
+    pub(super) fn new(path: Option<&Path>, text: &str) -> Self {
+        Self { path: path.map(Path::to_path_buf), text: text.into() }
+    }
+
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// A path that the scene names, as seen from the working folder.
+    pub(crate) fn resolve(&self, file: &Path) -> PathBuf {
+        self.path().and_then(Path::parent).unwrap_or(Path::new("")).join(file)
+    }
+
+    pub(super) fn parse(self) -> Result<Scene, Error> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        // A later format has keys that this release does not know, so its version is looked at first.
+        if let Ok(Versioned { version }) = toml::from_str(&self.text)
+            && version != VERSION
+        {
+            let problem =
+                format!("this release reads scenes of version {VERSION}, not {version}; upgrade Flexure");
+            return Err(self.error(Fault::new("version", problem)));
+        }
+        match toml::from_str(&self.text) {
+            Ok(scene) => Ok(Scene { source: self, ..scene }),
+            Err(error) => Err(self.pointing(error.span(), &self.explain(&error))),
+        }
+    }
+
+    /// Puts the parser's message in a user's words.
+    fn explain(&self, error: &toml::de::Error) -> String {
+        let message = error.message().replace("field `", "key `").replace("variant `", "value `");
+        let mut names = message.split('`').skip(1).step_by(2);
+        if let (true, Some(given)) = (message.starts_with("unknown "), names.next()) {
+            let likeness = |name: &&str| strsim::jaro_winkler(&given.to_lowercase(), name);
+            if let Some(nearest) = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+                let (unknown, expected) = message.split_once(", expected ").unwrap_or((&message, ""));
+                return format!("{unknown}; did you mean `{nearest}`? Expected {expected}");
+            }
+        }
+        let around = error
+            .span()
+            .and_then(|span| self.text.as_bytes().get(span.start.checked_sub(1)?..span.start + 2));
+        if let Some([b'0'..=b'9', b',', b'0'..=b'9']) = around {
+            return "a number has a decimal comma; write a decimal point".into();
+        }
+        [("u32", "a whole number from 0 up"), ("usize", "a whole number from 0 up"), ("f64", "a number")]
+            .iter()
+            .fold(message, |message, (jargon, plain)| {
+                message.replace(&format!("expected {jargon}"), &format!("expected {plain}"))
+            })
+    }
+
+    /// The fault as an error that shows its line, or the nearest enclosing table's if the key is absent.
+    pub(crate) fn error(&self, fault: Fault) -> Error {
+        let root = DeTable::parse(&self.text).map(|table| DeValue::Table(table.into_inner())).ok();
+        let (mut value, mut span) = (root.as_ref(), None);
+        for step in fault.key.split('.') {
+            let next =
+                value.and_then(|value| step.parse().map_or(value.get(step), |index: usize| value.get(index)));
+            (value, span) = (next.map(|next| next.get_ref()), next.map(|next| next.span()).or(span));
+        }
+        match span {
+            None if self.text.is_empty() && !fault.key.is_empty() => {
+                self.pointing(None, &format!("{} (at `{}`)", fault.problem, fault.key))
+            }
+            _ => self.pointing(span, &fault.problem),
+        }
+    }
+
+    fn pointing(&self, span: Option<Range<usize>>, message: &str) -> Error {
+        let name = self.path().unwrap_or(Path::new("scene")).to_string_lossy();
+        let Some(span) = span else { return Error::Input(format!("{name}: {message}")) };
+        let line = self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1;
+        let snippet = Snippet::source(&*self.text).annotation(AnnotationKind::Primary.span(span));
+        let report =
+            Level::ERROR.no_name().primary_title(format!("{name}, line {line}: {message}")).element(snippet);
+        Error::Input(Renderer::plain().render(&[report]))
+    }
+}

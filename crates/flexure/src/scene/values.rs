@@ -1,0 +1,182 @@
+//! Values that a scene can write in more than one way.
+
+use flexure_sheet::Bending;
+use glam::{BVec3, DVec3};
+use serde::Deserialize;
+use serde::de::{Deserializer, Error};
+use serde_untagged::UntaggedEnumVisitor;
+
+/// A side of the model: where one coordinate is least or greatest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Side {
+    #[serde(rename = "-x")]
+    MinX,
+    #[serde(rename = "+x")]
+    MaxX,
+    #[serde(rename = "-y")]
+    MinY,
+    #[serde(rename = "+y")]
+    MaxY,
+    #[serde(rename = "-z")]
+    MinZ,
+    #[serde(rename = "+z")]
+    MaxZ,
+}
+
+impl Side {
+    pub(crate) fn outward(self) -> DVec3 {
+        DVec3::AXES[self as usize / 2] * [-1.0, 1.0][self as usize % 2]
+    }
+}
+
+/// The motions that a support prevents.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hold {
+    /// Along x, y and z.
+    pub moving: BVec3,
+    /// About x, y and z. The point masses of a spring sheet have no such motion.
+    pub turning: BVec3,
+}
+
+impl Hold {
+    /// Holds everything.
+    pub const FIXED: Self = Self { moving: BVec3::TRUE, turning: BVec3::TRUE };
+    /// Holds the position alone.
+    pub const HINGED: Self = Self { moving: BVec3::TRUE, turning: BVec3::FALSE };
+}
+
+impl Default for Hold {
+    fn default() -> Self {
+        Self::FIXED
+    }
+}
+
+impl<'de> Deserialize<'de> for Hold {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        const AXES: &[&str] = &["x", "y", "z", "rx", "ry", "rz"];
+        UntaggedEnumVisitor::new()
+            .expecting(r#""fixed", "hinged", or a list such as ["x", "z"]"#)
+            .string(|name| match name {
+                "fixed" => Ok(Self::FIXED),
+                "hinged" => Ok(Self::HINGED),
+                _ if AXES.contains(&name) => {
+                    Err(Error::custom(format!("write axes as a list: [\"{name}\"]")))
+                }
+                _ => Err(Error::unknown_variant(name, &["fixed", "hinged"])),
+            })
+            .seq(|list| {
+                let names: Vec<String> = list.deserialize()?;
+                if let Some(unknown) = names.iter().find(|name| !AXES.contains(&name.as_str())) {
+                    return Err(Error::unknown_variant(unknown, AXES));
+                }
+                let listed = |first: usize| {
+                    BVec3::from([0, 1, 2].map(|i| names.iter().any(|name| name == AXES[first + i])))
+                };
+                Ok(Self { moving: listed(0), turning: listed(3) })
+            })
+            .deserialize(deserializer)
+    }
+}
+
+/// A value at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Keyframe {
+    /// In seconds.
+    pub time: f64,
+    /// The vector then.
+    pub value: DVec3,
+}
+
+/// A vector that may change in time.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Timeline {
+    /// One value. What it means in time depends on what it is for.
+    Single(DVec3),
+    /// Straight lines from zero at time 0 through each keyframe; the last value stays.
+    Keyframes(Vec<Keyframe>),
+}
+
+impl Timeline {
+    /// As keyframes, with a single value reached at `time`.
+    pub(crate) fn keyframes(&self, time: f64) -> Vec<Keyframe> {
+        match self {
+            Self::Single(value) => vec![Keyframe { time, value: *value }],
+            Self::Keyframes(keyframes) => keyframes.clone(),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Timeline {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        const FORMS: &str = "[x, y, z], or a list of { time = t, value = [x, y, z] }";
+        let items = UntaggedEnumVisitor::new()
+            .expecting(FORMS)
+            .seq(|list| list.deserialize::<Vec<NumberOr<Keyframe>>>());
+        let (mut numbers, mut keyframes) = (Vec::new(), Vec::new());
+        for item in items.deserialize(deserializer)? {
+            match item {
+                NumberOr::Number(number) => numbers.push(number),
+                NumberOr::Table(keyframe) => keyframes.push(keyframe),
+            }
+        }
+        match (numbers.len(), keyframes.len()) {
+            (3, 0) => Ok(Self::Single(DVec3::from_slice(&numbers))),
+            (0, 1..) => Ok(Self::Keyframes(keyframes)),
+            _ => Err(Error::custom(format!("expected {FORMS}"))),
+        }
+    }
+}
+
+enum NumberOr<T> {
+    Number(f64),
+    Table(T),
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for NumberOr<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .expecting("a number or a table")
+            .i64(|number| Ok(Self::Number(number as f64)))
+            .f64(|number| Ok(Self::Number(number)))
+            .map(|table| table.deserialize().map(Self::Table))
+            .deserialize(deserializer)
+    }
+}
+
+pub(super) fn bending<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Bending, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Classes {
+        symmetric: Option<f64>,
+        mirror: Option<f64>,
+        point: Option<f64>,
+        asymmetric: Option<f64>,
+        mountain: Option<f64>,
+        valley: Option<f64>,
+        flat: Option<f64>,
+    }
+    let given: Classes = match NumberOr::deserialize(deserializer)? {
+        NumberOr::Number(stiffness) => return Ok(Bending::Single(stiffness)),
+        NumberOr::Table(classes) => classes,
+    };
+    match (
+        [given.symmetric, given.mirror, given.point, given.asymmetric],
+        [given.mountain, given.valley, given.flat],
+    ) {
+        ([Some(symmetric), None, None, Some(asymmetric)], [None, None, None]) => {
+            Ok(Bending::Bi { symmetric, asymmetric })
+        }
+        ([None, Some(mirror), Some(point), Some(asymmetric)], [None, None, None]) => {
+            Ok(Bending::Tri { mirror, point, asymmetric })
+        }
+        ([None, None, None, None], [Some(mountain), Some(valley), flat]) => {
+            Ok(Bending::ByFold { mountain, valley, flat: flat.unwrap_or(mountain.max(valley)) })
+        }
+        _ => Err(Error::custom(
+            "give `bending` one whole set of classes: { symmetric, asymmetric }, { mirror, point, asymmetric } \
+             or { mountain, valley }",
+        )),
+    }
+}

@@ -1,0 +1,42 @@
+//! Readers and writers, one module for each file format. They work on bytes and streams; which file
+//! those belong to is the caller's business.
+
+pub mod fold;
+pub mod glb;
+pub mod npz;
+pub mod obj;
+pub mod ply;
+pub mod stl;
+mod text;
+pub mod vtk;
+
+use std::io;
+
+use glam::DVec3;
+
+pub use text::decode;
+
+/// What is wrong with a file, where, and what to do about it.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct ReadError(pub String);
+
+/// Vertex positions over time, fetched a frame at a time so that they never need to fit in memory.
+#[derive(Clone, Copy)]
+pub struct Animation<'a> {
+    /// Each frame's time in seconds, rising. There is at least one.
+    pub times: &'a [f64],
+    /// Fetches a frame.
+    pub frame: &'a (dyn Fn(usize) -> io::Result<Vec<DVec3>> + Sync),
+}
+
+impl Animation<'_> {
+    /// At most `most` frames, evenly spread from the first to the last.
+    pub fn sample(&self, most: usize) -> Vec<usize> {
+        let (last, gaps) = (self.times.len() - 1, most.min(self.times.len()) - 1);
+        (0..=gaps).map(|i| (i * last + gaps / 2) / gaps.max(1)).collect()
+    }
+}
+
+// Binary formats are written straight from memory.
+const _: () = assert!(cfg!(target_endian = "little"));

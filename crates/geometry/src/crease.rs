@@ -1,0 +1,75 @@
+//! What an edge is, and how far it is folded.
+
+use glam::DVec3;
+
+/// The role of an edge, as in the FOLD format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Assignment {
+    /// The outline, or a slit.
+    Border,
+    /// Folded away from the front: a negative angle.
+    Mountain,
+    /// Folded toward the front: a positive angle.
+    Valley,
+    /// Inside a panel.
+    Flat,
+    /// A crease with no stated direction.
+    Unassigned,
+}
+
+impl Assignment {
+    /// Angles within this many radians of zero are flat. It covers coordinates rounded to six digits.
+    const FLAT: f64 = 1e-3;
+
+    /// The role that a fold angle in radians implies.
+    pub fn of_angle(angle: f64) -> Self {
+        match angle {
+            _ if angle > Self::FLAT => Self::Valley,
+            _ if angle < -Self::FLAT => Self::Mountain,
+            _ => Self::Flat,
+        }
+    }
+
+    /// Whether the sheet is meant to fold here.
+    pub fn is_crease(self) -> bool {
+        matches!(self, Self::Mountain | Self::Valley | Self::Unassigned)
+    }
+}
+
+/// What a file or a generator says about an edge.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Crease {
+    /// Its vertices.
+    pub ends: [u32; 2],
+    /// Its role.
+    pub assignment: Assignment,
+}
+
+/// The fold angle of a hinge in radians: zero when flat, positive for a valley.
+///
+/// ```text
+///        left
+///       /    \       Seen from the front, where (a, b, left) runs counter-clockwise.
+///      a ---> b
+///       \    /
+///       right
+/// ```
+pub fn fold_angle([a, b, left, right]: [DVec3; 4]) -> f64 {
+    let axis = b - a;
+    let (left_normal, right_normal) = (axis.cross(left - a), (right - a).cross(axis));
+    (left_normal.dot(right - a) * axis.length()).atan2(left_normal.dot(right_normal))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wing_raised_toward_the_front_is_a_valley() {
+        for degrees in [-179.0, -60.0, 0.0, 1e-4, 90.0, 179.0_f64] {
+            let (sin, cos) = degrees.to_radians().sin_cos();
+            let hinge = [DVec3::ZERO, DVec3::X * 2.0, DVec3::new(0.3, 3.0, 0.0), DVec3::new(5.0, -cos, sin)];
+            assert!((fold_angle(hinge).to_degrees() - degrees).abs() < 1e-10);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Geometry as a file holds it.
+
+use glam::DVec3;
+
+use crate::Crease;
+
+/// Faces with any number of corners, stored end to end.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Polygons {
+    corners: Vec<u32>,
+    ends: Vec<u32>,
+}
+
+impl Polygons {
+    /// Adds a face.
+    pub fn push(&mut self, corners: &[u32]) {
+        self.corners.extend_from_slice(corners);
+        self.ends.push(self.corners.len() as u32);
+    }
+
+    /// How many faces there are.
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    /// Each face's corners.
+    pub fn iter(&self) -> impl Iterator<Item = &[u32]> + Clone {
+        let starts = std::iter::once(&0).chain(&self.ends);
+        starts.zip(&self.ends).map(|(&start, &end)| &self.corners[start as usize..end as usize])
+    }
+
+    /// The corners of all faces.
+    pub fn corners(&self) -> &[u32] {
+        &self.corners
+    }
+
+    /// The corners of all faces, to renumber.
+    pub fn corners_mut(&mut self) -> &mut [u32] {
+        &mut self.corners
+    }
+}
+
+impl<F: AsRef<[u32]>> FromIterator<F> for Polygons {
+    fn from_iter<I: IntoIterator<Item = F>>(faces: I) -> Self {
+        let mut polygons = Self::default();
+        faces.into_iter().for_each(|face| polygons.push(face.as_ref()));
+        polygons
+    }
+}
+
+/// Vertices, faces and what is known about the edges, none of it checked yet.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    /// In the file's own units.
+    pub positions: Vec<DVec3>,
+    /// Each seen counter-clockwise from its front.
+    pub faces: Polygons,
+    /// Edges that are not listed get their role from their fold angle.
+    pub creases: Vec<Crease>,
+}
+
+impl Mesh {
+    /// Whether all vertices lie in one plane, to a millionth of the mesh's size.
+    pub fn is_flat(&self) -> bool {
+        let Some(&origin) = self.positions.first() else { return true };
+        let offsets = || self.positions.iter().map(|&p| p - origin);
+        let longest = |a: &DVec3, b: &DVec3| a.length_squared().total_cmp(&b.length_squared());
+        let axis = offsets().max_by(longest).unwrap_or_default();
+        let normal = offsets().map(|p| axis.cross(p)).max_by(longest).unwrap_or_default().normalize_or_zero();
+        offsets().all(|p| p.dot(normal).abs() <= 1e-6 * axis.length())
+    }
+}

@@ -1,0 +1,282 @@
+//! A checked triangle mesh with its edges.
+
+use glam::DVec3;
+
+use crate::edges::{Side, by_edge, sorted_sides};
+use crate::triangulate::triangulate;
+use crate::{Assignment, Bounds, Mesh, fold_angle};
+
+/// A triangle lower than this share of its longest side has no usable normal.
+const THINNEST: f64 = 1e-9;
+
+/// Why a mesh is not a sheet. Vertices and faces are counted from 0, in the mesh's order.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum SurfaceError {
+    #[error("there are no faces; export the sheet with its faces")]
+    NoFaces,
+    #[error("vertex {0} is NaN, infinite or beyond 1e30; give it finite coordinates")]
+    NotFinite(usize),
+    #[error("face {face} uses vertex {vertex}, but there are only {count} vertices, counted from 0")]
+    BadIndex { face: usize, vertex: u32, count: usize },
+    #[error("face {face} is degenerate: vertices {corners:?} enclose no area; move them apart or remove it")]
+    Degenerate { face: usize, corners: Vec<u32> },
+    #[error("face {0} crosses itself or has no area; split it into triangles")]
+    Tangled(usize),
+    #[error("the edge between vertices {} and {} is non-manifold: faces {faces:?} meet there, and a sheet has at most two; remove or detach the others", ends[0], ends[1])]
+    NonManifold { ends: [u32; 2], faces: Vec<u32> },
+    #[error("faces {} and {} have the same corners; remove one", .0[0], .0[1])]
+    Doubled([u32; 2]),
+}
+
+/// An edge and the triangles beside it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Edge {
+    /// Its vertices, the lower first.
+    pub ends: [u32; 2],
+    /// On an inner edge, the corners that face it: the left one, then the right, as in [`fold_angle`].
+    pub wings: Option<[u32; 2]>,
+    /// Its role.
+    pub assignment: Assignment,
+}
+
+impl Edge {
+    /// The ends and then the wings of an inner edge.
+    pub fn hinge(&self) -> Option<[u32; 4]> {
+        self.wings.map(|[left, right]| [self.ends[0], self.ends[1], left, right])
+    }
+
+    /// In radians; zero on the border.
+    pub fn fold_angle(&self, positions: &[DVec3]) -> f64 {
+        self.hinge().map_or(0.0, |hinge| fold_angle(hinge.map(|vertex| positions[vertex as usize])))
+    }
+
+    /// The distance between its ends.
+    pub fn length(&self, positions: &[DVec3]) -> f64 {
+        positions[self.ends[0] as usize].distance(positions[self.ends[1] as usize])
+    }
+}
+
+/// What was changed or left out to make a mesh into a surface.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Repairs {
+    /// Faces with more than three corners, which were cut into triangles.
+    pub polygons: usize,
+    /// Triangles turned over to match most of their piece.
+    pub flipped: usize,
+    /// Whether some piece, like a Möbius strip, has no consistent front.
+    pub one_sided: bool,
+    /// Listed edges that are the side of no face.
+    pub stray_edges: usize,
+}
+
+/// Triangles with area, at most two to an edge, that wind one way.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Surface {
+    /// The mesh's vertices, in its order. Some may belong to no triangle.
+    pub positions: Vec<DVec3>,
+    /// Each counter-clockwise from the front.
+    pub triangles: Vec<[u32; 3]>,
+    /// Ordered by their ends.
+    pub edges: Vec<Edge>,
+    /// For each triangle, the edge from each corner to the next.
+    pub triangle_edges: Vec<[u32; 3]>,
+}
+
+impl Surface {
+    /// Checks, triangulates and orients a mesh.
+    pub fn new(mesh: &Mesh) -> Result<(Self, Repairs), SurfaceError> {
+        let (mut triangles, faces) = checked_triangles(mesh)?;
+        let mut sides = sorted_sides(mesh.positions.len(), &triangles);
+        check_edges(&sides, &triangles, &faces)?;
+        let polygons = mesh.faces.iter().filter(|face| face.len() > 3).count();
+        let mut repairs = Repairs { polygons, ..Repairs::default() };
+        orient(&sides, &mut triangles, &mut repairs);
+        if repairs.flipped > 0 {
+            sides = sorted_sides(mesh.positions.len(), &triangles);
+        }
+
+        let (mut edges, mut triangle_edges) = (Vec::new(), vec![[0; 3]; triangles.len()]);
+        for sides in by_edge(&sides) {
+            sides.iter().for_each(|side| {
+                triangle_edges[side.triangle()][side.side as usize % 3] = edges.len() as u32
+            });
+            let ([start, _, near], ends) = (sides[0].corners(&triangles), sides[0].ends);
+            let far = sides.get(1).map(|other| other.corners(&triangles)[2]);
+            let wings = far.map(|far| if start == ends[0] { [near, far] } else { [far, near] });
+            let mut edge = Edge { ends, wings, assignment: Assignment::Border };
+            if let [one, other] = sides {
+                edge.assignment = match faces[one.triangle()] == faces[other.triangle()] {
+                    true => Assignment::Flat,
+                    false => Assignment::of_angle(edge.fold_angle(&mesh.positions)),
+                };
+            }
+            edges.push(edge);
+        }
+        let mut surface = Self { positions: mesh.positions.clone(), triangles, edges, triangle_edges };
+        for crease in &mesh.creases {
+            match surface.find_edge(crease.ends).map(|index| &mut surface.edges[index]) {
+                Some(edge) if edge.wings.is_some() && crease.assignment != Assignment::Border => {
+                    edge.assignment = crease.assignment;
+                }
+                Some(_) => {}
+                None => repairs.stray_edges += 1,
+            }
+        }
+        Ok((surface, repairs))
+    }
+
+    /// The place in `edges` of the edge between two vertices.
+    pub fn find_edge(&self, [a, b]: [u32; 2]) -> Option<usize> {
+        self.edges.binary_search_by_key(&[a.min(b), a.max(b)], |edge| edge.ends).ok()
+    }
+
+    /// The inner edges at which the sheet is meant to fold.
+    pub fn creases(&self) -> impl Iterator<Item = &Edge> + Clone {
+        self.edges.iter().filter(|edge| edge.assignment.is_crease())
+    }
+
+    /// Whether each vertex belongs to a triangle.
+    pub fn used(&self) -> Vec<bool> {
+        let mut used = vec![false; self.positions.len()];
+        self.triangles.as_flattened().iter().for_each(|&vertex| used[vertex as usize] = true);
+        used
+    }
+
+    /// The box around the triangles.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.triangles.as_flattened().iter().map(|&vertex| self.positions[vertex as usize]))
+    }
+
+    /// Each edge's change in length at `positions`, over its length at rest.
+    pub fn strains<'a>(&'a self, positions: &'a [DVec3]) -> impl Iterator<Item = f64> + 'a {
+        self.edges.iter().map(|edge| edge.length(positions) / edge.length(&self.positions) - 1.0)
+    }
+
+    /// For each triangle, the strain of its most strained edge, with its sign.
+    pub fn triangle_strains(&self, positions: &[DVec3]) -> Vec<f64> {
+        let strains: Vec<f64> = self.strains(positions).collect();
+        let larger = |a: f64, b: f64| if a.abs() >= b.abs() { a } else { b };
+        self.triangle_edges
+            .iter()
+            .map(|edges| edges.iter().map(|&e| strains[e as usize]).fold(0.0, larger))
+            .collect()
+    }
+}
+
+/// The triangles, and the face that each came from.
+fn checked_triangles(mesh: &Mesh) -> Result<(Vec<[u32; 3]>, Vec<u32>), SurfaceError> {
+    let positions = &mesh.positions;
+    if let Some(vertex) = positions.iter().position(|p| !p.abs().cmplt(DVec3::splat(1e30)).all()) {
+        return Err(SurfaceError::NotFinite(vertex));
+    }
+    if mesh.faces.is_empty() {
+        return Err(SurfaceError::NoFaces);
+    }
+    let (mut triangles, mut faces) = (Vec::new(), Vec::new());
+    for (face, corners) in mesh.faces.iter().enumerate() {
+        if let Some(&vertex) = corners.iter().find(|&&vertex| vertex as usize >= positions.len()) {
+            return Err(SurfaceError::BadIndex { face, vertex, count: positions.len() });
+        }
+        if corners.len() < 3 {
+            return Err(SurfaceError::Degenerate { face, corners: corners.to_vec() });
+        }
+        if !triangulate(positions, corners, &mut triangles) {
+            return Err(SurfaceError::Tangled(face));
+        }
+        for triangle in &triangles[faces.len()..] {
+            let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
+            let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+            if (b - a).cross(c - a).length() <= THINNEST * longest {
+                return Err(SurfaceError::Degenerate { face, corners: triangle.to_vec() });
+            }
+        }
+        faces.resize(triangles.len(), face as u32);
+    }
+    Ok((triangles, faces))
+}
+
+fn check_edges(sides: &[Side], triangles: &[[u32; 3]], faces: &[u32]) -> Result<(), SurfaceError> {
+    by_edge(sides).try_for_each(|sides| match sides {
+        [one, other] if one.corners(triangles)[2] == other.corners(triangles)[2] => {
+            Err(SurfaceError::Doubled([faces[one.triangle()], faces[other.triangle()]]))
+        }
+        [_] | [_, _] => Ok(()),
+        _ => {
+            let faces = sides.iter().take(8).map(|side| faces[side.triangle()]).collect();
+            Err(SurfaceError::NonManifold { ends: sides[0].ends, faces })
+        }
+    })
+}
+
+/// Turns over the triangles that disagree with most of their connected piece.
+fn orient(sides: &[Side], triangles: &mut [[u32; 3]], repairs: &mut Repairs) {
+    // Neighbours that wind alike run along their shared edge in opposite directions.
+    let clash = |one: Side, other: Side| one.corners(triangles)[0] == other.corners(triangles)[0];
+    let pairs = || by_edge(sides).filter_map(|sides| <[Side; 2]>::try_from(sides).ok());
+    if !pairs().any(|[one, other]| clash(one, other)) {
+        return;
+    }
+    let mut neighbours = vec![None; sides.len()];
+    for [one, other] in pairs() {
+        neighbours[one.side as usize] = Some((other.triangle(), clash(one, other)));
+        neighbours[other.side as usize] = Some((one.triangle(), clash(one, other)));
+    }
+    let mut reversed = vec![None; triangles.len()];
+    for seed in 0..triangles.len() {
+        if reversed[seed].is_some() {
+            continue;
+        }
+        reversed[seed] = Some(false);
+        let (mut piece, mut visited) = (vec![(seed, false)], 0);
+        while let Some(&(triangle, own)) = piece.get(visited) {
+            visited += 1;
+            for &(next, clash) in neighbours[3 * triangle..][..3].iter().flatten() {
+                match reversed[next] {
+                    Some(known) => repairs.one_sided |= known != own ^ clash,
+                    None => piece.push((next, *reversed[next].insert(own ^ clash))),
+                }
+            }
+        }
+        let majority = 2 * piece.iter().filter(|(_, own)| *own).count() > piece.len();
+        for &(triangle, _) in piece.iter().filter(|(_, own)| *own != majority) {
+            triangles[triangle].swap(1, 2);
+            repairs.flipped += 1;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A fan around vertex 0, whose last blade is raised.
+    fn fan(faces: &[&[u32]]) -> Result<(Surface, Repairs), SurfaceError> {
+        let points = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 1.0]];
+        let positions = points.map(DVec3::from).to_vec();
+        Surface::new(&Mesh { positions, faces: faces.iter().collect(), creases: Vec::new() })
+    }
+
+    #[test]
+    fn the_odd_triangle_is_turned_over() {
+        let (clean, _) = fan(&[&[0, 1, 2], &[0, 2, 3], &[0, 3, 4]]).unwrap();
+        let (mended, repairs) = fan(&[&[0, 2, 1], &[0, 2, 3], &[0, 3, 4]]).unwrap();
+        assert_eq!((&mended, repairs.flipped), (&clean, 1));
+        let creases: Vec<_> = clean.creases().map(|edge| (edge.ends, edge.assignment)).collect();
+        assert_eq!(creases, [([0, 3], Assignment::Valley)]);
+    }
+
+    #[test]
+    fn each_fault_has_its_own_error() {
+        use SurfaceError::*;
+        assert_eq!(fan(&[]).unwrap_err(), NoFaces);
+        assert_eq!(fan(&[&[0, 1, 9]]).unwrap_err(), BadIndex { face: 0, vertex: 9, count: 5 });
+        assert_eq!(
+            fan(&[&[0, 1, 2], &[0, 1, 3]]).unwrap_err(),
+            Degenerate { face: 1, corners: vec![0, 1, 3] }
+        );
+        assert_eq!(fan(&[&[0, 1, 2], &[2, 1, 0]]).unwrap_err(), Doubled([0, 1]));
+        let crowded = fan(&[&[0, 1, 2], &[0, 2, 3], &[0, 2, 4]]).unwrap_err();
+        assert_eq!(crowded, NonManifold { ends: [0, 2], faces: vec![0, 1, 2] });
+    }
+}

@@ -1,0 +1,48 @@
+//! Colours for values, and their legend.
+
+use glam::vec2;
+
+use crate::drawing::palette;
+use crate::image::Align;
+use crate::{Colour, Image};
+
+/// The room that a legend takes at the right, in pixels of an 800 × 600 picture.
+pub(crate) const WIDTH: f32 = 104.0;
+
+/// Blue for negative values, white for zero and red for positive ones.
+#[derive(Clone, Debug)]
+pub struct Scale {
+    title: String,
+    limit: f64,
+}
+
+impl Scale {
+    /// A scale that reaches ±`largest`, rounded up to one digit.
+    pub fn signed(title: &str, largest: f64) -> Self {
+        let largest = largest.max(1e-6);
+        let decade = 10.0_f64.powf(largest.log10().floor());
+        Self { title: title.into(), limit: (largest / decade).ceil() * decade }
+    }
+
+    pub(crate) fn colour(&self, value: f64) -> Colour {
+        colorous::RED_BLUE.eval_continuous(0.5 - 0.45 * (value / self.limit).clamp(-1.0, 1.0)).into_array()
+    }
+
+    pub(crate) fn draw_legend(&self, image: &mut Image, unit: f32) {
+        let (left, middle) = (image.width as f32 - (WIDTH - 14.0) * unit, image.height as f32 / 2.0);
+        let (right, reach) = (left + 16.0 * unit, image.height as f32 * 0.28);
+        for y in (middle - reach) as i32..=(middle + reach) as i32 {
+            let colour = self.colour(self.limit * f64::from((middle - y as f32) / reach));
+            (left as i32..right as i32).for_each(|x| image.blend(x, y, colour, 1.0));
+        }
+        let decimals = (1.0 - self.limit.log10().floor()).max(0.0) as usize;
+        for share in [-1.0, -0.5, 0.0, 0.5, 1.0] {
+            let y = middle - share * reach;
+            let label = format!("{:.decimals$}", self.limit * f64::from(share)).replace('-', "−");
+            image.line(vec2(right, y), vec2(right + 4.0 * unit, y), 0.5 * unit, palette::TEXT);
+            image.text(&label, vec2(right + 8.0 * unit, y), 15.0 * unit, Align::Left, palette::TEXT);
+        }
+        let above = vec2(left + 28.0 * unit, middle - reach - 24.0 * unit);
+        image.text(&self.title, above, 16.0 * unit, Align::Centre, palette::TEXT);
+    }
+}

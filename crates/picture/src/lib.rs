@@ -1,0 +1,18 @@
+//! Pictures, animations and plots, drawn without a display or a graphics card.
+//!
+//! A [`Drawing`] seen through a [`Camera`] gives an [`Image`].
+
+mod animation;
+mod camera;
+mod drawing;
+mod image;
+mod legend;
+mod plot;
+mod raster;
+
+pub use animation::write_gif;
+pub use camera::{Camera, View};
+pub use drawing::{Colour, Drawing, Ink, Mark, Solid, palette};
+pub use image::Image;
+pub use legend::Scale;
+pub use plot::{Axis, Plot, Series};

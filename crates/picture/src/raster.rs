@@ -1,0 +1,225 @@
+//! A depth-buffered rasteriser. Visibility is sampled several times in each pixel, but a triangle is
+//! shaded only once there, and draws the lines on its own sides, so they never fight with it for depth.
+
+use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
+use rayon::prelude::*;
+
+use crate::camera::unit;
+use crate::drawing::{Ink, Solid, palette};
+use crate::{Camera, Colour, Image};
+
+/// Rows of pixels that are drawn together; their samples stay in the cache.
+const BAND: usize = 16;
+const NOTHING: u32 = u32::MAX;
+
+fn to_vector(colour: Colour) -> Vec3 {
+    Vec3::from(colour.map(f32::from))
+}
+
+struct Scene<'a> {
+    solid: &'a Solid<'a>,
+    /// The vertices in pixels, and their depth.
+    points: Vec<Vec3>,
+    /// Half of a line's width, in pixels.
+    pen: f32,
+    samples: usize,
+    width: usize,
+}
+
+pub(crate) fn render(solid: &Solid, camera: &Camera, samples: usize) -> Image {
+    let [width, height] = camera.size;
+    let points = solid.positions.iter().map(|&point| camera.project(point)).collect();
+    let scene = Scene { solid, points, pen: 0.7 * unit(camera.size), samples, width };
+    let mut bands = vec![Vec::new(); height.div_ceil(BAND)];
+    for triangle in 0..solid.triangles.len() as u32 {
+        let [a, b, c] = scene.corners(triangle).map(|corner| (corner.y as usize).min(height - 1) / BAND);
+        bands[a.min(b).min(c)..=a.max(b).max(c)].iter_mut().for_each(|band| band.push(triangle));
+    }
+    let mut image = Image::new(width, height);
+    let rows = image.pixels.par_chunks_mut(BAND * width).zip(bands).enumerate();
+    rows.for_each(|(band, (pixels, triangles))| scene.draw_band(band * BAND, &triangles, pixels));
+    image
+}
+
+impl Scene<'_> {
+    fn corners(&self, triangle: u32) -> [Vec3; 3] {
+        self.solid.triangles[triangle as usize].map(|vertex| self.points[vertex as usize])
+    }
+
+    fn draw_band(&self, top: usize, triangles: &[u32], pixels: &mut [Colour]) {
+        let xs =
+            triangles.iter().flat_map(|&triangle| self.corners(triangle)).map(|corner| corner.x as usize);
+        let Some((left, right)) = xs.map(|x| (x, x + 1)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
+            return;
+        };
+        let (right, n) = (right.min(self.width), self.samples);
+        if left >= right {
+            return;
+        }
+        let stride = (right - left) * n;
+        let mut nearest = vec![(f32::NEG_INFINITY, NOTHING); stride * BAND * n];
+        let origin = Vec3::new(left as f32, top as f32, 0.0);
+        for &triangle in triangles {
+            fill(
+                self.corners(triangle).map(|corner| (corner - origin) * n as f32),
+                triangle,
+                &mut nearest,
+                stride,
+            );
+        }
+
+        let mut face = Face::BACKGROUND;
+        for (y, row) in pixels.chunks_mut(self.width).enumerate() {
+            for (x, pixel) in row[left..right].iter_mut().enumerate() {
+                let centre = origin.xy() + vec2(x as f32, y as f32) + 0.5;
+                let (mut sum, mut colour) = (Vec3::ZERO, None);
+                for line in 0..n {
+                    for &(_, triangle) in &nearest[(y * n + line) * stride + x * n..][..n] {
+                        if triangle != face.triangle {
+                            (face, colour) = (self.face(triangle), None);
+                        }
+                        sum += *colour.get_or_insert_with(|| face.shade(centre));
+                    }
+                }
+                *pixel = (sum / (n * n) as f32 + 0.5).to_array().map(|channel| channel as u8);
+            }
+        }
+    }
+
+    fn face(&self, triangle: u32) -> Face {
+        if triangle == NOTHING {
+            return Face::BACKGROUND;
+        }
+        let corners @ [a, b, c] = self.corners(triangle);
+        // Pixel rows run downward, which mirrors the triangle.
+        let normal = (c - a).cross(b - a);
+        let base = match self.solid.values {
+            Some((values, scale)) => scale.colour(values[triangle as usize]),
+            None if normal.z > 0.0 => palette::FRONT,
+            None => palette::BACK,
+        };
+        let colour = to_vector(base)
+            * light(normal.normalize_or(Vec3::Z) * normal.z.signum(), self.solid.values.is_some());
+
+        // Lines thin out on triangles of a few pixels, where they would be all that shows.
+        let breadth = normal.length() / (a.distance(b) + b.distance(c) + c.distance(a));
+        let pen = self.pen.min(0.12 * breadth);
+        let lines = [0, 1, 2].map(|i| {
+            let (from, to) = (corners[i].xy(), corners[(i + 1) % 3].xy());
+            let inward = (from - to).perp().normalize_or_zero() * normal.z.signum();
+            let (ink, width) = match self.solid.inks[triangle as usize][i] {
+                Ink::None => (colour, 0.0),
+                Ink::Shared(ink) => (to_vector(ink), pen),
+                Ink::Border => (to_vector(palette::OUTLINE), 1.8 * pen),
+            };
+            Line { from, inward, width, ink }
+        });
+        Face { triangle, colour, lines }
+    }
+}
+
+/// A key light from the upper left, and a fill from the eye. Colours that carry a value are shaded
+/// less, so that they can still be read against the legend.
+fn light(normal: Vec3, gentle: bool) -> Vec3 {
+    let key = Vec3::new(-0.45, -0.66, 0.6);
+    let brightness = 0.54 + 0.38 * (0.15 + normal.dot(key)).clamp(0.0, 1.0) + 0.1 * normal.z;
+    // Light that has bounced off paper is warmer.
+    let warmth = Vec3::new(0.12, 0.0, -0.16) * (1.0 - brightness);
+    if gentle { Vec3::splat(0.4 + 0.6 * brightness) } else { warmth + brightness }
+}
+
+struct Face {
+    triangle: u32,
+    colour: Vec3,
+    lines: [Line; 3],
+}
+
+#[derive(Clone, Copy)]
+struct Line {
+    from: Vec2,
+    inward: Vec2,
+    width: f32,
+    ink: Vec3,
+}
+
+impl Face {
+    const BACKGROUND: Self = Self {
+        triangle: NOTHING,
+        colour: Vec3::new(
+            palette::BACKGROUND[0] as f32,
+            palette::BACKGROUND[1] as f32,
+            palette::BACKGROUND[2] as f32,
+        ),
+        lines: [Line { from: Vec2::ZERO, inward: Vec2::ZERO, width: 0.0, ink: Vec3::ZERO }; 3],
+    };
+
+    fn shade(&self, at: Vec2) -> Vec3 {
+        self.lines.iter().filter(|line| line.width > 0.0).fold(self.colour, |colour, line| {
+            let covered = (line.width + 0.5 - (at - line.from).dot(line.inward))
+                .clamp(0.0, (2.0 * line.width).min(1.0));
+            colour.lerp(line.ink, covered)
+        })
+    }
+}
+
+/// Records the triangle at each sample where it is the nearest so far.
+fn fill(mut corners: [Vec3; 3], triangle: u32, nearest: &mut [(f32, u32)], stride: usize) {
+    corners.sort_by(|a, b| a.y.total_cmp(&b.y));
+    let [top, middle, bottom] = corners;
+    // A sample lies at the centre of its cell. Both triangles at an edge find the same point on it,
+    // so no sample falls between them.
+    let first_from = |coordinate: f32| (coordinate + 0.5) as usize;
+    for row in first_from(top.y)..first_from(bottom.y).min(nearest.len() / stride) {
+        let y = row as f32 + 0.5;
+        let on = |from: Vec3, to: Vec3| from.lerp(to, (y - from.y) / (to.y - from.y));
+        let (one, other) =
+            (on(top, bottom), if y <= middle.y { on(top, middle) } else { on(middle, bottom) });
+        let (left, right) = if one.x < other.x { (one, other) } else { (other, one) };
+        let slope = (right.z - left.z) / (right.x - left.x);
+        for column in first_from(left.x)..first_from(right.x).min(stride) {
+            let (depth, sample) =
+                (left.z + slope * (column as f32 + 0.5 - left.x), &mut nearest[row * stride + column]);
+            if depth > sample.0 {
+                *sample = (depth, triangle);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::View;
+
+    /// A square that faces the eye, and a turned-over triangle at `depth` over its centre.
+    fn picture(depth: f64) -> Image {
+        let square = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [-1.0, 1.0, 0.0]];
+        let patch = [[-0.5, -0.3, depth], [0.0, 0.5, depth], [0.5, -0.3, depth]];
+        let positions: Vec<DVec3> = square.into_iter().chain(patch).map(DVec3::from).collect();
+        let (triangles, inks) = ([[0, 1, 2], [0, 2, 3], [4, 5, 6]], [[Ink::None; 3]; 3]);
+        let camera = Camera::fit(View::new(DVec3::Y, 0.0, 0.0), -DVec3::ONE, DVec3::ONE, [64, 64], false);
+        render(&Solid { positions: &positions, triangles: &triangles, inks: &inks, values: None }, &camera, 3)
+    }
+
+    #[test]
+    fn the_nearer_face_shows_in_the_colour_of_its_side() {
+        let ([red, _, blue], [back_red, _, back_blue]) =
+            (picture(-0.1).pixels[32 * 65], picture(0.1).pixels[32 * 65]);
+        assert!(red > blue && back_red < back_blue);
+    }
+
+    #[test]
+    fn triangles_meet_without_a_seam_and_outlines_are_blended() {
+        let hidden = picture(-0.1).pixels;
+        assert_eq!(hidden[0], palette::BACKGROUND);
+        assert!(
+            (5..59).all(|y| hidden[64 * y + 5..64 * y + 59].iter().all(|&pixel| pixel == hidden[32 * 65]))
+        );
+        let mut tones = picture(0.1).pixels;
+        tones.sort_unstable();
+        tones.dedup();
+        assert!(tones.len() > 6);
+    }
+}
