@@ -8,13 +8,17 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 use color_quant::NeuQuant;
 use rayon::prelude::*;
 
-use crate::drawing::palette::BACKGROUND;
+use crate::drawing::palette::{BACKGROUND, LOAD, SUPPORT};
 use crate::{Colour, Image};
 
 /// The last frame stays this many hundredths of a second before the loop starts again.
 const PAUSE: u16 = 80;
 
-/// One palette for all frames, so that colours do not flicker. The background is its last entry.
+/// Colours that are kept exactly, however little of them there is. They end the palette.
+const EXACT: [Colour; 3] = [BACKGROUND, LOAD, SUPPORT];
+const LEARNT: usize = 256 - EXACT.len();
+
+/// One palette for all frames, so that colours do not flicker.
 struct Palette {
     network: NeuQuant,
     /// One more than the nearest entry, for each [`cell`] that has been asked for.
@@ -38,13 +42,13 @@ impl Palette {
         drawn.chain([&BACKGROUND]).for_each(|&pixel| areas[cell(pixel)] += 1);
         let samples =
             areas.iter().enumerate().flat_map(|(cell, area)| repeat_n(centre(cell), area.isqrt() as usize));
-        let network = NeuQuant::new(1, 255, &samples.flatten().collect::<Vec<u8>>());
+        let network = NeuQuant::new(1, LEARNT, &samples.flatten().collect::<Vec<u8>>());
         Self { network, known: areas.iter().map(|_| AtomicU16::new(0)).collect() }
     }
 
     fn entry(&self, colour: Colour) -> u8 {
-        if colour == BACKGROUND {
-            return 255;
+        if let Some(exact) = EXACT.iter().position(|&exact| exact == colour) {
+            return (LEARNT + exact) as u8;
         }
         let known = &self.known[cell(colour)];
         if known.load(Relaxed) == 0 {
@@ -69,7 +73,7 @@ pub fn write_gif(
         .collect::<io::Result<Vec<Image>>>()?;
     let (palette, width, height) =
         (Palette::learn(&samples), samples[0].width as u16, samples[0].height as u16);
-    let colours = [palette.network.color_map_rgb(), BACKGROUND.into()].concat();
+    let colours = [palette.network.color_map_rgb(), EXACT.concat()].concat();
     let mut encoder = gif::Encoder::new(out, width, height, &colours).map_err(io::Error::other)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
 

@@ -97,6 +97,7 @@ impl Plot<'_> {
             .build_cartesian_2d(self.x.range(points().map(|p| p.0)), self.y.range(points().map(|p| p.1)))?;
         chart
             .configure_mesh()
+            .set_all_tick_mark_size(4 * OVERSIZE)
             .max_light_lines(0)
             .bold_line_style(RGBColor(225, 226, 230).stroke_width(OVERSIZE))
             .axis_style(BLACK.stroke_width(OVERSIZE))

@@ -210,3 +210,64 @@ impl Energy for Springs {
         self.for_each(part, |spring, slot| columns.add_between(spring.ends, slot, spring.stiffness));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::BVec3;
+
+    use super::*;
+    use crate::minimise::{Objective, Point};
+    use crate::{System, Unknown};
+
+    fn random_vector(random: &mut fastrand::Rng) -> DVec3 {
+        DVec3::new(random.f64(), random.f64(), random.f64())
+    }
+
+    /// Enough blocks for several parts, some of them held, with springs stretched and compressed.
+    fn network() -> (System, Vec<Spring>) {
+        let mut random = fastrand::Rng::with_seed(3);
+        let unknown =
+            |i: u32| Unknown { start: random_vector(&mut random), mass: 1.0, held: BVec3::splat(i % 50 < 2) };
+        let unknowns: Vec<Unknown> = (0..9000).map(unknown).collect();
+        let ends = (0..8900).flat_map(|i| [[i, i + 1], [i + 100, i]]);
+        let springs: Vec<Spring> =
+            ends.map(|ends| Spring { ends, stiffness: random.f64(), rest_length: random.f64() }).collect();
+        (System::new(&unknowns, vec![Box::new(Springs::new(springs.clone()))]), springs)
+    }
+
+    #[test]
+    fn the_batched_gradient_is_the_plain_one() {
+        let (system, springs) = network();
+        let mut point = Point::new(&system);
+        Objective { system: &system, target: &system.start, inertia: 0.0 }.evaluate(&mut point);
+        let (mut energy, mut gradient) = (0.0, vec![DVec3::ZERO; point.x.len()]);
+        for spring in springs {
+            let [a, b] = spring.ends.map(|end| system.places[end as usize] as usize);
+            let span = (point.x[a] - point.x[b]).vector();
+            let stretch = span.length() - spring.rest_length;
+            energy += spring.stiffness * stretch * stretch / 2.0;
+            gradient[a] += span.normalize() * spring.stiffness * stretch;
+            gradient[b] -= span.normalize() * spring.stiffness * stretch;
+        }
+        assert!(system.parts.list().len() > 1 && (point.value / energy - 1.0).abs() < 1e-12);
+        assert!(
+            point.gradient.iter().zip(gradient).all(|(fast, plain)| fast.vector().distance(plain) < 1e-13)
+        );
+    }
+
+    #[test]
+    fn the_hessian_meets_finite_differences() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..50 {
+            let spring = Spring { ends: [0, 1], stiffness: 3.0, rest_length: random.f64() };
+            let (end, along) = (random_vector(&mut random) + 0.1, random_vector(&mut random));
+            let gradient =
+                |end: DVec3| end.normalize() * spring.stiffness * (end.length() - spring.rest_length);
+            let difference = (gradient(end + along * 1e-6) - gradient(end - along * 1e-6)) / 2e-6;
+            let x = [end.into(), Block::ZERO];
+            assert!((spring.hessian(&x, Tangent::EXACT) * along).distance(difference) < 1e-7);
+            let convex = spring.hessian(&x, Tangent { softening: 0.0, stress_from: None });
+            assert!(along.dot(convex * along) >= 0.0);
+        }
+    }
+}

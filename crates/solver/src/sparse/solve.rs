@@ -282,11 +282,8 @@ fn dots<S: Simd, T: Real, E: Entry, const COLUMNS: usize>(
 ) -> Sides<S, T> {
     let zero = splat(simd, T::default());
     let mut groups = [[zero; MOST_LANES / 2]; 3];
-    for group in 0..T::LANES / COLUMNS {
-        let first = panel * T::LANES + group * COLUMNS;
-        if first >= shape.own_rows {
-            break;
-        }
+    let columns = panel * T::LANES..shape.own_rows.min((panel + 1) * T::LANES);
+    for (group, first) in columns.step_by(COLUMNS).enumerate() {
         let mut sums = [[zero; COLUMNS]; 3];
         for strip in panel + 1..shape.strips() {
             let mut solved = [zero; 3];

@@ -1,0 +1,33 @@
+//! Stepping allocates nothing. This is a test program of its own, because it counts for all threads.
+
+use std::alloc::System;
+
+use flexure::{Scene, Simulation};
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+#[test]
+fn stepping_allocates_nothing() {
+    for (side, method) in [(4, "auto"), (4, "newton"), (4, "l-bfgs"), (4, "local-global"), (40, "auto")] {
+        let scene: Scene = format!(
+            "gravity = [0, 0, -10]
+             sheet.waterbomb = {{ rows = {side}, columns = {side}, angle = 20 }}
+             sheet.springs = {{ mass = 0.1, stretch = 800, bending = 5 }}
+             support = [{{ side = '-y', hold = ['y', 'z'], move = [0, 0, 0.1] }}]
+             dynamic = {{}}
+             solver.method = '{method}'"
+        )
+        .parse()
+        .unwrap();
+        rayon::scope(|_| {
+            let mut simulation = Simulation::new(&scene).unwrap();
+            // The pool's threads allocate as they start.
+            rayon::broadcast(|_| rayon::yield_now());
+            let region = Region::new(ALLOCATOR);
+            (0..3).for_each(|_| assert!(simulation.step().is_ok()));
+            assert_eq!((region.change().allocations, region.change().reallocations), (0, 0), "{method}");
+        });
+    }
+}
