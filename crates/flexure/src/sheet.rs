@@ -69,13 +69,13 @@ impl Sheet {
             }
             _ => return Err(Error::in_file(path, "a sheet must be a .fold or .obj file")),
         };
-        let counting = if leaders.is_some() {
-            " (Faces and vertices are counted from 0 here; OBJ counts from 1.)"
+        let counting = if leaders.is_some() && !mesh.faces.is_empty() {
+            " (counting from 0, where OBJ counts from 1)"
         } else {
             ""
         };
         Self::new(mesh, leaders, size, notes)
-            .map_err(|error| Error::in_file(path, format!("{error}.{counting}")))
+            .map_err(|error| Error::in_file(path, format!("{error}{counting}")))
     }
 
     fn new(

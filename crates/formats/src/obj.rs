@@ -50,9 +50,14 @@ fn statements(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let (mut rest, mut number) = (text, 1);
     std::iter::from_fn(move || {
         let (first, mut length) = (number, 0);
-        for line in rest.split_inclusive('\n') {
-            (length, number) = (length + line.len(), number + 1);
-            if !(line.trim_ascii_end().ends_with('\\') && rest.trim_ascii_start().starts_with(['v', 'f'])) {
+        while length < rest.len() {
+            let line = &rest.as_bytes()[length..];
+            let end = memchr::memchr2(b'\n', b'\r', line).unwrap_or(line.len());
+            length = rest.len().min(length + end + if line[end..].starts_with(b"\r\n") { 2 } else { 1 });
+            number += 1;
+            if !(line[..end].trim_ascii_end().ends_with(b"\\")
+                && rest.trim_ascii_start().starts_with(['v', 'f']))
+            {
                 break;
             }
         }
@@ -108,7 +113,7 @@ mod tests {
         let forms = [
             "\u{feff}v 0 0 0\r\nv\t1.0 0 0 1\r\n\r\n  v 1 1 5e-1 # up\r\nv 0 +1 0\r\nf 1 2 3 4",
             "# C:\\\nv 0 0 0\nv 1 0 0\nvt 0 0\nv 1 1 .5\nv 0 1 0\nvn 0 0 1\ng 纸\nf -4/1/1 -3//1 \\\n -2/1 -1\n",
-            "f 1 2 3 4 # first\nv 0 0 0\nv 1 0 0\nv 1 1 0.5\nv 0 1 0\n",
+            "f 1 2 3 4 # first\rv 0 0 0\rv 1 0 0\nv 1 1 0.5\nv 0 1 0\n",
         ];
         for form in forms {
             assert_eq!(read(form.as_bytes()), read(CLEAN.as_bytes()));

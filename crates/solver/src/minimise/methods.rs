@@ -9,6 +9,8 @@ use crate::sparse::Cost;
 /// A short step moves so little that any answer is within tolerance, even one that ignores the forces.
 /// So the error must also be below this share of what the energies contribute to the step.
 const SHARE_OF_STEP: f64 = 2e-3;
+/// Compression can make a sheet softer than its inertia, and the error bound too small by about this.
+const CAUTION: f64 = 4.0;
 /// Iterations between looks at the error bound, which costs a pass over memory.
 const CHECK_EVERY: usize = 2;
 /// Iterations without a new least error, after which a solve gives up.
@@ -37,7 +39,7 @@ impl Goal {
 
     /// The error bound, if it is small enough. It needs no Hessian, and holds at a saddle too.
     pub fn balanced(self, descent: &Descent, objective: &Objective) -> Option<f64> {
-        self.accept(objective.error_bound(&descent.point), descent, objective)
+        self.accept(CAUTION * objective.error_bound(&descent.point), descent, objective)
     }
 
     /// Iterates on the bound until the forces balance, at most `most` times.
@@ -52,7 +54,7 @@ impl Goal {
         let (mut least, mut least_at) = (f64::INFINITY, 0);
         for done in (0..most).step_by(CHECK_EVERY) {
             let moving = (0..CHECK_EVERY).all(|_| iteration(descent, objective, bound));
-            let error = objective.error_bound(&descent.point);
+            let error = CAUTION * objective.error_bound(&descent.point);
             if error < least {
                 (least, least_at) = (error, done);
             }
@@ -98,34 +100,36 @@ pub(super) fn hand_over(
     hessian: &mut Hessian,
     pace: Pace,
 ) -> Option<f64> {
+    // Forces also come near to balance on the way over a ridge, so there they must do so far better.
+    let at_a_saddle = Goal { tolerance: (goal.tolerance / 1e3).max(goal.noise).min(goal.tolerance), ..goal };
     let mut error = goal.pursue(descent, objective, bound, Descent::l_bfgs, pace.opening);
     while error.is_none() && hessian.factorisations < MOST_HESSIANS {
         error = match hessian.update(objective, &descent.point.x, Tangent::EXACT) {
             true => finish(descent, objective, goal, hessian),
-            false => goal.pursue(descent, objective, bound, Descent::l_bfgs, pace.retreat),
+            false => at_a_saddle.pursue(descent, objective, bound, Descent::l_bfgs, pace.retreat),
         };
     }
     error
 }
 
 /// A Newton step's length is the error before it. With steps that at least halve, it also bounds the
-/// error after it.
+/// error after it. A step that grows shows that the factor is stale, and only a fresh one can be trusted.
 fn finish(descent: &mut Descent, objective: &Objective, goal: Goal, hessian: &mut Hessian) -> Option<f64> {
     descent.history.forget();
-    let mut last_reach = 0.0;
+    let (mut last_reach, mut stale) = (None, false);
     for _ in 0..ON_ONE_HESSIAN {
         descent.aim(objective, hessian);
         let reach = descent.reach(objective);
         let moving = descent.follow(objective);
-        if reach <= (last_reach / 2.0_f64).max(goal.noise)
-            && let Some(error) = goal.accept(reach, descent, objective)
-        {
-            return Some(error);
+        let halved = reach <= goal.noise || last_reach.is_some_and(|last| reach <= last / 2.0);
+        stale |= reach > goal.noise && last_reach.is_some_and(|last| reach > last);
+        if halved && let Some(error) = goal.accept(2.0 * reach, descent, objective) {
+            return (!stale).then_some(error);
         }
         if !moving {
             break;
         }
-        last_reach = reach;
+        last_reach = Some(reach);
     }
-    goal.balanced(descent, objective)
+    None
 }

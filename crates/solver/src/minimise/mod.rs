@@ -125,7 +125,7 @@ impl Minimiser {
         // A rounded position strains a spring, and the error bound sees that force against inertia.
         let magnified = if matches!(plan, Plan::Newton(_)) { 1.0 } else { stiffness_ratio };
         let extent = system.start.iter().map(|block| block.vector().length()).fold(system.size, f64::max);
-        let noise = (1e3 + 10.0 * magnified) * f64::EPSILON * extent;
+        let noise = (1e3 + 40.0 * magnified) * f64::EPSILON * extent;
         Ok(Self { plan, descent: Descent::new(system), stop: settings.stop, noise })
     }
 
