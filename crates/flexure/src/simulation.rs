@@ -124,11 +124,12 @@ impl Simulation {
         let Model { sheet, actions, .. } = &model;
         let mass = table.mass / sheet.vertices().count() as f64;
         let unknown = |(vertex, &start): (usize, &DVec3)| match sheet.used[vertex] {
-            true => Unknown { start, mass, held: actions.held[vertex] },
+            true => Unknown { start, mass, turning: false, held: actions.held[vertex] },
             // Parked inside the model, so that it does not count toward its size.
             false => Unknown {
                 start: sheet.surface.positions[sheet.surface.triangles[0][0] as usize],
                 mass,
+                turning: false,
                 held: BVec3::TRUE,
             },
         };

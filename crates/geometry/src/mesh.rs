@@ -65,6 +65,15 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// The faces as triangles, n − 2 for each of n corners, whatever their shape. Indices must be in range.
+    pub fn triangles(&self) -> Vec<[u32; 3]> {
+        let mut triangles = Vec::with_capacity(self.faces.corners.len().saturating_sub(2 * self.faces.len()));
+        self.faces
+            .iter()
+            .for_each(|face| _ = crate::triangulate::triangulate(&self.positions, face, &mut triangles));
+        triangles
+    }
+
     /// Whether all vertices lie in one plane, to a millionth of the mesh's size.
     pub fn is_flat(&self) -> bool {
         let Some(&origin) = self.positions.first() else { return true };

@@ -209,6 +209,11 @@ fn check_edges(sides: &[Side], triangles: &[[u32; 3]], faces: &[u32]) -> Result<
     })
 }
 
+/// Makes any triangles wind as most of their neighbours do, across the edges that only two share.
+pub fn orient_triangles(vertices: usize, triangles: &mut [[u32; 3]]) {
+    orient(&sorted_sides(vertices, triangles), triangles, &mut Repairs::default());
+}
+
 /// Turns over the triangles that disagree with most of their connected piece.
 fn orient(sides: &[Side], triangles: &mut [[u32; 3]], repairs: &mut Repairs) {
     // Neighbours that wind alike run along their shared edge in opposite directions.

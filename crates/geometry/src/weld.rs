@@ -3,10 +3,10 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::Mesh;
+use crate::{Mesh, Sets};
 
 /// For each vertex, the first one at exactly its position.
-fn first_at_same_place(positions: &[DVec3]) -> Vec<u32> {
+pub fn first_at_same_place(positions: &[DVec3]) -> Vec<u32> {
     // Adding zero turns −0 into 0.
     let key = |&p: &DVec3| (p + 0.0).to_array().map(f64::to_bits);
     let mut order: Vec<([u64; 3], u32)> = positions.iter().map(key).zip(0..).collect();
@@ -23,9 +23,8 @@ fn first_at_same_place(positions: &[DVec3]) -> Vec<u32> {
 /// apart. The faces are renumbered; the result gives the vertex that each one now follows.
 pub fn weld_seams(mesh: &mut Mesh) -> Vec<u32> {
     let place = first_at_same_place(&mesh.positions);
-    let mut leaders: Vec<u32> = (0..place.len() as u32).collect();
-    if place == leaders {
-        return leaders;
+    if place.iter().copied().eq(0..place.len() as u32) {
+        return place;
     }
     let sides = mesh.faces.iter().flat_map(|face| face.iter().zip(face.iter().cycle().skip(1)));
     let oriented = sides.map(|(&a, &b)| if place[a as usize] < place[b as usize] { [a, b] } else { [b, a] });
@@ -34,22 +33,13 @@ pub fn weld_seams(mesh: &mut Mesh) -> Vec<u32> {
     let borders: Vec<_> =
         sides.chunk_by(|a, b| a == b).filter(|same| same.len() == 1).map(|same| same[0]).collect();
 
-    fn leader(leaders: &mut [u32], mut vertex: u32) -> u32 {
-        while leaders[vertex as usize] != vertex {
-            leaders[vertex as usize] = leaders[leaders[vertex as usize] as usize];
-            vertex = leaders[vertex as usize];
-        }
-        vertex
-    }
+    let mut sets = Sets::new(place.len());
     for coincident in borders.chunk_by(|a, b| a.0 == b.0) {
         if let [(_, one), (_, other)] = *coincident {
-            for (a, b) in one.into_iter().zip(other) {
-                let (a, b) = (leader(&mut leaders, a), leader(&mut leaders, b));
-                leaders[a.max(b) as usize] = a.min(b);
-            }
+            one.into_iter().zip(other).for_each(|(a, b)| _ = sets.join(a, b));
         }
     }
-    let leaders: Vec<u32> = (0..place.len() as u32).map(|vertex| leader(&mut leaders, vertex)).collect();
+    let leaders = sets.leaders();
     mesh.faces.corners_mut().iter_mut().for_each(|corner| *corner = leaders[*corner as usize]);
     leaders
 }

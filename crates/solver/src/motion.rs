@@ -5,10 +5,11 @@
 
 use std::f64::consts::SQRT_2;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use crate::block::Block;
+use crate::drive::Drive;
 use crate::minimise::{Accuracy, Minimiser, Objective, Point, Settings, larger};
 use crate::parallel::vectorised;
 use crate::system::{System, TooLarge};
@@ -51,22 +52,6 @@ pub struct Stepping {
     pub gravity: DVec3,
     /// How each stage is solved.
     pub solver: Settings,
-}
-
-/// What acts on a system from outside. Blocks are in the caller's numbering.
-pub trait Drive {
-    /// Reports each force at `time`, in newtons.
-    fn forces(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3));
-
-    /// Reports how far supports have moved blocks from their start at `time`. Only held axes count,
-    /// reports for one block add up, and a block that is not reported stays.
-    fn moves(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3));
-}
-
-/// No forces, and supports that stay.
-impl Drive for () {
-    fn forces(&self, _: f64, _: &mut dyn FnMut(u32, DVec3)) {}
-    fn moves(&self, _: f64, _: &mut dyn FnMut(u32, DVec3)) {}
 }
 
 /// What one step took.
@@ -124,9 +109,12 @@ pub struct Motion {
     trial: State,
     /// The state at the start of a step that is being subdivided.
     whole: State,
+    /// The last stage's prediction, where its solve started, and the couples in it.
     target: Vec<Block>,
-    /// 1 / h² of the last stage, while the minimiser is still where that left it.
-    unmeasured: Option<f64>,
+    start: Vec<Block>,
+    couples: Vec<Block>,
+    /// 1 / h² of the last stage and its time, while the minimiser is still where that left it.
+    unmeasured: Option<(f64, f64)>,
 }
 
 impl Motion {
@@ -135,7 +123,8 @@ impl Motion {
         let stage = stepping.time_step * stepping.integrator.stage_share();
         let minimiser = Minimiser::new(&system, stepping.solver, stage.powi(-2))?;
         let mut start = Point::new(&system);
-        Objective { system: &system, target: &system.start, inertia: 0.0 }.evaluate(&mut start);
+        Objective { system: &system, target: &system.start, inertia: 0.0, forces: &[], time: 0.0 }
+            .evaluate(&mut start);
         let state = State {
             velocity: vec![Block::ZERO; start.x.len()],
             internal: start.gradient.iter().zip(&system.masses).map(|(&g, mass)| g * -mass.recip()).collect(),
@@ -143,7 +132,20 @@ impl Motion {
             x: start.x,
         };
         let (trial, whole, target) = (state.clone(), state.clone(), state.x.clone());
-        Ok(Self { system, stepping, minimiser, steps: 0, state, trial, whole, target, unmeasured: None })
+        let couples = vec![Block::ZERO; if system.turning.is_empty() { 0 } else { system.places.len() }];
+        Ok(Self {
+            system,
+            stepping,
+            minimiser,
+            steps: 0,
+            state,
+            trial,
+            whole,
+            start: target.clone(),
+            target,
+            couples,
+            unmeasured: None,
+        })
     }
 
     /// Seconds since the start.
@@ -154,6 +156,11 @@ impl Motion {
     /// Where a block is.
     pub fn position(&self, block: u32) -> DVec3 {
         self.state.x[self.system.places[block as usize] as usize].vector()
+    }
+
+    /// How a turning block is turned.
+    pub fn orientation(&self, block: u32) -> DQuat {
+        self.system.orientation(&self.state.x, block)
     }
 
     /// How fast a block moves; zero along held axes.
@@ -175,7 +182,10 @@ impl Motion {
     /// The potential of gravity on the blocks that can move, from zero at the start, in joules.
     pub fn gravity_energy(&self) -> f64 {
         let blocks = self.state.x.iter().zip(&self.system.start).zip(&self.system.masses);
-        let risen = blocks.fold(Block::ZERO, |sum, ((&x, &start), &mass)| sum + (start - x) * mass);
+        let moving = (0..).zip(blocks).filter(|(i, _)| self.system.turning.binary_search(i).is_err());
+        let risen = moving
+            .map(|(_, block)| block)
+            .fold(Block::ZERO, |sum, ((&x, &start), &mass)| sum + (start - x) * mass);
         risen.vector().dot(self.stepping.gravity) + 0.0
     }
 
@@ -195,9 +205,10 @@ impl Motion {
     /// Finds the true error of the last step's last stage, by solving that to convergence on the side.
     /// It costs a converged solve, works once after each step, and does not change the motion.
     pub fn measure(&mut self) -> Option<Accuracy> {
+        let (inertia, time) = self.unmeasured.take()?;
         let objective =
-            Objective { system: &self.system, target: &self.target, inertia: self.unmeasured.take()? };
-        self.minimiser.measure(&objective, &self.state.x)
+            Objective { system: &self.system, target: &self.target, inertia, forces: &self.couples, time };
+        self.minimiser.measure(&objective, &self.start, &self.state.x)
     }
 
     fn subdivide(
@@ -235,8 +246,12 @@ impl Motion {
                 .inspect(|_| scale(&mut self.trial.velocity, decay)),
             Integrator::TrBdf2 => self.tr_bdf2(drive, time, length, decay.sqrt(), report),
         };
-        let error =
-            solved.map_err(|error| StepFailure { time, length, block: self.least_balanced(), error })?;
+        let error = solved.map_err(|error| StepFailure {
+            time,
+            length,
+            block: self.system.least_balanced(&self.minimiser.point().gradient),
+            error,
+        })?;
         std::mem::swap(&mut self.state, &mut self.trial);
         report.substeps += 1;
         report.error = larger(report.error, error);
@@ -286,16 +301,28 @@ impl Motion {
         for ((target, &x), &velocity) in target.iter_mut().zip(&trial.x).zip(&trial.velocity) {
             *target = x + velocity * h;
         }
-        place_supports(system, drive, time, target);
+        system.place_supports(drive, time, target);
+        gather_couples(system, drive, time, &mut self.couples);
         // The energies' acceleration changes little between stages, so the last one makes a good guess.
         scale(&mut trial.internal, h * h);
+        self.start.copy_from_slice(target);
+        if !system.turning.is_empty() {
+            // Turning blocks have too little inertia to predict by, so the solve starts from the last step.
+            let last = &self.state.x;
+            self.start.copy_from_slice(last);
+            system.place_supports(drive, time, &mut self.start);
+            system.turn(last, &mut self.start);
+            for (i, guess) in trial.internal.iter_mut().enumerate() {
+                *guess += target[i] - self.start[i];
+            }
+        }
 
-        let objective = Objective { system, target, inertia: h.powi(-2) };
-        let outcome = self.minimiser.minimise(&objective, &trial.internal);
+        let objective = Objective { system, target, inertia: h.powi(-2), forces: &self.couples, time };
+        let outcome = self.minimiser.minimise(&objective, &self.start, &trial.internal);
         report.iterations += outcome.iterations;
         report.factorisations += outcome.factorisations;
         let error = outcome.error / system.size;
-        self.unmeasured = outcome.finished.then_some(objective.inertia);
+        self.unmeasured = outcome.finished.then_some((objective.inertia, time));
         if !outcome.finished {
             return Err(error);
         }
@@ -312,15 +339,6 @@ impl Motion {
         trial.elastic_energy = point.elastic;
         Ok(error)
     }
-
-    fn least_balanced(&self) -> u32 {
-        let gradient = &self.minimiser.point().gradient;
-        let imbalance = |&block: &u32| {
-            let place = self.system.places[block as usize] as usize;
-            gradient.get(place).map(|g| g.length_squared().abs().to_bits())
-        };
-        (0..self.system.places.len() as u32).max_by_key(imbalance).unwrap_or(0)
-    }
 }
 
 fn scale(blocks: &mut [Block], factor: f64) {
@@ -330,35 +348,31 @@ fn scale(blocks: &mut [Block], factor: f64) {
     );
 }
 
-/// Adds what gravity and the forces at `time` do to the free axes' velocity in `h` seconds.
+/// Adds what gravity and the forces at `time` do to the free axes' velocity in `h` seconds. Couples are
+/// left to the solve: against a turning block's slight inertia they would predict nonsense.
 fn accelerate(system: &System, gravity: DVec3, drive: &dyn Drive, time: f64, h: f64, velocity: &mut [Block]) {
     let velocity = &mut velocity[..system.free()];
-    velocity.iter_mut().for_each(|v| *v += (gravity * h).into());
+    let mut turning = system.turning.iter().map(|&block| block as usize).peekable();
+    for (block, velocity) in velocity.iter_mut().enumerate() {
+        if turning.next_if_eq(&block).is_none() {
+            *velocity += (gravity * h).into();
+        }
+    }
     drive.forces(time, &mut |block, force| {
-        let place = system.places[block as usize] as usize;
-        if let Some(v) = velocity.get_mut(place) {
-            *v += (force * (h / system.masses[place])).into();
+        let place = system.places[block as usize];
+        if let (Some(v), Err(_)) = (velocity.get_mut(place as usize), system.turning.binary_search(&place)) {
+            *v += (force * (h / system.masses[place as usize])).into();
         }
     });
-    for (v, &axes) in velocity.iter_mut().zip(system.free_axes.iter().flatten()) {
-        *v = *v * axes;
-    }
+    system.clear_held(velocity);
 }
 
-/// Sets the held axes of `x` to where the supports are at `time`.
-fn place_supports(system: &System, drive: &dyn Drive, time: f64, x: &mut [Block]) {
-    let (free, all) = (system.free(), Block::from(DVec3::ONE));
-    x[free..].copy_from_slice(&system.start[free..]);
-    for ((x, &start), &axes) in x.iter_mut().zip(&system.start).zip(system.free_axes.iter().flatten()) {
-        *x = *x * axes + start * (all - axes);
+/// Sets `couples`, which is empty if no block turns, to the loads on the turning blocks.
+fn gather_couples(system: &System, drive: &dyn Drive, time: f64, couples: &mut [Block]) {
+    system.gather_forces(drive, time, couples);
+    for (block, couple) in (0..).zip(couples) {
+        if system.turning.binary_search(&block).is_err() {
+            *couple = Block::ZERO;
+        }
     }
-    drive.moves(time, &mut |block, shift| {
-        let place = system.places[block as usize] as usize;
-        let held = if place < free {
-            system.free_axes.as_ref().map_or(Block::ZERO, |axes| all - axes[place])
-        } else {
-            all
-        };
-        x[place] += Block::from(shift) * held;
-    });
 }

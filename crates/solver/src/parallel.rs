@@ -9,7 +9,7 @@ use fearless_simd::{Level, Simd, dispatch};
 const SMALLEST_PART: usize = 2000;
 const MOST_PARTS: usize = 16;
 
-/// A run of consecutive free blocks that one thread works on at a time.
+/// A run of consecutive blocks that one thread works on at a time.
 #[derive(Clone, Debug)]
 pub struct Part {
     /// Its place in the list of parts.
@@ -18,28 +18,28 @@ pub struct Part {
     pub blocks: Range<usize>,
 }
 
-/// The free blocks, cut into parts of equal size.
+/// The free blocks, cut into parts of equal size, and then one part for the held blocks.
 pub(crate) struct Parts(Vec<Part>);
 
 impl Parts {
-    pub fn new(blocks: usize) -> Self {
-        let count = 1 << (blocks / SMALLEST_PART).clamp(1, MOST_PARTS).ilog2();
-        let bound = |index: usize| index * blocks / count;
-        Self((0..count).map(|index| Part { index, blocks: bound(index)..bound(index + 1) }).collect())
+    pub fn new(free: usize, all: usize) -> Self {
+        let count = 1 << (free / SMALLEST_PART).clamp(1, MOST_PARTS).ilog2();
+        let bound = |index: usize| if index > count { all } else { index * free / count };
+        Self((0..=count).map(|index| Part { index, blocks: bound(index)..bound(index + 1) }).collect())
     }
 
     pub fn list(&self) -> &[Part] {
         &self.0
     }
 
-    /// Runs `work` on each part with its share of `outputs`, and merges what it returns.
+    /// Runs `work` on each free part with its share of `outputs`, and merges what it returns.
     pub fn fold<O: Share, R: Send>(
         &self,
         outputs: O,
         work: impl Fn(&Part, O) -> R + Sync,
         merge: impl Fn(R, R) -> R + Sync,
     ) -> R {
-        fold(&self.0, outputs, &work, &merge)
+        fold(&self.0[..self.0.len() - 1], outputs, &work, &merge)
     }
 
     pub fn each<O: Share>(&self, outputs: O, work: impl Fn(&Part, O) + Sync) {
@@ -98,6 +98,6 @@ pub(crate) fn join_if<A: Send, B: Send>(
 /// Compiles a plain loop for each instruction set, and runs the best that this processor has.
 /// The closure must be `#[inline(always)]`.
 #[inline(always)]
-pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     dispatch!(Level::new(), simd => simd.vectorize(work))
 }

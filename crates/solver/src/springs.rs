@@ -4,7 +4,7 @@ use fearless_simd::{Level, Simd, SimdBase, SimdCombine, SimdFloat, dispatch, f64
 use glam::{DMat3, DVec3};
 
 use crate::block::Block;
-use crate::energy::{Energy, Layout, Tangent};
+use crate::energy::{At, Energy, Layout, Stress, Tangent};
 use crate::parallel::{Part, vectorised};
 use crate::sparse::{Columns, Slot};
 
@@ -30,7 +30,7 @@ pub struct Spring {
 pub struct Springs {
     /// As given, until they are arranged.
     loose: Vec<Spring>,
-    /// For each part, the springs that it alone evaluates and those that a second part does too.
+    /// For each part, the springs whose energy it counts, and the others that touch it.
     parts: Vec<[Batches; 2]>,
 }
 
@@ -142,9 +142,9 @@ impl Spring {
         let [a, b] = self.ends.map(|end| end as usize);
         let span = (x[a] - x[b]).vector();
         let length = span.length() + SHORTEST;
-        let stressed_length = tangent.stress_from.map_or(length, |earlier| {
-            let old = (earlier[a] - earlier[b]).vector();
-            old.dot(span) / (old.length() + SHORTEST)
+        let stressed_length = tangent.stress.map_or(length, |Stress { from, to }| {
+            let old = (from[a] - from[b]).vector();
+            old.dot((to[a] - to[b]).vector()) / (old.length() + SHORTEST)
         });
         let inverse = length.recip();
         let strain = (stressed_length - self.rest_length) * inverse;
@@ -167,11 +167,8 @@ impl Energy for Springs {
         for mut spring in std::mem::take(&mut self.loose) {
             spring.ends = spring.ends.map(|end| layout.places[end as usize]);
             spring.ends.sort_unstable();
-            match spring.ends.map(|end| layout.owner(end)) {
-                [Some(a), Some(b)] if a != b => {
-                    [a, b].into_iter().for_each(|part| lists[part][1].push(spring))
-                }
-                [owner, _] => lists[owner.unwrap_or(0)][0].push(spring),
+            for (nth, part) in layout.evaluators(spring.ends).enumerate() {
+                lists[part][nth.min(1)].push(spring);
             }
         }
         let batched = |mut springs: Vec<Spring>| {
@@ -181,9 +178,9 @@ impl Energy for Springs {
         self.parts = lists.into_iter().map(|lists| lists.map(batched)).collect();
     }
 
-    fn add_gradient(&self, part: &Part, x: &[Block], gradient: &mut [Block]) -> f64 {
+    fn add_gradient(&self, part: &Part, At { x, .. }: At, gradient: &mut [Block]) -> f64 {
         let shares =
-            self.parts[part.index].iter().zip([0.5, 0.25]).filter(|(list, _)| !list.springs.is_empty());
+            self.parts[part.index].iter().zip([0.5, 0.0]).filter(|(list, _)| !list.springs.is_empty());
         let first = part.blocks.start;
         shares
             .map(|(list, share)| {
@@ -192,7 +189,7 @@ impl Energy for Springs {
             .sum()
     }
 
-    fn add_hessian(&self, part: &Part, x: &[Block], tangent: Tangent, columns: &mut Columns<DMat3>) {
+    fn add_hessian(&self, part: &Part, At { x, .. }: At, tangent: Tangent, columns: &mut Columns<DMat3>) {
         vectorised(
             #[inline(always)]
             || {
@@ -203,6 +200,10 @@ impl Energy for Springs {
                 );
             },
         );
+    }
+
+    fn is_bounded(&self) -> bool {
+        true
     }
 
     /// The stiffness-weighted graph Laplacian.
@@ -226,8 +227,12 @@ mod tests {
     /// Enough blocks for several parts, some of them held, with springs stretched and compressed.
     fn network() -> (System, Vec<Spring>) {
         let mut random = fastrand::Rng::with_seed(3);
-        let unknown =
-            |i: u32| Unknown { start: random_vector(&mut random), mass: 1.0, held: BVec3::splat(i % 50 < 2) };
+        let unknown = |i: u32| Unknown {
+            start: random_vector(&mut random),
+            mass: 1.0,
+            turning: false,
+            held: BVec3::splat(i % 50 < 2),
+        };
         let unknowns: Vec<Unknown> = (0..9000).map(unknown).collect();
         let ends = (0..8900).flat_map(|i| [[i, i + 1], [i + 100, i]]);
         let springs: Vec<Spring> =
@@ -239,7 +244,8 @@ mod tests {
     fn the_batched_gradient_is_the_plain_one() {
         let (system, springs) = network();
         let mut point = Point::new(&system);
-        Objective { system: &system, target: &system.start, inertia: 0.0 }.evaluate(&mut point);
+        Objective { system: &system, target: &system.start, inertia: 0.0, forces: &[], time: 0.0 }
+            .evaluate(&mut point);
         let (mut energy, mut gradient) = (0.0, vec![DVec3::ZERO; point.x.len()]);
         for spring in springs {
             let [a, b] = spring.ends.map(|end| system.places[end as usize] as usize);
@@ -249,7 +255,7 @@ mod tests {
             gradient[a] += span.normalize() * spring.stiffness * stretch;
             gradient[b] -= span.normalize() * spring.stiffness * stretch;
         }
-        assert!(system.parts.list().len() > 1 && (point.value / energy - 1.0).abs() < 1e-12);
+        assert!(system.parts.list().len() > 2 && (point.value / energy - 1.0).abs() < 1e-12);
         assert!(
             point.gradient.iter().zip(gradient).all(|(fast, plain)| fast.vector().distance(plain) < 1e-13)
         );
@@ -266,7 +272,7 @@ mod tests {
             let difference = (gradient(end + along * 1e-6) - gradient(end - along * 1e-6)) / 2e-6;
             let x = [end.into(), Block::ZERO];
             assert!((spring.hessian(&x, Tangent::EXACT) * along).distance(difference) < 1e-7);
-            let convex = spring.hessian(&x, Tangent { softening: 0.0, stress_from: None });
+            let convex = spring.hessian(&x, Tangent { softening: 0.0, stress: None });
             assert!(along.dot(convex * along) >= 0.0);
         }
     }

@@ -1,19 +1,21 @@
 //! The fixed part of a problem, arranged for the solver.
 
-use glam::{BVec3, DMat3, DVec3};
+use glam::{BVec3, DMat3, DQuat, DVec3};
 
 use crate::block::Block;
-use crate::energy::{Energy, Layout, Tangent};
+use crate::energy::{At, Energy, Layout, Tangent};
 use crate::parallel::{Part, Parts};
 use crate::sparse::{Columns, Entry, Graph, Matrix, Pattern, Tree, dissect};
 
 /// One block of three unknowns.
 #[derive(Clone, Copy, Debug)]
 pub struct Unknown {
-    /// Where it starts, in metres.
+    /// Where it starts, in metres. A turning block starts at zero.
     pub start: DVec3,
-    /// In kilograms; positive.
+    /// In kilograms, or for a turning block kg·m² about any axis; positive.
     pub mass: f64,
+    /// Whether it is a rotation, in radians about the fixed axes.
+    pub turning: bool,
     /// The axes along which a support decides its position.
     pub held: BVec3,
 }
@@ -34,7 +36,12 @@ impl TooLarge {
 /// Unknowns and energies, renumbered into elimination order.
 pub struct System {
     pub(crate) places: Vec<u32>,
+    /// All blocks, and then the orientation of each turning one.
     pub(crate) start: Vec<Block>,
+    /// The turning blocks, in order.
+    pub(crate) turning: Vec<u32>,
+    /// For each block, the metres that one of its units counts as. Empty if none turns.
+    levers: Vec<f64>,
     /// Of the free blocks, which come first.
     pub(crate) masses: Vec<f64>,
     /// For each free block, 1 on the axes that move. `None` if no block is held in part.
@@ -77,17 +84,32 @@ impl System {
         for (place, &block) in (0..).zip(&blocks) {
             places[block] = place;
         }
-        let parts = Parts::new(free.len());
+        let parts = Parts::new(free.len(), blocks.len());
+        let turning: Vec<u32> = (0..)
+            .zip(&blocks)
+            .filter(|&(_, &block)| unknowns[block].turning)
+            .map(|(place, _)| place)
+            .collect();
         for energy in &mut energies {
-            energy.arrange(&Layout { places: &places, parts: parts.list(), pattern: &pattern });
+            energy.arrange(&Layout {
+                places: &places,
+                parts: parts.list(),
+                pattern: &pattern,
+                turning: &turning,
+            });
         }
 
         let moving = || blocks[..free.len()].iter().map(|&block| &unknowns[block]);
         let axes = |unknown: &Unknown| DVec3::from(!unknown.held).into();
-        let corners = unknowns.iter().map(|unknown| (unknown.start, unknown.start));
+        let corners =
+            unknowns.iter().filter(|unknown| !unknown.turning).map(|unknown| (unknown.start, unknown.start));
         let (low, high) = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        let upright = turning.iter().map(|_| Block(DQuat::IDENTITY.to_array()));
+        let lever = |&block: &usize| if unknowns[block].turning { low.distance(high) } else { 1.0 };
         Self {
-            start: blocks.iter().map(|&block| unknowns[block].start.into()).collect(),
+            start: blocks.iter().map(|&block| unknowns[block].start.into()).chain(upright).collect(),
+            levers: blocks.iter().filter(|_| !turning.is_empty()).map(lever).collect(),
+            turning,
             masses: moving().map(|unknown| unknown.mass).collect(),
             free_axes: moving().any(|unknown| unknown.held.any()).then(|| moving().map(axes).collect()),
             size: low.distance(high),
@@ -104,6 +126,59 @@ impl System {
         self.masses.len()
     }
 
+    /// The metres that one unit of a block counts as: a turn counts as the arc at the model's size.
+    #[inline(always)]
+    pub(crate) fn lever(&self, block: usize) -> f64 {
+        self.levers.get(block).copied().unwrap_or(1.0)
+    }
+
+    /// 1 on the axes of a block that are held.
+    pub(crate) fn held_axes(&self, block: usize) -> Block {
+        let all = Block::from(DVec3::ONE);
+        if block < self.free() {
+            self.free_axes.as_ref().map_or(Block::ZERO, |axes| all - axes[block])
+        } else {
+            all
+        }
+    }
+
+    pub(crate) fn clear_held(&self, free_blocks: &mut [Block]) {
+        free_blocks
+            .iter_mut()
+            .zip(self.free_axes.iter().flatten())
+            .for_each(|(block, &axes)| *block = *block * axes);
+    }
+
+    /// A fixed, patternless motion of a block's free axes, of about the model's size. Seeds past the
+    /// last block give further ones.
+    pub(crate) fn nudge(&self, seed: usize) -> Block {
+        let (block, mut random) = (seed % self.places.len(), fastrand::Rng::with_seed(seed as u64));
+        let motion = Block::from(
+            (DVec3::new(random.f64(), random.f64(), random.f64()) - 0.5) * self.size / self.lever(block),
+        );
+        motion - motion * self.held_axes(block)
+    }
+
+    /// The energies' gradient on all blocks, held axes included.
+    pub(crate) fn internal_forces(&self, x: &[Block], time: f64, forces: &mut [Block]) {
+        let add = |part: &Part, forces: &mut [Block]| {
+            forces.fill(Block::ZERO);
+            self.energies.iter().for_each(|energy| _ = energy.add_gradient(part, At { x, time }, forces));
+        };
+        let (free, held) = forces.split_at_mut(self.free());
+        self.parts.each(free, add);
+        self.parts.list().last().into_iter().for_each(|part| add(part, held));
+    }
+
+    /// The block with the largest unbalanced force, in the caller's numbering.
+    pub(crate) fn least_balanced(&self, gradient: &[Block]) -> u32 {
+        let imbalance = |&block: &u32| {
+            let place = self.places[block as usize] as usize;
+            gradient.get(place).map(|g| (g.vector().length() / self.lever(place)).abs().to_bits())
+        };
+        (0..self.places.len() as u32).max_by_key(imbalance).unwrap_or(0)
+    }
+
     /// Assembles `inertia` · M + the energies' bound, with the blocks held along `axis` cut loose.
     pub(crate) fn assemble_bound(&self, inertia: f64, axis: usize, matrix: &mut Matrix<f64>) {
         self.assemble(inertia, matrix, |energy, part, columns| energy.add_bound(part, columns));
@@ -117,16 +192,19 @@ impl System {
         &self,
         inertia: f64,
         x: &[Block],
+        time: f64,
         tangent: Tangent,
         matrix: &mut Matrix<DMat3>,
     ) {
-        self.assemble(inertia, matrix, |energy, part, columns| energy.add_hessian(part, x, tangent, columns));
+        self.assemble(inertia, matrix, |energy, part, columns| {
+            energy.add_hessian(part, At { x, time }, tangent, columns)
+        });
         if let Some(axes) = &self.free_axes {
             matrix.decouple(&self.pattern, |block| axes[block].vector());
         }
     }
 
-    fn assemble<E: Entry>(
+    pub(crate) fn assemble<E: Entry>(
         &self,
         inertia: f64,
         matrix: &mut Matrix<E>,

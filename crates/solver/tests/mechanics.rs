@@ -17,6 +17,7 @@ fn bob(stiffness: f64, rest_length: f64, held: BVec3, stepping: Stepping) -> Mot
     let unknowns = [(DVec3::ZERO, BVec3::TRUE), (DVec3::X, held)].map(|(start, held)| Unknown {
         start,
         mass: 1.0,
+        turning: false,
         held,
     });
     let springs = Springs::new(vec![Spring { ends: [0, 1], stiffness, rest_length }]);

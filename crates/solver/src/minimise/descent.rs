@@ -14,7 +14,7 @@ const SUFFICIENT_DECREASE: f64 = 1e-4;
 const ROUNDING: f64 = 1e-13;
 const MOST_TRIALS: usize = 30;
 
-pub(super) struct Descent {
+pub(crate) struct Descent {
     pub point: Point,
     /// After a move, where it came from.
     pub previous: Point,
@@ -34,11 +34,11 @@ impl Descent {
         }
     }
 
-    /// Begins a solve at the objective's target.
-    pub fn start(&mut self, objective: &Objective) {
+    /// Begins a solve at `x`.
+    pub fn start(&mut self, objective: &Objective, x: &[Block]) {
         self.iterations = 0;
         self.history.forget();
-        self.point.x.copy_from_slice(objective.target);
+        self.point.x.copy_from_slice(x);
         objective.evaluate(&mut self.point);
     }
 

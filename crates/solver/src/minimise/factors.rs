@@ -9,7 +9,7 @@ use crate::sparse::{Cholesky, Cost, Matrix, Precision, cholesky};
 use crate::system::{System, TooLarge};
 
 /// An approximation to the objective's Hessian that can be solved with.
-pub(super) trait Preconditioner {
+pub(crate) trait Preconditioner {
     /// `out` −= A⁻¹ `gradient`.
     fn descend(&mut self, gradient: &[Block], out: &mut [Block]);
 }
@@ -59,7 +59,7 @@ impl Bound {
         if inertia != self.inertia {
             let definite = self.factors.iter_mut().all(|(factor, axis, _)| {
                 system.assemble_bound(inertia, *axis, &mut self.matrix);
-                factor.factorise(&system.pattern, &self.matrix)
+                factor.factorise(&system.pattern, &self.matrix, false).is_some()
             });
             self.inertia = if definite { inertia } else { f64::NAN };
         }
@@ -76,8 +76,8 @@ impl Preconditioner for Bound {
 }
 
 /// The objective's Hessian at some point.
-pub(super) struct Hessian {
-    matrix: Matrix<DMat3>,
+pub(crate) struct Hessian {
+    pub matrix: Matrix<DMat3>,
     factor: Box<dyn Cholesky<DMat3>>,
     pub factorisations: usize,
 }
@@ -94,9 +94,14 @@ impl Hessian {
 
     /// Returns false if the matrix is not positive definite, and so cannot be solved with.
     pub fn update(&mut self, objective: &Objective, x: &[Block], tangent: Tangent) -> bool {
+        objective.system.assemble_hessian(objective.inertia, x, objective.time, tangent, &mut self.matrix);
+        self.factorise(objective.system, false).is_some()
+    }
+
+    /// Factorises `matrix` as it stands, as [`Cholesky::factorise`] does.
+    pub fn factorise(&mut self, system: &System, indefinite: bool) -> Option<usize> {
         self.factorisations += 1;
-        objective.system.assemble_hessian(objective.inertia, x, tangent, &mut self.matrix);
-        self.factor.factorise(&objective.system.pattern, &self.matrix)
+        self.factor.factorise(&system.pattern, &self.matrix, indefinite)
     }
 }
 

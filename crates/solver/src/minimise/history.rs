@@ -13,7 +13,7 @@ const PAIRS: usize = 4;
 /// For one block, its entry in each of the remembered vectors.
 type Remembered = [[f32; 4]; PAIRS];
 
-pub(super) struct History {
+pub(crate) struct History {
     moves: Vec<Remembered>,
     changes: Vec<Remembered>,
     /// sᵢ · yⱼ at [i][j], for pairs i no newer than j.

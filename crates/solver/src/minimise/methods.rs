@@ -22,7 +22,7 @@ const MOST_HESSIANS: usize = 100;
 
 /// The accuracy that a solve must reach, in metres.
 #[derive(Clone, Copy)]
-pub(super) struct Goal {
+pub(crate) struct Goal {
     pub tolerance: f64,
     pub noise: f64,
 }
@@ -43,7 +43,7 @@ impl Goal {
     }
 
     /// Iterates on the bound until the forces balance, at most `most` times.
-    pub fn pursue(
+    pub(super) fn pursue(
         self,
         descent: &mut Descent,
         objective: &Objective,

@@ -6,6 +6,7 @@ mod history;
 mod methods;
 mod newton;
 mod objective;
+mod spin;
 
 use std::mem::take;
 
@@ -14,10 +15,11 @@ use serde::{Deserialize, Serialize};
 use crate::block::Block;
 use crate::sparse::Precision;
 use crate::system::{System, TooLarge};
-use descent::Descent;
+pub(crate) use descent::Descent;
 use factors::{Bound, Hessian};
-use methods::{Goal, Pace};
-use newton::Newton;
+pub(crate) use methods::Goal;
+use methods::Pace;
+pub(crate) use newton::Newton;
 pub(crate) use objective::{Objective, Point, larger};
 
 /// How each step is solved.
@@ -89,7 +91,7 @@ pub struct Accuracy {
 enum Plan {
     LocalGlobal(Bound),
     LBfgs(Bound),
-    Newton(Newton),
+    Newton(Box<Newton>),
     Handover(Bound, Hessian, Pace),
 }
 
@@ -105,16 +107,18 @@ impl Minimiser {
     /// Prepares for objectives with about this `inertia`.
     pub fn new(system: &System, settings: Settings, inertia: f64) -> Result<Self, TooLarge> {
         let stiffness_ratio = Bound::stiffness_ratio(system, inertia);
-        let stiff = stiffness_ratio > STIFF;
+        let bounded = system.energies.iter().all(|energy| energy.is_bounded());
+        let stiff = stiffness_ratio > STIFF || !bounded;
         let precision = if stiff { Precision::Double } else { Precision::Single };
         let (bound, hessian) =
             (|| Bound::new(system, inertia, precision), || Hessian::new(system, precision));
         let plan = match (settings.method, settings.stop) {
+            (method, _) if method == Method::Newton || (method == Method::Auto && stiff) || !bounded => {
+                Plan::Newton(Box::new(Newton::new(system, precision)?))
+            }
             (Method::LocalGlobal, _) => Plan::LocalGlobal(bound()?),
-            (Method::Newton, _) => Plan::Newton(Newton::new(system, hessian()?)),
-            (Method::Auto, _) if stiff => Plan::Newton(Newton::new(system, hessian()?)),
             (Method::LBfgs, _) | (Method::Auto, Stop::Iterations(_)) => Plan::LBfgs(bound()?),
-            (Method::Auto, Stop::Tolerance(_)) => match (bound()?, hessian()) {
+            _ => match (bound()?, hessian()) {
                 (bound, Ok(hessian)) if hessian.cost().bytes < LARGE_HESSIAN => {
                     let pace = Pace::new(stiffness_ratio, bound.cost(), hessian.cost());
                     Plan::Handover(bound, hessian, pace)
@@ -124,7 +128,10 @@ impl Minimiser {
         };
         // A rounded position strains a spring, and the error bound sees that force against inertia.
         let magnified = if matches!(plan, Plan::Newton(_)) { 1.0 } else { stiffness_ratio };
-        let extent = system.start.iter().map(|block| block.vector().length()).fold(system.size, f64::max);
+        let extent = system.start[..system.places.len()]
+            .iter()
+            .map(|block| block.vector().length())
+            .fold(system.size, f64::max);
         let noise = (1e3 + 40.0 * magnified) * f64::EPSILON * extent;
         Ok(Self { plan, descent: Descent::new(system), stop: settings.stop, noise })
     }
@@ -134,9 +141,9 @@ impl Minimiser {
         &self.descent.point
     }
 
-    /// Starts from the objective's target. A solve to tolerance also tries moving it by `guess`.
-    pub fn minimise(&mut self, objective: &Objective, guess: &[Block]) -> Outcome {
-        self.descent.start(objective);
+    /// Starts from `start`. A solve to tolerance also tries moving it by `guess`.
+    pub fn minimise(&mut self, objective: &Objective, start: &[Block], guess: &[Block]) -> Outcome {
+        self.descent.start(objective, start);
         self.take_factorisations();
         let ready = match &mut self.plan {
             Plan::LocalGlobal(bound) | Plan::LBfgs(bound) | Plan::Handover(bound, ..) => {
@@ -165,17 +172,16 @@ impl Minimiser {
 
     fn take_factorisations(&mut self) -> usize {
         match &mut self.plan {
-            Plan::Newton(Newton { hessian, .. }) | Plan::Handover(_, hessian, _) => {
-                take(&mut hessian.factorisations)
-            }
+            Plan::Newton(newton) => take(&mut newton.hessian.factorisations),
+            Plan::Handover(_, hessian, _) => take(&mut hessian.factorisations),
             Plan::LocalGlobal(_) | Plan::LBfgs(_) => 0,
         }
     }
 
     /// Carries the last solve on until its distance from the minimum is known to a twentieth.
-    pub fn measure(&mut self, objective: &Objective, reached: &[Block]) -> Option<Accuracy> {
+    pub fn measure(&mut self, objective: &Objective, start: &[Block], reached: &[Block]) -> Option<Accuracy> {
         let value = self.point().value;
-        self.descent.previous.x.copy_from_slice(objective.target);
+        self.descent.previous.x.copy_from_slice(start);
         objective.evaluate(&mut self.descent.previous);
         let predicted_value = self.descent.previous.value;
         let mut tolerance = objective.error_bound(self.point()) / 100.0;

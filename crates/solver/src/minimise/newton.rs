@@ -5,12 +5,14 @@
 //! return to it far ahead. A watchdog goes back to the lowest point if they do not.
 
 use super::descent::Descent;
-use super::factors::Hessian;
+use super::factors::{Hessian, Preconditioner};
 use super::methods::Goal;
 use super::objective::{Objective, Point};
+use super::spin::Spin;
 use crate::block::Block;
-use crate::energy::Tangent;
-use crate::system::System;
+use crate::energy::{Stress, Tangent};
+use crate::sparse::Precision;
+use crate::system::{System, TooLarge};
 
 /// The softenings to try, until the Hessian is definite. The nearer to indefinite it is left, the
 /// sooner a buckle develops.
@@ -21,45 +23,107 @@ const PATIENCE: usize = 5;
 const CAREFUL_STEPS: usize = 3;
 const MOST_ITERATIONS: usize = 100;
 
-pub(super) struct Newton {
+pub(crate) struct Newton {
     pub hessian: Hessian,
     /// The place in [`SOFTENINGS`] that last worked.
     pub rung: usize,
+    /// The sum of the forces that rounded positions can cause, in newtons, as of the last shifted factor.
+    pub force_noise: f64,
+    spin: Spin,
     lowest: Point,
 }
 
 impl Newton {
-    pub fn new(system: &System, hessian: Hessian) -> Self {
-        Self { hessian, rung: 0, lowest: Point::new(system) }
+    pub fn new(system: &System, precision: Precision) -> Result<Self, TooLarge> {
+        let hessian = Hessian::new(system, precision)?;
+        Ok(Self { hessian, rung: 0, force_noise: 0.0, spin: Spin::new(system), lowest: Point::new(system) })
     }
 
     /// Factorises the truest Hessian that is definite, starting one rung above the last.
-    fn factorise(&mut self, objective: &Objective, x: &[Block], stress_from: Option<&[Block]>) -> bool {
+    fn factorise(&mut self, objective: &Objective, point: &Point, from: Option<&[Block]>) -> bool {
+        self.spin.update(objective, point);
+        let stress = from.map(|from| Stress { from, to: &point.x });
         let rung = (self.rung.saturating_sub(1)..SOFTENINGS.len()).find(|&rung| {
-            self.hessian.update(objective, x, Tangent { stress_from, softening: SOFTENINGS[rung] })
+            self.hessian.update(objective, &point.x, Tangent { stress, softening: SOFTENINGS[rung] })
         });
         self.rung = rung.unwrap_or(0);
         rung.is_some()
     }
 
+    /// Factorises the Hessian plus `shift` times the masses, definite or not. Returns how many of its
+    /// eigenvalues are negative, or `None` if it is singular.
+    pub fn factorise_shifted(
+        &mut self,
+        objective: &Objective,
+        point: &Point,
+        tangent: Tangent,
+        shift: f64,
+    ) -> Option<usize> {
+        let system = objective.system;
+        self.spin.update(objective, point);
+        system.assemble_hessian(shift, &point.x, objective.time, tangent, &mut self.hessian.matrix);
+        let noise = |i: usize| {
+            let (stiffness, lever) =
+                (self.hessian.matrix.diagonal(&system.pattern, i).abs(), system.lever(i));
+            let rounding = f64::EPSILON * (point.x[i].vector().length() + system.size / lever);
+            (stiffness.diagonal() * (1.0 - system.held_axes(i).vector())).element_sum() * rounding / lever
+        };
+        self.force_noise = (0..system.free()).map(noise).sum();
+        self.hessian.factorise(system, true)
+    }
+
+    /// Sets the direction to Newton's step, and returns how far that moves the farthest block.
+    pub fn aim(&mut self, descent: &mut Descent, objective: &Objective) -> f64 {
+        descent.history.forget();
+        descent.aim(objective, &mut self.hessian);
+        self.spin.correct(objective.system, &mut self.hessian, &mut descent.direction);
+        descent.reach(objective)
+    }
+
+    /// If the point is on a ridge, steps off it down the steepest curve, which inverse iteration finds.
+    pub fn roll_off(&mut self, descent: &mut Descent, objective: &Objective) {
+        let system = objective.system;
+        let mut definite = |inertia: f64| {
+            self.hessian.update(&Objective { inertia, ..*objective }, &descent.point.x, Tangent::EXACT)
+        };
+        if definite(objective.inertia / 1e3)
+            || !(0..60).any(|i| definite(objective.inertia * 2.0_f64.powi(i - 9)))
+        {
+            return;
+        }
+        descent.direction.iter_mut().enumerate().for_each(|(i, block)| *block = system.nudge(i));
+        for _ in 0..8 {
+            let pushed = descent.previous.gradient.iter_mut().zip(&mut descent.direction).zip(&system.masses);
+            pushed.for_each(|((force, block), mass)| *force = std::mem::take(block) * -mass);
+            self.hessian.descend(&descent.previous.gradient, &mut descent.direction);
+            let scale = 0.01 * system.size / descent.reach(objective);
+            descent.direction.iter_mut().for_each(|block| *block = *block * scale);
+        }
+        if descent.direction.iter().zip(&descent.point.gradient).map(|(&d, &g)| (d * g).sum()).sum::<f64>()
+            > 0.0
+        {
+            descent.direction.iter_mut().for_each(|block| *block = *block * -1.0);
+        }
+        descent.leap(objective);
+    }
+
     /// One step with a line search. Returns false if it found nothing lower.
     pub fn plain_iteration(&mut self, descent: &mut Descent, objective: &Objective) -> bool {
-        self.factorise(objective, &descent.point.x, None) && {
-            descent.aim(objective, &mut self.hessian);
+        self.factorise(objective, &descent.point, None) && {
+            self.aim(descent, objective);
             descent.search(objective) > 0.0
         }
     }
 
     pub fn converge(&mut self, descent: &mut Descent, objective: &Objective, goal: Goal) -> Option<f64> {
         self.lowest.copy_from(&descent.point);
-        let (mut leaps, mut strikes) = (0, 0);
-        while descent.iterations < MOST_ITERATIONS {
-            let stress_from = (leaps > 0).then_some(&descent.previous.x[..]);
-            if !self.factorise(objective, &descent.point.x, stress_from) {
+        let (mut leaps, mut strikes, limit) = (0, 0, descent.iterations + MOST_ITERATIONS);
+        while descent.iterations < limit {
+            let from = (leaps > 0).then_some(&descent.previous.x[..]);
+            if !self.factorise(objective, &descent.point, from) {
                 return None;
             }
-            descent.aim(objective, &mut self.hessian);
-            let reach = descent.reach(objective);
+            let reach = self.aim(descent, objective);
             descent.leap(objective);
             // A step measures the error only if the Hessian was true, and its stresses no artefact.
             let measured = (self.rung == 0 && leaps > 0).then(|| goal.accept(reach, descent, objective));

@@ -1,16 +1,21 @@
 //! The function that an implicit step minimises, and a point at which it has been evaluated.
 
 use crate::block::Block;
+use crate::energy::At;
 use crate::parallel::vectorised;
 use crate::system::System;
 
-/// G(x) = `inertia` |x − `target`|²_M / 2 + the system's energies.
+/// G(x) = `inertia` |x − `target`|²_M / 2 − `forces` · (x − `target`) + the system's energies.
+#[derive(Clone, Copy)]
 pub(crate) struct Objective<'a> {
     pub system: &'a System,
     /// Where the blocks would go if no energy acted. Held axes are where their supports put them.
     pub target: &'a [Block],
     /// 1 / h², for a step of h seconds.
     pub inertia: f64,
+    /// The loads on all blocks, or empty for none.
+    pub forces: &'a [Block],
+    pub time: f64,
 }
 
 pub(crate) struct Point {
@@ -63,15 +68,25 @@ impl Objective<'_> {
                         sum.sum()
                     },
                 );
-                let elastic: f64 =
-                    system.energies.iter().map(|energy| energy.add_gradient(part, x, gradient)).sum();
+                let elastic: f64 = system
+                    .energies
+                    .iter()
+                    .map(|energy| energy.add_gradient(part, At { x, time: self.time }, gradient))
+                    .sum();
+                let mut work = Block::ZERO;
+                for ((gradient, i), &force) in
+                    gradient.iter_mut().zip(blocks.clone()).zip(self.forces.iter().skip(blocks.start))
+                {
+                    *gradient -= force;
+                    work += force * (x[i] - self.target[i]);
+                }
                 if let Some(axes) = &system.free_axes {
                     gradient
                         .iter_mut()
                         .zip(&axes[blocks])
                         .for_each(|(gradient, &axes)| *gradient = *gradient * axes);
                 }
-                (twice_inertial / 2.0 + elastic, elastic)
+                (twice_inertial / 2.0 - work.sum() + elastic, elastic)
             },
             |a, b| (a.0 + b.0, a.1 + b.1),
         );
@@ -85,7 +100,7 @@ impl Objective<'_> {
         self.longest(|i| point.gradient[i] * masses[i].recip()) / self.inertia
     }
 
-    /// The length of the longest of the free blocks' vectors.
+    /// The length of the longest of the free blocks' vectors, in metres.
     #[inline(always)]
     pub fn longest(&self, vector: impl Fn(usize) -> Block + Sync) -> f64 {
         let square = self.system.parts.fold(
@@ -97,7 +112,7 @@ impl Objective<'_> {
                         // Bit patterns of non-negative floats sort as they do, with NaN on top.
                         let mut most = 0;
                         for i in part.blocks.clone() {
-                            most = most.max(vector(i).length_squared().to_bits());
+                            most = most.max((vector(i) * self.system.lever(i)).length_squared().to_bits());
                         }
                         f64::from_bits(most)
                     },
@@ -132,6 +147,7 @@ impl Objective<'_> {
             |a, b| a + b,
         );
         to.x[free..].copy_from_slice(&from.x[free..]);
+        self.system.turn(&from.x, &mut to.x);
         self.evaluate(to);
         slope
     }

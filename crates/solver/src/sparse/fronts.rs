@@ -93,7 +93,7 @@ impl Shape {
     pub fn strip(&self, strip: usize) -> usize {
         match strip.checked_sub(self.own_strips) {
             None => self.lanes * (strip * (strip + 3) / 2),
-            Some(boundary) => self.own_lines + boundary * self.own_rows,
+            Some(boundary) => self.boundary_strip(boundary),
         }
     }
 
@@ -103,9 +103,26 @@ impl Shape {
         GUARD + self.lanes * (strip * (strip + 1) / 2)
     }
 
+    /// The columns in an own strip's panel.
+    #[inline(always)]
+    pub fn width(&self, strip: usize) -> usize {
+        self.lanes.min(self.own_rows - strip * self.lanes)
+    }
+
+    /// The first line of a boundary strip of the factor.
+    #[inline(always)]
+    pub fn boundary_strip(&self, strip: usize) -> usize {
+        self.own_lines + strip * self.own_rows
+    }
+
+    /// After the strips come the signs of the pivots, a line for each own strip.
+    pub fn signs(&self) -> usize {
+        self.boundary_strip(self.boundary_strips)
+    }
+
     /// Includes spare lines, so that the last strip can be read in groups of eight columns.
     pub fn factor_lines(&self) -> usize {
-        self.strip(self.strips()) + self.own_rows.wrapping_neg() % 8
+        self.signs() + self.own_strips.max(self.own_rows.wrapping_neg() % 8)
     }
 
     pub fn update_lines(&self) -> usize {

@@ -70,7 +70,7 @@ impl<T: Real> Lines<T> {
 
 /// Whether a line fits in one register, and so 32 of them are at hand.
 #[inline(always)]
-pub(super) fn is_wide<S: Simd>() -> bool {
+pub(super) fn is_wide<S: Simd>(_: S) -> bool {
     S::f32s::LEN == 16
 }
 

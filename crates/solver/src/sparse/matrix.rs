@@ -6,6 +6,7 @@ use bytemuck::Pod;
 use glam::{DMat3, DVec3};
 
 use super::Graph;
+use crate::block::Block;
 use crate::parallel::Share;
 
 /// Which pairs of free blocks have an entry. Each column lists its diagonal first, then the rows
@@ -146,6 +147,27 @@ impl<E: Entry> Matrix<E> {
     pub fn largest_diagonal(&self, pattern: &Pattern) -> f64 {
         let diagonal = pattern.starts[..pattern.columns()].iter().map(|&slot| &self.values[slot]);
         diagonal.flat_map(|entry| (0..E::WIDTH).map(|i| entry.get(i, i).abs())).fold(0.0, f64::max)
+    }
+}
+
+impl Matrix<DMat3> {
+    pub fn times(&self, pattern: &Pattern, vector: &[Block]) -> Vec<Block> {
+        let mut product = vec![Block::ZERO; vector.len()];
+        for (column, own) in vector.iter().map(|block| block.vector()).enumerate() {
+            let slots = pattern.slots(column..column + 1);
+            let mut sum = self.values[slots.start] * own;
+            for (entry, &row) in self.values[slots.clone()].iter().zip(&pattern.rows[slots]).skip(1) {
+                product[row as usize] += (*entry * own).into();
+                sum += entry.transpose() * vector[row as usize].vector();
+            }
+            product[column] += sum.into();
+        }
+        product
+    }
+
+    /// A block's entry with itself.
+    pub fn diagonal(&self, pattern: &Pattern, block: usize) -> DMat3 {
+        self.values[pattern.starts[block]]
     }
 }
 

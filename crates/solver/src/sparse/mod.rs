@@ -1,9 +1,11 @@
 //! A multifrontal Cholesky factorisation, shaped for many solves and no allocation.
 //!
 //! [`dissection`] orders the blocks and yields a binary tree of separators. [`fronts`] turns that
-//! tree into dense fronts, [`factor`] eliminates them, and [`solve`] sweeps up and down the tree.
+//! tree into dense fronts, [`factor`] assembles them, [`dense`] eliminates
+//! them, and [`solve`] sweeps up and down the tree.
 //! Subtrees are independent, which is where the threads come from.
 
+mod dense;
 mod dissection;
 mod factor;
 mod fronts;
@@ -39,12 +41,13 @@ pub(crate) struct Cost {
     pub solve_work: f64,
 }
 
-/// The factor L of a symmetric matrix A = L Lᵀ with entries `E`.
+/// The factor L of a symmetric matrix A = L S Lᵀ with entries `E`, S being signs.
 pub(crate) trait Cholesky<E>: Send + Sync {
     fn cost(&self) -> Cost;
 
-    /// Returns false, as soon as it can tell, if the matrix is not positive definite.
-    fn factorise(&mut self, pattern: &Pattern, matrix: &Matrix<E>) -> bool;
+    /// Returns how many eigenvalues are negative. Gives `None` if the matrix is singular or, unless it
+    /// may be `indefinite`, as soon as it shows that it is.
+    fn factorise(&mut self, pattern: &Pattern, matrix: &Matrix<E>, indefinite: bool) -> Option<usize>;
 
     /// `out` −= A⁻¹ `rhs`, on the axes where `axes` is 1.
     fn subtract_solution(&mut self, rhs: &[Block], axes: Block, out: &mut [Block]);
@@ -98,9 +101,10 @@ impl<T: Real, E: Entry> Cholesky<E> for Factor<T> {
         }
     }
 
-    fn factorise(&mut self, pattern: &Pattern, matrix: &Matrix<E>) -> bool {
+    fn factorise(&mut self, pattern: &Pattern, matrix: &Matrix<E>, indefinite: bool) -> Option<usize> {
         self.scale = 1.0 / matrix.largest_diagonal(pattern).max(f64::MIN_POSITIVE);
-        let source = factor::Source { pattern, matrix, rows: &self.fronts.entry_rows, scale: self.scale };
+        let source =
+            factor::Source { pattern, matrix, rows: &self.fronts.entry_rows, scale: self.scale, indefinite };
         let root = &self.fronts.root;
         let (update, scratch) = self.updates.get().split_at_mut(root.shape.update_lines());
         factor::subtree::<T, E>(root, &source, self.values.get(), update, scratch)

@@ -56,7 +56,7 @@ pub(super) fn forward<T: Real, E: Entry>(
     });
 }
 
-/// x = L⁻ᵀ y, from the root down; then `out` −= x on the given `axes`.
+/// x = L⁻ᵀ S y, from the root down; then `out` −= x on the given `axes`.
 pub(super) fn backward<T: Real, E: Entry>(
     front: &Front,
     values: &[T::Line],
@@ -215,7 +215,7 @@ fn apply_tile<S: Simd, T: Real, E: Entry>(
     strip: usize,
     transposed: bool,
 ) {
-    let width = T::LANES.min(shape.own_rows - strip * T::LANES);
+    let width = shape.width(strip);
     let tile = &values[shape.strip(strip) + strip * T::LANES + usize::from(transposed) * width..][..width];
     let [result] = combine::<S, T, E, 1>(simd, shape, [tile], vector, strip);
     for (side, &result) in result.iter().enumerate().take(E::SIDES) {
@@ -231,7 +231,7 @@ fn forward_front<S: Simd, T: Real, E: Entry>(
     values: &[T::Line],
     vector: &mut [T::Line],
 ) {
-    let paired = if is_wide::<S>() { shape.boundary_strips / 2 * 2 } else { 0 };
+    let paired = if is_wide(simd) { shape.boundary_strips / 2 * 2 } else { 0 };
     for strip in 0..shape.strips() - paired {
         let known = shape.own_rows.min(strip * T::LANES);
         if known > 0 {
@@ -259,8 +259,12 @@ fn backward_front<S: Simd, T: Real, E: Entry>(
     vector: &mut [T::Line],
 ) {
     for panel in (0..shape.own_strips).rev() {
+        for side in 0..E::SIDES {
+            let (signs, target) = (&values[shape.signs() + panel], &mut vector[line(shape, side, panel)]);
+            store::<S, T>(load::<S, T>(simd, target) * load::<S, T>(simd, signs), target);
+        }
         if panel + 1 < shape.strips() {
-            let sums = match (is_wide::<S>(), E::SIDES) {
+            let sums = match (is_wide(simd), E::SIDES) {
                 (true, _) => dots::<S, T, E, 8>(simd, shape, values, vector, panel),
                 (false, 1) => dots::<S, T, E, 4>(simd, shape, values, vector, panel),
                 (false, _) => dots::<S, T, E, 2>(simd, shape, values, vector, panel),

@@ -26,7 +26,8 @@ fn graphs() -> Vec<(usize, Vec<[u32; 2]>)> {
 }
 
 /// A = shift · I + Σ over links of a random definite coupling. Returns how far a solve is from the
-/// vector that its right-hand side was made from, or `None` if the matrix is refused.
+/// vector that its right-hand side was made from, or `None` if the matrix is refused. It may be
+/// indefinite if the shift is below −0.01.
 fn solve_error<E: Entry + std::ops::Neg<Output = E>>(
     (count, links): &(usize, Vec<[u32; 2]>),
     precision: Precision,
@@ -54,7 +55,7 @@ fn solve_error<E: Entry + std::ops::Neg<Output = E>>(
         rhs[b] -= force;
     }
     let (mut factor, mut left) = (cholesky::<E>(&pattern, &tree, precision).unwrap(), x.clone());
-    factor.factorise(&pattern, &matrix).then(|| {
+    factor.factorise(&pattern, &matrix, shift < -0.01).map(|_| {
         factor.subtract_solution(&rhs, DVec3::ONE.into(), &mut left);
         left.iter().map(|block| block.length_squared()).sum::<f64>().sqrt()
     })
@@ -80,7 +81,9 @@ fn a_solve_undoes_the_matrix() {
 }
 
 #[test]
-fn an_indefinite_matrix_is_refused() {
+fn an_indefinite_matrix_is_solved_only_on_request() {
+    assert!(solve_error(&grid([70, 65, 1]), Precision::Double, -0.05, scalar).unwrap() < 1e-7);
+    assert!(solve_error(&grid([9, 10, 11]), Precision::Double, -0.02, block).unwrap() < 1e-7);
     assert_eq!(solve_error(&grid([70, 65, 1]), Precision::Double, -1e-6, scalar), None);
     assert_eq!(solve_error(&grid([9, 10, 11]), Precision::Single, -1e-3, block), None);
 }

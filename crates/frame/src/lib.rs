@@ -1,0 +1,25 @@
+//! Frames of rigidly joined 3D beams. Nothing here knows about files or skins.
+//!
+//! A [`Frame`] under a [`Loading`] is cut into [`Elements`], as finely as the answer turns out to need.
+//! Each analysis gives [`State`]s of those. Node i is the solver's blocks 2i, its position, and 2i + 1,
+//! its rotation.
+
+mod dual;
+mod dynamics;
+mod element;
+mod elements;
+mod energy;
+mod mechanism;
+mod model;
+mod rotation_field;
+mod section;
+mod spectrum;
+mod state;
+mod statics;
+
+pub use elements::Elements;
+pub use model::{Beam, Frame, FrameError, Geometry, Loading, Material};
+pub use section::Section;
+pub use spectrum::{Spectrum, buckling, modes};
+pub use state::{Placement, State};
+pub use statics::{Equilibrium, Path};

@@ -1,0 +1,319 @@
+//! Equilibrium under loads and moving supports, followed from the start.
+//!
+//! A load step predicts along the tangent and corrects by Newton's method. Steps grow while that is
+//! easy and halve when it is not. Where the path ends or turns unstable, at a snap or a buckle, the
+//! system creeps downhill as if in syrup until it comes to rest again.
+
+use glam::{DQuat, DVec3};
+
+use crate::block::Block;
+use crate::drive::Drive;
+use crate::energy::{Stress, Tangent};
+use crate::minimise::{Descent, Goal, Newton, Objective, Point};
+use crate::sparse::Precision;
+use crate::system::{System, TooLarge};
+
+/// The most that a prediction may turn a block, in radians, or move one, in model sizes.
+const LONGEST_PREDICTION: f64 = 0.6;
+const MOST_CORRECTIONS: usize = 12;
+/// Failures in a row after which the path is taken to have ended.
+const MOST_HALVINGS: usize = 6;
+const MOST_CREEPS: usize = 200;
+const MOST_STEPS: usize = 5000;
+/// The share of a step over which the tangent is differenced.
+const PROBE: f64 = 1e-4;
+
+/// How equilibrium is found.
+#[derive(Clone, Copy, Debug)]
+pub struct Settling {
+    /// Of positions, over the model's size, and of forces, over the loads and reactions.
+    pub tolerance: f64,
+    /// In 1/s², far below the square of the lowest natural frequency. Each solve adds this times the
+    /// masses to the stiffness, so that a motion which nothing resists or loads stays at zero.
+    pub shift: f64,
+    /// Whether the energies are quadratic, so that one factor serves throughout.
+    pub linear: bool,
+}
+
+/// What reaching an equilibrium took.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Settled {
+    /// Load steps.
+    pub steps: usize,
+    /// Linear solves.
+    pub iterations: usize,
+    /// Factorisations.
+    pub factorisations: usize,
+    /// Times that the system snapped or buckled away from its path.
+    pub snaps: usize,
+    /// Estimated distance of the farthest block from equilibrium, over the model's size.
+    pub error: f64,
+}
+
+impl std::ops::AddAssign for Settled {
+    fn add_assign(&mut self, later: Self) {
+        self.steps += later.steps;
+        self.iterations += later.iterations;
+        self.factorisations += later.factorisations;
+        self.snaps += later.snaps;
+        self.error = self.error.max(later.error);
+    }
+}
+
+/// No equilibrium was found beyond some point.
+#[derive(Clone, Copy, Debug)]
+pub struct Unsettled {
+    /// The last time at which there was one.
+    pub time: f64,
+    /// The block that was farthest out of balance, in the caller's numbering.
+    pub block: u32,
+}
+
+/// A system in equilibrium.
+pub struct Statics {
+    system: System,
+    settling: Settling,
+    newton: Newton,
+    descent: Descent,
+    /// The last equilibrium, its time, and the rate at which the step before it moved.
+    settled: Point,
+    time: f64,
+    rate: Vec<Block>,
+    /// The length of the next step, if the last one had to be short.
+    stride: f64,
+    /// The loads on all blocks, and what the energies push back with.
+    forces: Vec<Block>,
+    internal: Vec<Block>,
+    /// Where the step under way began; the loads do work from there.
+    origin: Vec<Block>,
+    /// Whether the factor is of the Hessian at `settled`.
+    factorised: bool,
+    report: Settled,
+}
+
+impl Statics {
+    /// Starts at time 0, where the system must be in equilibrium.
+    pub fn new(system: System, settling: Settling) -> Result<Self, TooLarge> {
+        let blocks = || vec![Block::ZERO; system.places.len()];
+        Ok(Self {
+            newton: Newton::new(&system, Precision::Double)?,
+            descent: Descent::new(&system),
+            settled: Point::new(&system),
+            time: 0.0,
+            rate: blocks(),
+            stride: f64::INFINITY,
+            forces: blocks(),
+            internal: blocks(),
+            origin: system.start.clone(),
+            factorised: false,
+            report: Settled::default(),
+            system,
+            settling,
+        })
+    }
+
+    /// Where a block is; for a turning one, the sum of its turns.
+    pub fn position(&self, block: u32) -> DVec3 {
+        self.settled.x[self.system.places[block as usize] as usize].vector()
+    }
+
+    /// How a turning block is turned.
+    pub fn orientation(&self, block: u32) -> DQuat {
+        self.system.orientation(&self.settled.x, block)
+    }
+
+    /// The sum of the system's energies, in joules.
+    pub fn elastic_energy(&self) -> f64 {
+        self.settled.elastic
+    }
+
+    /// Follows the drive, which must be linear in time from now until `time`.
+    pub fn advance(&mut self, drive: &dyn Drive, time: f64) -> Result<Settled, Unsettled> {
+        (self.report, self.newton.hessian.factorisations, self.descent.iterations) =
+            (Settled::default(), 0, 0);
+        let mut failures = 0;
+        while self.time < time {
+            // A last step that would be a sliver is shared out.
+            let left = time - self.time;
+            let wanted = if self.stride >= left { time } else { self.time + self.stride.min(left / 2.0) };
+            let reached = self.predict(drive, wanted);
+            let before = self.descent.iterations;
+            if self.correct(reached, true) {
+                let easy = self.descent.iterations - before <= 5;
+                self.stride = (reached - self.time) * if easy { 4.0 } else { 1.0 };
+                if easy && reached == time {
+                    self.stride = f64::INFINITY;
+                }
+            } else if failures < MOST_HALVINGS && !self.settling.linear {
+                (failures, self.stride) = (failures + 1, (reached - self.time) / 2.0);
+                continue;
+            } else if !self.settling.linear && self.creep(drive, reached) {
+                self.report.snaps += 1;
+                self.stride = f64::INFINITY;
+            } else {
+                return Err(self.failure());
+            }
+            self.accept(reached);
+            failures = 0;
+            if self.report.steps == MOST_STEPS {
+                return Err(self.failure());
+            }
+        }
+        Ok(Settled {
+            iterations: self.descent.iterations,
+            factorisations: self.newton.hessian.factorisations,
+            ..self.report
+        })
+    }
+
+    fn failure(&self) -> Unsettled {
+        Unsettled { time: self.time, block: self.system.least_balanced(&self.descent.point.gradient) }
+    }
+
+    fn accept(&mut self, time: f64) {
+        for ((rate, &now), &before) in self.rate.iter_mut().zip(&self.descent.point.x).zip(&self.settled.x) {
+            *rate = (now - before) * (time - self.time).recip();
+        }
+        self.settled.copy_from(&self.descent.point);
+        (self.time, self.factorised) = (time, true);
+        self.report.steps += 1;
+    }
+
+    /// Evaluates the point that is `shift` from the last equilibrium, with the drive as at `time`.
+    fn load(&mut self, drive: &dyn Drive, time: f64, shift: impl Fn(&Self, usize) -> Block) {
+        self.origin.copy_from_slice(&self.settled.x);
+        self.descent.previous.copy_from(&self.settled);
+        for i in 0..self.system.places.len() {
+            self.descent.point.x[i] = self.settled.x[i] + shift(self, i);
+        }
+        self.system.place_supports(drive, time, &mut self.descent.point.x);
+        self.system.turn(&self.settled.x, &mut self.descent.point.x);
+        self.system.gather_forces(drive, time, &mut self.forces);
+        objective(&self.system, &self.origin, &self.forces, time).evaluate(&mut self.descent.point);
+    }
+
+    /// Moves along the tangent toward `wanted`, no farther than it can be trusted. Returns the time reached.
+    fn predict(&mut self, drive: &dyn Drive, wanted: f64) -> f64 {
+        let span = wanted - self.time;
+        if self.settling.linear {
+            self.load(drive, wanted, |own, i| own.rate[i] * span);
+            return wanted;
+        }
+        self.load(drive, self.time + PROBE * span, |_, _| Block::ZERO);
+        let Self { system, descent, newton, settled, .. } = self;
+        let objective = objective(system, &self.origin, &self.forces, self.time);
+        let ready = self.factorised
+            || newton.factorise_shifted(&objective, settled, Tangent::EXACT, self.settling.shift).is_some();
+        for (probed, &before) in descent.point.gradient.iter_mut().zip(&settled.gradient) {
+            *probed = (*probed - before) * if ready { PROBE.recip() } else { 0.0 };
+        }
+        descent.direction.fill(Block::ZERO);
+        if ready {
+            newton.aim(descent, &objective);
+        }
+        let held = (0..system.places.len())
+            .map(|i| (descent.point.x[i] - settled.x[i]).vector().length() * system.lever(i));
+        let reach = descent.reach(&objective).max(held.fold(0.0, f64::max) / PROBE);
+        let share = (LONGEST_PREDICTION * system.size / reach).min(1.0);
+        let reached = if share < 1.0 { self.time + share * span } else { wanted };
+        self.load(drive, reached, |own, i| own.descent.direction.get(i).map_or(Block::ZERO, |&d| d * share));
+        reached
+    }
+
+    /// Newton's method from the present point. With `predicted`, that is one step from `descent.previous`.
+    /// Returns false if it does not converge, strays, or finds a state that is unstable.
+    fn correct(&mut self, time: f64, predicted: bool) -> bool {
+        let Settling { tolerance, shift, linear } = self.settling;
+        let (mut fresh, mut stable) = (linear && self.factorised, true);
+        self.factorised &= linear;
+        for iteration in 0..MOST_CORRECTIONS {
+            let imbalance = self.imbalance(time);
+            let Self { system, descent, newton, .. } = self;
+            let objective = objective(system, &self.origin, &self.forces, time);
+            if fresh && imbalance <= 1.0 {
+                // In a linear system that balances as well as rounding allows, a solve could only add noise.
+                let reach = if linear && imbalance == 0.0 { 0.0 } else { newton.aim(descent, &objective) };
+                if reach <= tolerance * system.size {
+                    self.report.error = self.report.error.max(reach / system.size);
+                    return stable;
+                }
+            }
+            if !(linear && fresh) {
+                let stress = (predicted || iteration > 0)
+                    .then_some(Stress { from: &descent.previous.x, to: &descent.point.x });
+                let tangent = Tangent { stress, softening: 1.0 };
+                let Some(negative) = newton.factorise_shifted(&objective, &descent.point, tangent, shift)
+                else {
+                    return false;
+                };
+                // A couple that keeps its direction has no potential, and the Hessian says nothing of stability.
+                stable = negative == 0 || twisted(system, &self.forces);
+                fresh = true;
+            }
+            let reach = newton.aim(descent, &objective);
+            if !(linear || reach <= 2.0 * LONGEST_PREDICTION * system.size) {
+                return false;
+            }
+            descent.leap(&objective);
+        }
+        false
+    }
+
+    /// The unbalanced forces, less what rounding explains, over their tolerance.
+    fn imbalance(&mut self, time: f64) -> f64 {
+        let (system, point) = (&self.system, &self.descent.point);
+        let size = |i: usize, force: Block| force.vector().length() / system.lever(i);
+        let unbalanced: f64 = point.gradient.iter().enumerate().map(|(i, &force)| size(i, force)).sum();
+        let excess = unbalanced - self.newton.force_noise;
+        if excess <= 0.0 {
+            return 0.0;
+        }
+        // The loads and reactions together are what the energies push back with.
+        system.internal_forces(&point.x, time, &mut self.internal);
+        let carried: f64 = self.internal.iter().enumerate().map(|(i, &force)| size(i, force)).sum();
+        excess / (self.settling.tolerance * carried)
+    }
+
+    /// Overdamped implicit steps at a fixed load. Returns whether they reach a stable equilibrium.
+    fn creep(&mut self, drive: &dyn Drive, time: f64) -> bool {
+        self.load(drive, time, |_, _| Block::ZERO);
+        let goal = Goal { tolerance: 1e-4 * self.system.size, noise: f64::INFINITY };
+        let mut drag = 1e3 * self.settling.shift;
+        let mut resting = Point::new(&self.system);
+        resting.copy_from(&self.descent.point);
+        for _ in 0..MOST_CREEPS {
+            self.origin.copy_from_slice(&resting.x);
+            let Self { system, descent, newton, .. } = self;
+            let objective =
+                Objective { inertia: drag, ..objective(system, &self.origin, &self.forces, time) };
+            descent.point.copy_from(&resting);
+            objective.evaluate(&mut descent.point);
+            newton.roll_off(descent, &objective);
+            let moved = newton
+                .converge(descent, &objective, goal)
+                .map(|_| objective.longest(|i| descent.point.x[i] - resting.x[i]));
+            if !moved.is_some_and(|moved| moved <= LONGEST_PREDICTION * system.size) {
+                drag *= 8.0;
+                continue;
+            }
+            resting.copy_from(&descent.point);
+            drag = (drag / 3.0).max(self.settling.shift);
+            Objective { inertia: 0.0, ..objective }.evaluate(&mut descent.point);
+            if moved.is_some_and(|moved| moved <= 0.05 * system.size) && self.correct(time, false) {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+fn objective<'a>(system: &'a System, origin: &'a [Block], forces: &'a [Block], time: f64) -> Objective<'a> {
+    Objective { system, target: origin, inertia: 0.0, forces, time }
+}
+
+/// Whether couples are more than a trace of the loads.
+fn twisted(system: &System, forces: &[Block]) -> bool {
+    let size = |i: usize| forces[i].vector().length() / system.lever(i);
+    system.turning.iter().map(|&i| size(i as usize)).sum::<f64>()
+        > 1e-4 * (0..forces.len()).map(size).sum::<f64>()
+}
