@@ -43,10 +43,21 @@ pub enum Command {
     /// Generate a tessellation, flat or rigidly folded
     #[command(subcommand)]
     Pattern(Pattern),
-    /// Say what a sheet or a scene holds, and what was mended or ignored
+    /// Find the skeleton that a scene with this skin would use
+    #[command(after_help = "Example:\n  flexure skeleton hand.obj -o hand.png -o hand.tgf")]
+    Skeleton {
+        /// An .obj, .stl, .ply, .off, .gltf or .glb mesh
+        mesh: PathBuf,
+        /// From 0.1 to 10: 2 finds limbs half as large. Passes over the file's own skeleton [default: 1]
+        #[arg(long, value_name = "D")]
+        detail: Option<f64>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Say what a sheet, a mesh or a scene holds, and what was mended or ignored
     #[command(after_help = "Example:\n  flexure info sheet.fold -o sheet.png")]
     Info {
-        /// A .fold or .obj sheet, or a .toml scene
+        /// A sheet, a mesh, a skeleton or a .toml scene
         file: PathBuf,
         #[command(flatten)]
         output: Output,
@@ -121,8 +132,8 @@ impl From<WaterbombShape> for Waterbomb {
 
 #[derive(Args)]
 pub struct Output {
-    /// Write a file; may be repeated. Every frame: .npz .fold .glb .pvd .gif. The last frame: .obj .stl
-    /// .ply .png. Energy, error and iterations by step: .csv
+    /// Write a file; may be repeated. Every frame: .npz .fold .glb .rig.glb .pvd .gif. The last frame: .obj
+    /// .stl .ply .off .gltf .tgf .png. Energy, error and iterations by step: .csv
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     pub paths: Vec<PathBuf>,
     /// What the colours of a picture show

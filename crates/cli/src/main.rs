@@ -29,6 +29,9 @@ fn main() -> ExitCode {
         Command::Pattern(Pattern::Waterbomb { shape, output }) => {
             produce(&output, json, |_| flexure::pattern(&shape.into()))
         }
+        Command::Skeleton { mesh, detail, output } => {
+            produce(&output, json, |_| flexure::skeleton(&mesh, detail))
+        }
         Command::Info { file, output } => produce(&output, json, |_| flexure::info(&file)),
         Command::Example { name, output } => example(name.as_deref(), output.as_deref(), json),
     };
@@ -59,10 +62,8 @@ fn produce(
         Err(Error::Analysis { message, partial: Some(results) }) => (*results, Some(message)),
         Err(error) => return Err(error),
     };
-    let begun = Instant::now();
     output.adjust(&mut results.picture);
-    outputs.write(&results)?;
-    results.summary.seconds.write += begun.elapsed().as_secs_f64();
+    results.timed(|results| outputs.write(results))?;
     if json {
         print(json!(results.summary))?;
     } else {
@@ -84,7 +85,7 @@ fn run(path: &Path, output: &Output, outputs: &Outputs) -> Result<Results, Error
     let loading = begun.elapsed().as_secs_f64();
 
     let style = ProgressStyle::with_template("{wide_bar} step {pos} of {len}, {eta} left");
-    let bar = ProgressBar::new(scene.dynamic.unwrap_or_default().steps as u64)
+    let bar = ProgressBar::new(scene.steps() as u64)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let outcome = flexure::run_with(&scene, &outputs.keep(), |step| {
         if begun.elapsed() > QUIET_FOR {

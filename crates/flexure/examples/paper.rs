@@ -44,7 +44,7 @@ fn scene(reading: Reading, bending: Bending, iterations: usize) -> Outcome<Scene
 /// The relative and the absolute error, averaged over the paper's frames.
 fn errors(scene: &Scene) -> Outcome<[f64; 2]> {
     let (mut simulation, mut sums) = (Simulation::new(scene)?, [0.0; 2]);
-    let size = simulation.surface().bounds().diagonal();
+    let size = flexure_geometry::Bounds::around(simulation.positions()).diagonal();
     for _ in 0..FRAMES[2] {
         let mut step = simulation.step()?;
         if FRAMES.contains(&step.step) {

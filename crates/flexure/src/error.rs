@@ -41,6 +41,9 @@ impl Error {
     }
 }
 
+/// In bytes.
+pub(crate) const LARGEST_MESH: u64 = 2_000_000_000;
+
 /// Reads a whole file of at most `limit` bytes.
 pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
     let unreadable = |cause: io::Error| match cause.kind() {

@@ -18,7 +18,21 @@ macro_rules! examples {
 }
 
 /// All built-in scenes, the simplest first.
-pub const EXAMPLES: &[Example] = examples!["waterbomb", "paper", "tube", "arch", "stiff", "drape"];
+pub const EXAMPLES: &[Example] = examples![
+    "waterbomb",
+    "paper",
+    "tube",
+    "arch",
+    "stiff",
+    "drape",
+    "bar",
+    "twist",
+    "figure",
+    "ring",
+    "spiral",
+    "portal",
+    "column"
+];
 
 impl Example {
     /// The example of that name.

@@ -27,6 +27,11 @@ impl Frames {
         Self { times: Vec::new(), folder, latest: Vec::new(), store }
     }
 
+    /// Forgets all frames.
+    pub fn clear(&mut self) {
+        *self = Self::new(std::mem::take(&mut self.folder));
+    }
+
     pub fn push(&mut self, time: f64, frame: impl Iterator<Item = DVec3>) -> Result<(), Error> {
         // The last frame stays out of the store, so that a single one never needs a file.
         let store = self.store.get_mut().unwrap_or_else(PoisonError::into_inner);

@@ -22,6 +22,19 @@
 //! # }
 //! ```
 //!
+//! Any mesh can be pinned and pulled. It gets a skeleton of beams, and bends as a solid would:
+//!
+//! ```
+//! let results = flexure::run(&r#"
+//!     skin.shape = "bar"
+//!     support = [{ side = "-x" }, { side = "+x", hold = ["z"], move = [0, 0, 0.3] }]
+//!     static = { steps = 1 }
+//! "#.parse()?)?;
+//! assert!(results.positions(1)?.iter().any(|vertex| vertex.z > 0.3));
+//! assert!(results.state(1)?.reactions[0][0].z < 0.0);
+//! # Ok::<(), flexure::Error>(())
+//! ```
+//!
 //! To step from a loop of your own, use a [`Simulation`]. Work is shared among the threads of the
 //! current [rayon] pool, and results do not depend on how many there are.
 
@@ -29,6 +42,8 @@ mod drive;
 mod error;
 mod examples;
 mod frames;
+mod inspect;
+mod model;
 mod output;
 mod results;
 mod run;
@@ -36,17 +51,21 @@ pub mod scene;
 mod select;
 mod sheet;
 mod simulation;
+mod skin;
+mod structure;
 mod summary;
 
 pub use error::Error;
 pub use examples::{EXAMPLES, Example};
-pub use flexure_geometry::{Assignment, Edge, Surface};
+pub use flexure_frame::State;
+pub use flexure_geometry::{Assignment, Edge, Skeleton, Surface};
 pub use flexure_picture::Image;
 pub use flexure_sheet::SpringCounts;
 pub use glam::DVec3;
+pub use inspect::{info, pattern, skeleton};
 pub use output::Outputs;
 pub use results::Results;
-pub use run::{Keep, info, pattern, run, run_with};
+pub use run::{Keep, run, run_with};
 pub use scene::Scene;
 pub use simulation::{Simulation, Step};
-pub use summary::{RunSummary, Seconds, SheetSummary, Summary};
+pub use summary::{FrameSummary, RunSummary, Seconds, SheetSummary, SkinSummary, Summary};

@@ -2,20 +2,73 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use flexure_formats::Animation;
-use flexure_geometry::Surface;
+use flexure_frame::{Elements, Geometry, State, Tubes};
+use flexure_geometry::{Skeleton, Surface};
+use flexure_skin::Pose;
 use glam::DVec3;
 use rayon::prelude::*;
 
 use crate::frames::Frames;
+use crate::model::Model;
 use crate::scene::Picture;
-use crate::simulation::Model;
-use crate::{Error, Outputs, Step, Summary};
+use crate::skin::Skin;
+use crate::{Error, Outputs, Scene, Seconds, Step, Summary};
 
-/// The frames of a run and the record of its steps; or a single frame, for a sheet that was only read.
-#[derive(Debug)]
+/// What the frames are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Content {
+    /// The model as it was read.
+    Still,
+    /// The same, for the sake of its skeleton.
+    Skeleton,
+    Motion,
+    Loading,
+    /// The start, and then a frame for each mode.
+    Modes,
+    Buckling,
+}
+
+/// What an analysis writes down as it goes. A sheet's frames are its positions; a frame's are packed states.
+pub(crate) struct Record {
+    pub content: Content,
+    pub frames: Frames,
+    pub steps: Vec<Step>,
+    pub elements: Elements,
+    pub geometry: Geometry,
+    /// Frequencies or buckling factors.
+    pub values: Vec<f64>,
+    pub snaps: usize,
+    pub notes: Vec<String>,
+    pub failure: Option<String>,
+    pub seconds: Seconds,
+}
+
+impl Record {
+    pub fn new(frames: Frames) -> Self {
+        Self {
+            content: Content::Still,
+            frames,
+            steps: Vec::new(),
+            elements: Elements::default(),
+            geometry: Geometry::Exact,
+            values: Vec::new(),
+            snaps: 0,
+            notes: Vec::new(),
+            failure: None,
+            seconds: Seconds::default(),
+        }
+    }
+}
+
+/// The frames of a run and the record of its steps; or a single frame, for a model that was only read.
+///
+/// Its *mesh* is the sheet, or the skin, or else tubes around the beams. A skin is moved when a frame of
+/// it is asked for, so a long run of a large mesh takes little room.
 pub struct Results {
     /// The run in brief.
     pub summary: Summary,
@@ -24,40 +77,99 @@ pub struct Results {
     /// How pictures of it look.
     pub picture: Picture,
     pub(crate) model: Arc<Model>,
+    pub(crate) content: Content,
     pub(crate) frames: Frames,
-    /// Against gravity, or else z.
-    pub(crate) up: DVec3,
+    pub(crate) elements: Elements,
+    pub(crate) geometry: Geometry,
+    pub(crate) values: Vec<f64>,
     /// The files that were read, which no output may replace.
     pub(crate) inputs: Vec<PathBuf>,
+    tubes: OnceLock<Tubes>,
+    /// Nanoseconds spent moving the skin that the summary does not count yet.
+    skinning: AtomicU64,
+}
+
+impl std::fmt::Debug for Results {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Results").field("summary", &self.summary).finish_non_exhaustive()
+    }
 }
 
 impl Results {
-    /// The sheet as it starts.
-    pub fn surface(&self) -> &Surface {
-        &self.model.sheet.surface
+    pub(crate) fn new(model: Arc<Model>, record: Record, scene: &Scene) -> Self {
+        let Record { content, frames, steps, elements, geometry, values, snaps, notes, seconds, .. } = record;
+        let mut summary = model.summary(seconds);
+        summary.notes.extend(notes);
+        summary.notes.extend(
+            (snaps > 0)
+                .then(|| format!("times that it buckled or snapped to another shape on the way: {snaps}")),
+        );
+        let (picture, inputs, tubes, skinning) =
+            (scene.picture, scene.inputs(), OnceLock::new(), AtomicU64::new(0));
+        Self {
+            summary,
+            steps,
+            picture,
+            model,
+            content,
+            frames,
+            elements,
+            geometry,
+            values,
+            inputs,
+            tubes,
+            skinning,
+        }
     }
 
-    /// Each frame's time, in seconds. The first frame is the start.
+    /// The sheet as it starts, if the model is one.
+    pub fn sheet(&self) -> Option<&Surface> {
+        self.model.sheet().map(|sheet| &sheet.surface)
+    }
+
+    /// The frame as it starts, if the model is one.
+    pub fn skeleton(&self) -> Option<&Skeleton> {
+        self.model.structure().map(|structure| &structure.frame.skeleton)
+    }
+
+    /// Each frame's time, in seconds, or its mode's number. The first frame is the start.
     pub fn times(&self) -> &[f64] {
         &self.frames.times
     }
 
-    /// The vertices in one frame, in the input's order.
-    pub fn positions(&self, frame: usize) -> Result<Vec<DVec3>, Error> {
-        if frame >= self.times().len() {
-            return Err(Error::Input(format!(
-                "there is no frame {frame}; they run from 0 to {}",
-                self.times().len() - 1
-            )));
-        }
-        self.frames
-            .get(frame)
-            .map_err(|cause| Error::Input(format!("cannot read frame {frame} back: {cause}")))
+    /// The mesh's triangles.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        let own = self.sheet().map(|surface| &surface.triangles).or(self.skin().map(|skin| &skin.triangles));
+        own.unwrap_or_else(|| &self.tubes().triangles)
     }
 
-    /// The angle of each of the surface's [creases](Surface::creases) in one frame, in degrees.
+    /// The mesh's vertices in one frame, in the input's order.
+    pub fn positions(&self, frame: usize) -> Result<Vec<DVec3>, Error> {
+        self.checked(frame, Self::mesh_at)
+    }
+
+    /// The angle of each of a sheet's [creases](Surface::creases) in one frame, in degrees.
     pub fn fold_angles(&self, frame: usize) -> Result<Vec<f64>, Error> {
         Ok(self.angles_at(&self.positions(frame)?))
+    }
+
+    /// The positions, rotations and reactions of a frame's nodes, and the forces in its beams.
+    pub fn state(&self, frame: usize) -> Result<State, Error> {
+        self.skeleton().ok_or_else(|| Error::Input("a sheet has no nodes or beams".into()))?;
+        let mut state = self.checked(frame, Self::state_at)?;
+        state.positions.truncate(self.elements.joints);
+        state.rotations.truncate(self.elements.joints);
+        Ok(state)
+    }
+
+    /// In hertz and rising, if natural modes were asked for. Frame i + 1 shows mode i.
+    pub fn frequencies(&self) -> Option<&[f64]> {
+        (self.content == Content::Modes).then_some(&self.values)
+    }
+
+    /// Rising multiples of the loads, if buckling was asked for. Frame i + 1 shows mode i.
+    pub fn buckling_factors(&self) -> Option<&[f64]> {
+        (self.content == Content::Buckling).then_some(&self.values)
     }
 
     /// Writes a file, in the format that its extension names. See [`Outputs`].
@@ -65,16 +177,84 @@ impl Results {
         Outputs::new(&[path])?.write(self)
     }
 
+    pub(crate) fn checked<T>(
+        &self,
+        frame: usize,
+        get: impl Fn(&Self, usize) -> io::Result<T>,
+    ) -> Result<T, Error> {
+        if frame >= self.times().len() {
+            return Err(Error::Input(format!(
+                "there is no frame {frame}; they run from 0 to {}",
+                self.last()
+            )));
+        }
+        get(self, frame).map_err(|cause| Error::Input(format!("cannot read frame {frame} back: {cause}")))
+    }
+
+    pub(crate) fn last(&self) -> usize {
+        self.times().len() - 1
+    }
+
+    pub(crate) fn skin(&self) -> Option<&Skin> {
+        self.model.structure().and_then(|structure| structure.skin.as_ref())
+    }
+
+    fn tubes(&self) -> &Tubes {
+        self.tubes.get_or_init(|| Tubes::new(&self.elements))
+    }
+
+    pub(crate) fn state_at(&self, frame: usize) -> io::Result<State> {
+        Ok(State::unpack(&self.elements, &self.frames.get(frame)?))
+    }
+
+    pub(crate) fn mesh_at(&self, frame: usize) -> io::Result<Vec<DVec3>> {
+        match self.skin() {
+            _ if self.sheet().is_some() => self.frames.get(frame),
+            Some(skin) if frame == 0 => Ok(skin.positions.clone()),
+            _ => Ok(self.mesh_in(&self.state_at(frame)?)),
+        }
+    }
+
+    /// The skin's stations in a state, if it is bound.
+    pub(crate) fn pose(&self, state: &State) -> Option<Pose<'_>> {
+        let binding = self.skin()?.binding.as_ref()?;
+        Some(
+            binding
+                .pose(self.geometry, |beam, along| state.place(&self.elements, self.geometry, beam, along)),
+        )
+    }
+
+    /// The skin, or the tubes, in a state.
+    pub(crate) fn mesh_in(&self, state: &State) -> Vec<DVec3> {
+        let begun = Instant::now();
+        match (self.skin(), self.pose(state)) {
+            (None, _) => self.tubes().positions(&self.elements, state, self.geometry),
+            (Some(skin), None) => skin.positions.clone(),
+            (Some(skin), Some(pose)) => {
+                let moved = pose.apply(&skin.positions);
+                self.skinning.fetch_add(begun.elapsed().as_nanos() as u64, Relaxed);
+                moved
+            }
+        }
+    }
+
+    /// Does some work, and counts its time in the summary as moving the skin or else as writing.
+    pub fn timed<T>(&mut self, work: impl FnOnce(&Self) -> T) -> T {
+        let begun = Instant::now();
+        self.skinning.store(0, Relaxed);
+        let (outcome, seconds) = (work(self), begun.elapsed().as_secs_f64());
+        let skinning = seconds.min(self.skinning.load(Relaxed) as f64 / 1e9);
+        self.summary.seconds.skin.iter_mut().for_each(|skin| *skin += skinning);
+        self.summary.seconds.write += seconds - skinning;
+        outcome
+    }
+
     pub(crate) fn angles_at(&self, positions: &[DVec3]) -> Vec<f64> {
-        let creases: Vec<_> = self.surface().creases().collect();
+        let creases: Vec<_> = self.sheet().into_iter().flat_map(Surface::creases).collect();
         creases.par_iter().with_min_len(4096).map(|edge| edge.fold_angle(positions).to_degrees()).collect()
     }
 
-    pub(crate) fn last_frame(&self) -> io::Result<Vec<DVec3>> {
-        self.frames.get(self.times().len() - 1)
-    }
-
     pub(crate) fn with_animation<R>(&self, work: impl FnOnce(Animation) -> R) -> R {
-        work(Animation { times: self.times(), frame: &|index| self.frames.get(index) })
+        work(Animation { times: self.times(), frame: &|frame| self.mesh_at(frame) })
     }
 }

@@ -1,19 +1,17 @@
-//! The jobs that end in [`Results`].
+//! Running a scene's analysis.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
 
-use flexure_solver::StepReport;
-use glam::DVec3;
+use flexure_frame::{Equilibrium, FrameError, Geometry, Path, Spectrum, State};
+use flexure_solver::{StepReport, Stop};
 
-use crate::error::extension;
 use crate::frames::Frames;
-use crate::scene::Waterbomb;
-use crate::sheet::Sheet;
-use crate::simulation::Model;
+use crate::model::Model;
+use crate::results::{Content, Record};
+use crate::scene::{Analysis, Dynamic, Fault, Static};
 use crate::summary::timed;
-use crate::{Error, Results, RunSummary, Scene, Seconds, Simulation, Step};
+use crate::{Error, Results, RunSummary, Scene, Simulation, Step};
 
 /// What a run keeps, beyond its first and last frame.
 #[derive(Clone, Debug, Default)]
@@ -24,45 +22,32 @@ pub struct Keep {
     pub errors: bool,
 }
 
-/// Runs a scene. If a step fails, the error holds the results up to it.
+/// Runs a scene. If the analysis fails, the error holds the results up to there.
 pub fn run(scene: &Scene) -> Result<Results, Error> {
     run_with(scene, &Keep { frames_in: Some(std::env::temp_dir()), errors: false }, |_| ())
 }
 
-/// Runs a scene, and tells `watch` of each step.
+/// Runs a scene, and tells `watch` of each step. A static run that needs finer elements starts over.
 pub fn run_with(scene: &Scene, keep: &Keep, mut watch: impl FnMut(&Step) + Send) -> Result<Results, Error> {
     // Inside the pool, handing out work costs a microsecond; from outside, tens of them.
     rayon::scope(|_| {
-        let mut simulation = Simulation::new(scene)?;
-        let (dynamic, mut seconds) = (scene.dynamic.unwrap_or_default(), simulation.seconds);
-        let mut frames = Frames::new(keep.frames_in.clone().unwrap_or_else(std::env::temp_dir));
-        let (mut steps, mut failure) = (vec![simulation.state(StepReport::default())], None);
-        steps.reserve(dynamic.steps);
-        timed(&mut seconds.write, || frames.push(0.0, simulation.positions()))?;
-        for count in 1..=dynamic.steps {
-            let mut step = match timed(&mut seconds.solve, || simulation.step()) {
-                Ok(step) => step,
-                Err(error) => {
-                    failure = Some(error.to_string());
-                    break;
-                }
-            };
-            if scene.solver.iterations.is_some() && (keep.errors || count == dynamic.steps) {
-                timed(seconds.measure.get_or_insert(0.0), || simulation.measure(&mut step));
+        let Some((name, analysis)) = scene.analyses().next() else {
+            let problem = "there is no analysis; add a [dynamic] table or, for a frame or a skin, [static], [modes] or [buckling]";
+            return Err(scene.source.error(scene.check().err().unwrap_or(Fault::new("", problem))));
+        };
+        let mut record = Record::new(Frames::new(keep.frames_in.clone().unwrap_or_else(std::env::temp_dir)));
+        let model = match analysis {
+            Analysis::Dynamic(dynamic) => in_time(scene, dynamic, keep, &mut watch, &mut record)?,
+            _ => {
+                let (model, _) = Model::new(scene, true, &mut record.seconds)
+                    .map_err(|fault| scene.source.error(fault))?;
+                of_frame(scene, &model, analysis, keep, &mut watch, &mut record)?;
+                Arc::new(model)
             }
-            if keep.frames_in.is_some() && count % dynamic.save_every == 0 {
-                timed(&mut seconds.write, || frames.push(step.time, simulation.positions()))?;
-            }
-            watch(&step);
-            steps.push(step);
-        }
-        if frames.times.last() != Some(&simulation.time()) {
-            timed(&mut seconds.write, || frames.push(simulation.time(), simulation.positions()))?;
-        }
-
-        let summary = RunSummary::new(scene, &steps, simulation.largest_strain(), failure.clone());
-        let mut results = assemble(simulation.model, frames, seconds, scene);
-        (results.summary.run, results.steps) = (Some(summary), steps);
+        };
+        let failure = record.failure.clone();
+        let mut results = Results::new(model, record, scene);
+        results.summary.run = Some(RunSummary::new(scene, name, &mut results, failure.clone())?);
         match failure {
             None => Ok(results),
             Some(message) => Err(Error::Analysis { message, partial: Some(Box::new(results)) }),
@@ -70,42 +55,131 @@ pub fn run_with(scene: &Scene, keep: &Keep, mut watch: impl FnMut(&Step) + Send)
     })
 }
 
-/// Reads a sheet or a scene, and simulates nothing. The summary says what was mended or ignored.
-pub fn info(path: impl AsRef<Path>) -> Result<Results, Error> {
-    let (path, begun) = (path.as_ref(), Instant::now());
-    if extension(path) == "toml" {
-        let scene = Scene::load(path)?;
-        let (model, _) =
-            Model::new(&scene, &mut Seconds::default()).map_err(|fault| scene.source.error(fault))?;
-        return still(model, &scene, begun);
+fn in_time(
+    scene: &Scene,
+    dynamic: Dynamic,
+    keep: &Keep,
+    watch: &mut impl FnMut(&Step),
+    record: &mut Record,
+) -> Result<Arc<Model>, Error> {
+    let mut simulation = Simulation::new(scene)?;
+    let Record { frames, steps, seconds, failure, .. } = record;
+    *seconds = simulation.seconds;
+    steps.reserve(dynamic.steps + 1);
+    steps.push(simulation.record(StepReport::default()));
+    let mut save = |simulation: &Simulation| match simulation.state() {
+        _ if frames.times.last() == Some(&simulation.time()) => Ok(()),
+        Some(state) => frames.push(simulation.time(), state.pack()),
+        None => frames.push(simulation.time(), simulation.positions()),
+    };
+    timed(&mut seconds.write, || save(&simulation))?;
+    for count in 1..=dynamic.steps {
+        let mut step = match timed(&mut seconds.solve, || simulation.step()) {
+            Ok(step) => step,
+            Err(error) => {
+                *failure = Some(error.to_string());
+                break;
+            }
+        };
+        if scene.solver.iterations.is_some() && (keep.errors || count == dynamic.steps) {
+            timed(seconds.measure.get_or_insert(0.0), || simulation.measure(&mut step));
+        }
+        if keep.frames_in.is_some() && count % dynamic.save_every == 0 {
+            timed(&mut seconds.write, || save(&simulation))?;
+        }
+        watch(&step);
+        steps.push(step);
     }
-    let results = still(Model::bare(Sheet::read(path, None)?), &Scene::default(), begun)?;
-    Ok(Results { inputs: vec![path.into()], ..results })
+    timed(&mut seconds.write, || save(&simulation))?;
+    (record.content, record.elements) = (Content::Motion, simulation.elements);
+    Ok(simulation.model)
 }
 
-/// Generates a waterbomb sheet.
-pub fn pattern(waterbomb: &Waterbomb) -> Result<Results, Error> {
-    let begun = Instant::now();
-    let sheet = Sheet::generate(waterbomb, None).map_err(|fault| Error::Input(fault.problem))?;
-    still(Model::bare(sheet), &Scene::default(), begun)
-}
-
-fn still(model: Model, scene: &Scene, begun: Instant) -> Result<Results, Error> {
-    let mut frames = Frames::new(std::env::temp_dir());
-    frames.push(0.0, model.sheet.surface.positions.iter().copied())?;
-    let seconds = Seconds { read: begun.elapsed().as_secs_f64(), ..Seconds::default() };
-    Ok(assemble(Arc::new(model), frames, seconds, scene))
-}
-
-fn assemble(model: Arc<Model>, frames: Frames, seconds: Seconds, scene: &Scene) -> Results {
-    let up = (-scene.gravity).normalize_or(DVec3::Z);
-    Results {
-        summary: model.summary(seconds),
-        steps: Vec::new(),
-        picture: scene.picture,
-        model,
-        frames,
-        up,
-        inputs: scene.inputs(),
+/// The analyses that only frames have.
+fn of_frame(
+    scene: &Scene,
+    model: &Model,
+    analysis: Analysis,
+    keep: &Keep,
+    watch: &mut impl FnMut(&Step),
+    record: &mut Record,
+) -> Result<(), Error> {
+    let Some(frame) = model.structure().map(|structure| &structure.frame) else { return Ok(()) };
+    let (loading, mut solve) = (model.loading(), 0.0);
+    let outcome = timed(&mut solve, || match analysis {
+        Analysis::Static(Static { steps, geometry }) => {
+            let end = loading.corners[loading.corners.len() - 1];
+            let times: Vec<f64> = (1..=steps).map(|step| end * (step as f64 / steps as f64)).collect();
+            let Stop::Tolerance(tolerance) = scene.solver.settings().stop else { return Ok(Ok(())) };
+            along_path(Path { frame, loading, geometry, tolerance, times: &times }, keep, watch, record)
+        }
+        Analysis::Modes(count) => {
+            keep_modes(flexure_frame::modes(frame, loading, count), Content::Modes, record)
+        }
+        Analysis::Buckling(count) => {
+            keep_modes(flexure_frame::buckling(frame, loading, count), Content::Buckling, record)
+        }
+        Analysis::Dynamic(_) => Ok(Ok(())),
+    })?;
+    record.seconds.solve = solve - record.seconds.write;
+    match outcome {
+        Err(FrameError::TooLarge(error)) => {
+            Err(scene.source.error(Fault::new("", format!("{error}; use a coarser one"))))
+        }
+        Err(error) if record.frames.times.is_empty() => {
+            Err(Error::Analysis { message: error.to_string(), partial: None })
+        }
+        outcome => {
+            record.failure = outcome.err().map(|error| error.to_string());
+            Ok(())
+        }
     }
+}
+
+/// The outer error is one of saving, and the inner one of the analysis.
+type Outcome = Result<Result<(), FrameError>, Error>;
+
+fn along_path(path: Path, keep: &Keep, watch: &mut impl FnMut(&Step), record: &mut Record) -> Outcome {
+    (record.content, record.geometry) = (Content::Loading, path.geometry);
+    let (mut saved, mut waiting) = (Ok(()), None);
+    let outcome =
+        path.follow(|elements, Equilibrium { time, state, elastic_energy, gravity_energy, work }| {
+            if time == 0.0 {
+                record.frames.clear();
+                record.steps.clear();
+                record.elements.clone_from(elements);
+            }
+            let step = Step {
+                step: record.steps.len(),
+                time,
+                elastic_energy,
+                gravity_energy,
+                total_energy: elastic_energy + gravity_energy,
+                error: work.error,
+                iterations: work.iterations,
+                factorisations: work.factorisations,
+                substeps: work.steps,
+                ..Step::default()
+            };
+            record.snaps = if time == 0.0 { 0 } else { record.snaps + work.snaps };
+            watch(&step);
+            record.steps.push(step);
+            waiting = Some((time, state));
+            if let Some((time, state)) = waiting.take_if(|_| time == 0.0 || keep.frames_in.is_some()) {
+                saved = timed(&mut record.seconds.write, || record.frames.push(time, state.pack()));
+            }
+            saved.is_ok()
+        });
+    saved?;
+    waiting.into_iter().try_for_each(|(time, state)| record.frames.push(time, state.pack()))?;
+    Ok(outcome.map(|notes| record.notes = notes))
+}
+
+fn keep_modes(spectrum: Result<Spectrum, FrameError>, content: Content, record: &mut Record) -> Outcome {
+    let Ok(Spectrum { elements, values, shapes, notes }) = spectrum else { return Ok(spectrum.map(drop)) };
+    let states = std::iter::once(State::at_rest(&elements)).chain(shapes);
+    (0..).zip(states).try_for_each(|(mode, state)| record.frames.push(f64::from(mode), state.pack()))?;
+    (record.content, record.geometry, record.elements, record.values, record.notes) =
+        (content, Geometry::Linear, elements, values, notes);
+    Ok(Ok(()))
 }

@@ -1,150 +1,219 @@
-//! Which vertices a support or a load acts on.
+//! Which vertices or nodes a support or a load acts on.
 
-use flexure_geometry::{Bounds, Edge};
+use flexure_geometry::Bounds;
 use glam::DVec3;
 
+use crate::model::Body;
 use crate::scene::{Fault, Side};
-use crate::sheet::Sheet;
 
-/// A vertex within this share of the model's size of a box or a side is in it, so that coordinates
+/// A point within this share of the model's size of a box or a side is in it, so that coordinates
 /// typed to a few digits select what they mean.
 const MARGIN: f64 = 1e-5;
+
+/// A sheet's vertices, or a frame's nodes.
+pub(crate) struct Places<'a> {
+    body: &'a Body,
+    pub positions: &'a [DVec3],
+    /// The edges or beams, each with whether it is on a sheet's border.
+    lines: Vec<([u32; 2], bool)>,
+    triangles: &'a [[u32; 3]],
+    /// What one is called.
+    pub noun: &'static str,
+    /// The solver's blocks to each: its position, and for a node its rotation.
+    pub blocks: usize,
+}
 
 /// The selecting keys of a table.
 #[derive(Clone, Copy)]
 pub(crate) struct Selector<'a> {
     pub vertices: Option<&'a [u32]>,
+    pub nodes: Option<&'a [u32]>,
     pub near: Option<DVec3>,
     pub corners: Option<[DVec3; 2]>,
     pub side: Option<Side>,
 }
 
-impl Selector<'_> {
-    /// The vertices, in order and each once.
-    pub fn select(&self, sheet: &Sheet) -> Result<Vec<u32>, Fault> {
-        let mut vertices = match (self.vertices, self.near, self.corners, self.side) {
-            (Some(list), None, None, None) => listed(list, sheet)?,
-            (None, Some(point), None, None) => {
-                let distances = sheet.vertices().map(|(vertex, position)| (position.distance(point), vertex));
-                distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, vertex)| vertex).into_iter().collect()
+impl<'a> Places<'a> {
+    pub fn of(body: &'a Body) -> Self {
+        match body {
+            Body::Sheet(sheet) => {
+                let (surface, lines) = (
+                    &sheet.surface,
+                    sheet.surface.edges.iter().map(|edge| (edge.ends, edge.wings.is_none())),
+                );
+                Self {
+                    body,
+                    positions: &surface.positions,
+                    lines: lines.collect(),
+                    triangles: &surface.triangles,
+                    noun: "vertex",
+                    blocks: 1,
+                }
             }
-            (None, None, Some(corners), None) => boxed(Bounds::around(corners), sheet)?,
-            (None, None, None, Some(side)) => along_side(side.outward(), sheet),
+            Body::Frame(structure) => {
+                let (skeleton, lines) = (
+                    &structure.frame.skeleton,
+                    structure.frame.skeleton.beams.iter().map(|&ends| (ends, false)),
+                );
+                Self {
+                    body,
+                    positions: &skeleton.nodes,
+                    lines: lines.collect(),
+                    triangles: &[],
+                    noun: "node",
+                    blocks: 2,
+                }
+            }
+        }
+    }
+
+    /// Those that take part, and where they start.
+    fn points(&self) -> impl Iterator<Item = (u32, DVec3)> + Clone {
+        let takes_part =
+            |&(i, _): &(u32, DVec3)| !matches!(self.body, Body::Sheet(sheet) if !sheet.used[i as usize]);
+        (0..).zip(self.positions.iter().copied()).filter(takes_part)
+    }
+
+    fn bounds(&self) -> Bounds {
+        Bounds::around(self.points().map(|(_, position)| position))
+    }
+
+    fn length(&self, [a, b]: [u32; 2]) -> f64 {
+        self.positions[a as usize].distance(self.positions[b as usize])
+    }
+
+    /// In order, and each once.
+    pub fn select(&self, selector: Selector) -> Result<Vec<u32>, Fault> {
+        let (key, own, other, foreign) = match self.body {
+            Body::Sheet(_) => ("vertices", selector.vertices, "nodes", selector.nodes),
+            Body::Frame(_) => ("nodes", selector.nodes, "vertices", selector.vertices),
+        };
+        let mut selected = match (own, selector.near, selector.corners, selector.side) {
+            _ if foreign.is_some() => {
+                return Err(Fault::new(
+                    other,
+                    format!("this model is held and loaded at its {key}; select those, or use `near`"),
+                ));
+            }
+            (Some(list), None, None, None) => self.listed(list).map_err(|fault| fault.under(key))?,
+            (None, Some(point), None, None) => {
+                let distances = self.points().map(|(i, position)| (position.distance(point), i));
+                distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, i)| i).into_iter().collect()
+            }
+            (None, None, Some(corners), None) => self.boxed(Bounds::around(corners))?,
+            (None, None, None, Some(side)) => self.along_side(side.outward()),
             _ => {
                 return Err(Fault::new(
                     "",
-                    "say where this acts with exactly one of `vertices`, `near`, `box` and `side`",
+                    format!("say where this acts with exactly one of `{key}`, `near`, `box` and `side`"),
                 ));
             }
         };
-        vertices.sort_unstable();
-        vertices.dedup();
-        Ok(vertices)
+        selected.sort_unstable();
+        selected.dedup();
+        Ok(selected)
     }
 
-    /// The vertices, each with its share of a total. A list shares equally. A region shares by the
-    /// area that it covers or, if it has none, by length; a side always by length.
-    pub fn shares(&self, sheet: &Sheet) -> Result<Vec<(u32, f64)>, Fault> {
-        let (vertices, surface) = (self.select(sheet)?, &sheet.surface);
-        let mut weights = vec![0.0; vertices.len()];
+    /// Each with its share of a total. A list shares equally. A region shares by the area that it covers
+    /// or, if it has none, by length; a side always by length.
+    pub fn shares(&self, selector: Selector) -> Result<Vec<(u32, f64)>, Fault> {
+        let selected = self.select(selector)?;
+        let mut weights = vec![0.0; selected.len()];
         fn spread<const N: usize>(
-            vertices: &[u32],
+            selected: &[u32],
             weights: &mut [f64],
             corners: [u32; N],
             measure: impl Fn() -> f64,
         ) {
-            if corners.iter().all(|corner| vertices.binary_search(corner).is_ok()) {
+            if corners.iter().all(|corner| selected.binary_search(corner).is_ok()) {
                 corners
                     .iter()
-                    .flat_map(|corner| vertices.binary_search(corner))
+                    .flat_map(|corner| selected.binary_search(corner))
                     .for_each(|i| weights[i] += measure());
             }
         }
         let is_empty = |weights: &[f64]| weights.iter().all(|&weight| weight == 0.0);
-        if self.corners.is_some() {
-            for &triangle in &surface.triangles {
-                let [a, b, c] = triangle.map(|vertex| surface.positions[vertex as usize]);
-                spread(&vertices, &mut weights, triangle, || (b - a).cross(c - a).length());
-            }
+        for &triangle in self.triangles.iter().filter(|_| selector.corners.is_some()) {
+            let [a, b, c] = triangle.map(|vertex| self.positions[vertex as usize]);
+            spread(&selected, &mut weights, triangle, || (b - a).cross(c - a).length());
         }
-        // Border edges first: a zigzag border also has inner edges between its vertices.
-        for border_only in [true, false] {
-            if self.vertices.is_none() && vertices.len() > 1 && is_empty(&weights) {
-                for edge in surface
-                    .edges
-                    .iter()
-                    .filter(|edge| !(border_only && self.side.is_some() && edge.wings.is_some()))
-                {
-                    spread(&vertices, &mut weights, edge.ends, || edge.length(&surface.positions));
-                }
+        // A side goes by its border first, since a zigzag also has inner edges between its vertices.
+        for border_only in [selector.side.is_some(), false] {
+            if (selector.corners.is_some() || selector.side.is_some()) && is_empty(&weights) {
+                let lines = self.lines.iter().filter(|&&(_, on_border)| on_border || !border_only);
+                lines.for_each(|&(ends, _)| spread(&selected, &mut weights, ends, || self.length(ends)));
             }
         }
         if is_empty(&weights) {
             weights.fill(1.0);
         }
         let total: f64 = weights.iter().sum();
-        Ok(vertices.into_iter().zip(weights).map(|(vertex, weight)| (vertex, weight / total)).collect())
+        Ok(selected.into_iter().zip(weights).map(|(i, weight)| (i, weight / total)).collect())
     }
-}
 
-fn listed(list: &[u32], sheet: &Sheet) -> Result<Vec<u32>, Fault> {
-    if list.is_empty() {
-        return Err(Fault::new("vertices", "`vertices` is empty; list at least one"));
-    }
-    let leader = |(i, &vertex): (usize, &u32)| {
-        let problem = match sheet.leaders.get(vertex as usize) {
-            Some(&leader) if sheet.used[leader as usize] => return Ok(leader),
-            Some(_) => format!("vertex {vertex} belongs to no face; choose another"),
-            None => {
-                format!("there is no vertex {vertex}; the sheet's run from 0 to {}", sheet.leaders.len() - 1)
-            }
-        };
-        Err(Fault::new(format!("vertices.{i}"), problem))
-    };
-    list.iter().enumerate().map(leader).collect()
-}
-
-fn boxed(region: Bounds, sheet: &Sheet) -> Result<Vec<u32>, Fault> {
-    let bounds = sheet.bounds();
-    let inside =
-        sheet.vertices().filter(|&(_, position)| region.contains(position, MARGIN * bounds.diagonal()));
-    let vertices: Vec<u32> = inside.map(|(vertex, _)| vertex).collect();
-    if vertices.is_empty() {
-        let problem =
-            format!("the box holds no vertex; the sheet reaches from {:.4} to {:.4}", bounds.min, bounds.max);
-        return Err(Fault::new("box", problem));
-    }
-    Ok(vertices)
-}
-
-/// The outermost vertices, and the border that runs on from them across the direction, within an
-/// edge's length of the outermost. So the zigzag border of a folded sheet is one side.
-fn along_side(outward: DVec3, sheet: &Sheet) -> Vec<u32> {
-    let positions = &sheet.surface.positions;
-    let outermost = sheet.vertices().map(|(_, position)| position.dot(outward)).fold(f64::MIN, f64::max);
-    let depth = |vertex: u32| outermost - positions[vertex as usize].dot(outward);
-    let margin = MARGIN * sheet.bounds().diagonal();
-    let runs_across = |edge: &&Edge| {
-        let (length, [a, b]) = (edge.length(positions), edge.ends.map(depth));
-        edge.wings.is_none() && (a - b).abs() < 0.7 * length && a.max(b) < 0.7 * length
-    };
-    let mut links: Vec<[u32; 2]> = sheet
-        .surface
-        .edges
-        .iter()
-        .filter(runs_across)
-        .flat_map(|&Edge { ends: [a, b], .. }| [[a, b], [b, a]])
-        .collect();
-    links.sort_unstable();
-
-    let mut pending: Vec<u32> =
-        sheet.vertices().map(|(vertex, _)| vertex).filter(|&v| depth(v) <= margin).collect();
-    let mut found = std::collections::BTreeSet::new();
-    while let Some(vertex) = pending.pop() {
-        if found.insert(vertex) {
-            let from_here = links[links.partition_point(|link| link[0] < vertex)..].iter();
-            pending.extend(from_here.take_while(|link| link[0] == vertex).map(|link| link[1]));
+    fn listed(&self, list: &[u32]) -> Result<Vec<u32>, Fault> {
+        if list.is_empty() {
+            return Err(Fault::new("", "the list is empty; give at least one index"));
         }
+        let resolve = |(nth, &i): (usize, &u32)| {
+            let problem = match (self.body, self.positions.get(i as usize)) {
+                (_, None) => {
+                    format!("there is no {} {i}; they run from 0 to {}", self.noun, self.positions.len() - 1)
+                }
+                (Body::Sheet(sheet), _) if sheet.used[sheet.leaders[i as usize] as usize] => {
+                    return Ok(sheet.leaders[i as usize]);
+                }
+                (Body::Sheet(_), _) => format!("vertex {i} belongs to no face; choose another"),
+                (Body::Frame(structure), _) if !structure.extracted => return Ok(i),
+                (Body::Frame(_), Some(position)) => format!(
+                    "a skeleton found in the skin may be numbered differently in another release; write `near = {}`, \
+                     or save it with `flexure skeleton -o` and name it in `frame.file`",
+                    crate::summary::brief(*position, self.bounds().diagonal())
+                ),
+            };
+            Err(Fault::new(nth, problem))
+        };
+        list.iter().enumerate().map(resolve).collect()
     }
-    found.into_iter().collect()
+
+    fn boxed(&self, region: Bounds) -> Result<Vec<u32>, Fault> {
+        let bounds = self.bounds();
+        let inside =
+            self.points().filter(|&(_, position)| region.contains(position, MARGIN * bounds.diagonal()));
+        let inside: Vec<u32> = inside.map(|(i, _)| i).collect();
+        if inside.is_empty() {
+            let [min, max] =
+                [bounds.min, bounds.max].map(|corner| crate::summary::brief(corner, bounds.diagonal()));
+            return Err(Fault::new(
+                "box",
+                format!("the box holds no {}; they lie from {min} to {max}", self.noun),
+            ));
+        }
+        Ok(inside)
+    }
+
+    /// The outermost, and the border that runs on from them across the direction, within an edge's length
+    /// of the outermost. So the zigzag border of a folded sheet is one side.
+    fn along_side(&self, outward: DVec3) -> Vec<u32> {
+        let outermost = self.points().map(|(_, position)| position.dot(outward)).fold(f64::MIN, f64::max);
+        let depth = |i: u32| outermost - self.positions[i as usize].dot(outward);
+        let margin = MARGIN * self.bounds().diagonal();
+        let runs_across = |&&(ends, on_border): &&([u32; 2], bool)| {
+            let (length, [a, b]) = (self.length(ends), ends.map(depth));
+            on_border && (a - b).abs() < 0.7 * length && a.max(b) < 0.7 * length
+        };
+        let mut links: Vec<[u32; 2]> =
+            self.lines.iter().filter(runs_across).flat_map(|&([a, b], _)| [[a, b], [b, a]]).collect();
+        links.sort_unstable();
+
+        let mut pending: Vec<u32> = self.points().map(|(i, _)| i).filter(|&i| depth(i) <= margin).collect();
+        let mut found = std::collections::BTreeSet::new();
+        while let Some(i) = pending.pop() {
+            if found.insert(i) {
+                let from_here = links[links.partition_point(|link| link[0] < i)..].iter();
+                pending.extend(from_here.take_while(|link| link[0] == i).map(|link| link[1]));
+            }
+        }
+        found.into_iter().collect()
+    }
 }

@@ -4,15 +4,15 @@ use std::path::Path;
 
 use flexure_formats::{fold, obj};
 use flexure_geometry::{Assignment, Bounds, Mesh, Surface, SurfaceError, weld_seams};
+use flexure_sheet::SpringCounts;
 use glam::DVec3;
 
-use crate::error::{Error, extension, read_file};
+use crate::error::{Error, LARGEST_MESH, extension, read_file};
 use crate::scene::{self, Fault, Source, Waterbomb};
 use crate::summary::SheetSummary;
 
 /// The longer side of a flat pattern that states no unit: common origami paper.
 const PAPER_SIDE: f64 = 0.15;
-const LARGEST_FILE: u64 = 2_000_000_000;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sheet {
@@ -23,6 +23,8 @@ pub(crate) struct Sheet {
     pub used: Vec<bool>,
     /// What was mended, assumed or ignored.
     pub notes: Vec<String>,
+    /// Of its springs, if it has them.
+    pub springs: Option<SpringCounts>,
     faces: usize,
 }
 
@@ -47,7 +49,7 @@ impl Sheet {
     }
 
     pub fn read(path: &Path, mut size: Option<f64>) -> Result<Self, Error> {
-        let (mut notes, bytes) = (Vec::new(), read_file(path, LARGEST_FILE)?);
+        let (mut notes, bytes) = (Vec::new(), read_file(path, LARGEST_MESH)?);
         let (mesh, leaders) = match extension(path).as_str() {
             "fold" => {
                 let fold::Fold { mut mesh, unit, other_frames } =
@@ -63,7 +65,7 @@ impl Sheet {
                 (mesh, None)
             }
             "obj" => {
-                let mut mesh = obj::read(&bytes).map_err(|error| Error::in_file(path, error))?;
+                let mut mesh = obj::read(bytes).map_err(|error| Error::in_file(path, error))?.mesh;
                 let leaders = weld_seams(&mut mesh);
                 (mesh, Some(leaders))
             }
@@ -108,7 +110,7 @@ impl Sheet {
         notes.extend(
             repairs.one_sided.then(|| "the sheet is one-sided, so its front changes at a seam".into()),
         );
-        Ok(Self { surface, leaders, used, notes, faces: mesh.faces.len() })
+        Ok(Self { surface, leaders, used, notes, springs: None, faces: mesh.faces.len() })
     }
 
     /// The vertices that belong to a triangle, and where they start.
@@ -133,7 +135,7 @@ impl Sheet {
             valleys: count(Assignment::Valley),
             size: bounds.sides().max_element(),
             bounds: [bounds.min, bounds.max],
-            springs: None,
+            springs: self.springs.clone(),
         }
     }
 }

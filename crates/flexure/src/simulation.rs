@@ -1,21 +1,20 @@
 //! A scene, set up and ready to step.
 
 use std::sync::Arc;
-use std::time::Instant;
 
-use flexure_sheet::{SpringCounts, SpringModel};
+use flexure_frame::{Elements, State};
 use flexure_solver::{Motion, Spring, Springs, StepFailure, StepReport, Stepping, System, Unknown};
 use glam::{BVec3, DVec3};
 use serde::Serialize;
 
-use crate::drive::Actions;
 use crate::error::Error;
-use crate::scene::{self, Dynamic, Fault, Scene};
+use crate::model::{Body, Model};
+use crate::scene::{Dynamic, Fault, Scene};
 use crate::sheet::Sheet;
-use crate::summary::{Seconds, Summary};
+use crate::summary::{Seconds, timed};
 
 /// The state after a step, and what the step took.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Step {
     /// Steps so far; 0 is the start.
     pub step: usize,
@@ -23,7 +22,7 @@ pub struct Step {
     pub time: f64,
     /// Of the moving masses, in joules.
     pub kinetic_energy: f64,
-    /// In the springs, in joules.
+    /// In the springs or beams, in joules.
     pub elastic_energy: f64,
     /// The potential of gravity, from zero at the start, in joules.
     pub gravity_energy: f64,
@@ -42,48 +41,6 @@ pub struct Step {
     pub substeps: usize,
 }
 
-/// A scene with its files read, its selections made and its numbers checked.
-#[derive(Clone, Debug)]
-pub(crate) struct Model {
-    pub sheet: Sheet,
-    pub actions: Actions,
-    pub spring_counts: Option<SpringCounts>,
-}
-
-impl Model {
-    /// A sheet that nothing acts on.
-    pub fn bare(sheet: Sheet) -> Self {
-        Self { sheet, actions: Actions::default(), spring_counts: None }
-    }
-
-    /// Also gives the springs, if the scene has them.
-    pub fn new(scene: &Scene, seconds: &mut Seconds) -> Result<(Self, Vec<Spring>), Fault> {
-        let begun = Instant::now();
-        scene.check()?;
-        let table = scene
-            .sheet
-            .as_ref()
-            .ok_or_else(|| Fault::new("sheet", "there is nothing to simulate; add a [sheet] table"))?;
-        let sheet = Sheet::of_scene(table, &scene.source).map_err(|fault| fault.under("sheet"))?;
-        seconds.read += begun.elapsed().as_secs_f64();
-
-        let begun = Instant::now();
-        let Dynamic { time_step, steps, .. } = scene.dynamic.unwrap_or_default();
-        let actions = Actions::new(scene, &sheet, time_step * steps as f64)?;
-        let network = table.springs.map(|scene::Springs { stretch, bending, across, .. }| {
-            SpringModel { stretch, bending, across }.springs(&sheet.surface)
-        });
-        let (springs, spring_counts) = network.unzip();
-        seconds.setup += begun.elapsed().as_secs_f64();
-        Ok((Self { sheet, actions, spring_counts }, springs.unwrap_or_default()))
-    }
-
-    pub fn summary(&self, seconds: Seconds) -> Summary {
-        let sheet = crate::SheetSummary { springs: self.spring_counts.clone(), ..self.sheet.summary() };
-        Summary { sheet, run: None, notes: self.sheet.notes.clone(), seconds }
-    }
-}
-
 /// A scene in motion, to step from a loop of your own. Stepping allocates nothing.
 ///
 /// ```
@@ -97,8 +54,29 @@ impl Model {
 pub struct Simulation {
     pub(crate) model: Arc<Model>,
     pub(crate) seconds: Seconds,
+    /// A frame's; empty for a sheet.
+    pub(crate) elements: Elements,
     motion: Motion,
     steps: usize,
+}
+
+fn sheet_system(sheet: &Sheet, mass: f64, held: &[BVec3], springs: Vec<Spring>) -> System {
+    let (positions, mass) = (&sheet.surface.positions, mass / sheet.vertices().count() as f64);
+    // A vertex in no face is parked inside the model, so that it does not count toward its size.
+    let parked = Unknown {
+        start: positions[sheet.surface.triangles[0][0] as usize],
+        mass,
+        turning: false,
+        held: BVec3::TRUE,
+    };
+    let unknown = |vertex: usize| {
+        if sheet.used[vertex] {
+            Unknown { start: positions[vertex], held: held[vertex], ..parked }
+        } else {
+            parked
+        }
+    };
+    System::new(&Vec::from_iter((0..positions.len()).map(unknown)), vec![Box::new(Springs::new(springs))])
 }
 
 impl Simulation {
@@ -109,32 +87,10 @@ impl Simulation {
 
     fn set_up(scene: &Scene) -> Result<Self, Fault> {
         let mut seconds = Seconds::default();
-        let (model, springs) = Model::new(scene, &mut seconds)?;
-        let begun = Instant::now();
-        let table = scene.sheet.as_ref().and_then(|sheet| sheet.springs).ok_or_else(|| {
-            Fault::new(
-                "sheet",
-                "the sheet has no mechanics; add a [sheet.springs] table with `mass` and `stretch`",
-            )
-        })?;
-        let Dynamic { integrator, time_step, damping, .. } = scene.dynamic.ok_or_else(|| {
-            Fault::new("dynamic", "there is no analysis; add a [dynamic] table with `time_step` and `steps`")
-        })?;
-
-        let Model { sheet, actions, .. } = &model;
-        let mass = table.mass / sheet.vertices().count() as f64;
-        let unknown = |(vertex, &start): (usize, &DVec3)| match sheet.used[vertex] {
-            true => Unknown { start, mass, turning: false, held: actions.held[vertex] },
-            // Parked inside the model, so that it does not count toward its size.
-            false => Unknown {
-                start: sheet.surface.positions[sheet.surface.triangles[0][0] as usize],
-                mass,
-                turning: false,
-                held: BVec3::TRUE,
-            },
-        };
-        let unknowns: Vec<Unknown> = sheet.surface.positions.iter().enumerate().map(unknown).collect();
-        let system = System::new(&unknowns, vec![Box::new(Springs::new(springs))]);
+        let (model, springs) = Model::new(scene, true, &mut seconds)?;
+        let Dynamic { integrator, time_step, damping, .. } = scene
+            .dynamic
+            .ok_or_else(|| Fault::new("", "only a scene with a [dynamic] table can be stepped"))?;
         let stepping = Stepping {
             integrator,
             time_step,
@@ -142,10 +98,24 @@ impl Simulation {
             gravity: scene.gravity,
             solver: scene.solver.settings(),
         };
-        let motion = Motion::new(system, stepping)
-            .map_err(|error| Fault::new("sheet", format!("{error}; use a coarser sheet")))?;
-        seconds.setup += begun.elapsed().as_secs_f64();
-        Ok(Self { model: Arc::new(model), seconds, motion, steps: 0 })
+        let (held, mass) = (
+            &model.actions.held,
+            scene.sheet.as_ref().and_then(|sheet| sheet.springs).map(|table| table.mass),
+        );
+        let started = timed(&mut seconds.setup, || match (&model.body, mass) {
+            (Body::Frame(structure), _) => Ok(Elements::in_motion(&structure.frame, held, stepping)),
+            (Body::Sheet(sheet), Some(mass)) => {
+                Ok(Motion::new(sheet_system(sheet, mass, held, springs), stepping)
+                    .map(|motion| (Elements::default(), motion)))
+            }
+            (Body::Sheet(_), None) => Err(Fault::new(
+                "sheet",
+                "the sheet has no mechanics; add a [sheet.springs] table with `mass` and `stretch`",
+            )),
+        })?;
+        let (elements, motion) =
+            started.map_err(|error| Fault::new("", format!("{error}; use a coarser one")))?;
+        Ok(Self { model: Arc::new(model), seconds, elements, motion, steps: 0 })
     }
 
     /// Advances by one time step, in smaller pieces if it does not converge whole. If even those
@@ -153,7 +123,7 @@ impl Simulation {
     pub fn step(&mut self) -> Result<Step, Error> {
         let report = self.motion.step(&self.model.actions).map_err(|failure| self.explain(failure))?;
         self.steps += 1;
-        Ok(self.state(report))
+        Ok(self.record(report))
     }
 
     /// Puts the true error into the `step` just taken, by solving it to convergence on the side. That
@@ -164,7 +134,7 @@ impl Simulation {
         }
     }
 
-    pub(crate) fn state(&self, report: StepReport) -> Step {
+    pub(crate) fn record(&self, report: StepReport) -> Step {
         let (motion, StepReport { iterations, factorisations, substeps, error }) = (&self.motion, report);
         let (kinetic_energy, elastic_energy, gravity_energy) =
             (motion.kinetic_energy(), motion.elastic_energy(), motion.gravity_energy());
@@ -186,11 +156,15 @@ impl Simulation {
     }
 
     fn explain(&self, StepFailure { time, length, block, error }: StepFailure) -> Error {
+        let place = self
+            .model
+            .sheet()
+            .map_or_else(|| self.elements.describe(block), |_| format!("at vertex {block}"));
         let cause = match error.is_finite() {
             true => {
-                format!("an error of {error:.1e} of the model's size remained, most of all at vertex {block}")
+                format!("an error of {error:.1e} of the model's size remained, most of all {place}")
             }
-            false => format!("the numbers overflowed at vertex {block}"),
+            false => format!("the numbers overflowed {place}"),
         };
         let message = format!(
             "step {} did not converge at t = {time:.6} s, even when cut to {length:.1e} s: {cause}. \
@@ -205,27 +179,30 @@ impl Simulation {
         self.motion.time()
     }
 
-    /// The sheet as it starts.
-    pub fn surface(&self) -> &crate::Surface {
-        &self.model.sheet.surface
+    /// The solver's block for each vertex or node; none for a vertex that is in no face.
+    fn blocks(&self) -> impl ExactSizeIterator<Item = (usize, Option<u32>)> {
+        let sheet = self.model.sheet();
+        let of_vertex = |sheet: &Sheet, vertex: usize| {
+            Some(sheet.leaders[vertex]).filter(|&leader| sheet.used[leader as usize])
+        };
+        (0..sheet.map_or(self.elements.joints, |sheet| sheet.leaders.len()))
+            .map(move |i| (i, sheet.map_or(Some(2 * i as u32), |sheet| of_vertex(sheet, i))))
     }
 
-    /// Where each vertex is now, in the input's order.
+    /// Where each vertex of a sheet, or node of a frame, is now, in the input's order.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = DVec3> {
-        let sheet = &self.model.sheet;
-        sheet.leaders.iter().map(|&leader| match sheet.used[leader as usize] {
-            true => self.motion.position(leader),
-            false => sheet.surface.positions[leader as usize],
-        })
+        let still = |i: usize| self.model.sheet().map_or(DVec3::ZERO, |sheet| sheet.surface.positions[i]);
+        self.blocks()
+            .map(move |(i, block)| block.map_or_else(|| still(i), |block| self.motion.position(block)))
     }
 
-    /// The largest change in any edge's length, as a share of it.
-    pub fn largest_strain(&self) -> f64 {
-        self.surface().strains(&Vec::from_iter(self.positions())).map(f64::abs).fold(0.0, f64::max)
-    }
-
-    /// How fast each vertex moves, in m/s; zero along the axes that a support holds.
+    /// How fast each moves, in m/s; zero along the axes that a support holds.
     pub fn velocities(&self) -> impl ExactSizeIterator<Item = DVec3> {
-        self.model.sheet.leaders.iter().map(|&leader| self.motion.velocity(leader))
+        self.blocks().map(|(_, block)| block.map_or(DVec3::ZERO, |block| self.motion.velocity(block)))
+    }
+
+    /// A frame's shape and forces now. Its first positions and rotations are those of the scene's nodes.
+    pub fn state(&self) -> Option<State> {
+        self.model.structure().map(|_| self.elements.state_of(&self.motion, self.model.loading()))
     }
 }

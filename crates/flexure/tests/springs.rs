@@ -22,7 +22,7 @@ fn farthest(a: &[DVec3], b: &[DVec3]) -> f64 {
 #[test]
 fn local_global_is_the_published_method() {
     let results = flexure::run(&paper(1)).unwrap();
-    let (surface, h) = (results.surface(), 1.0 / 30.0);
+    let (surface, h) = (results.sheet().unwrap(), 1.0 / 30.0);
     let (start, inertia) = (&surface.positions, 0.01 / 67.0 / (h * h));
     let mut springs: Vec<([u32; 2], f64)> = surface.edges.iter().map(|edge| (edge.ends, 80.0)).collect();
     let bending =
@@ -64,7 +64,7 @@ fn every_method_converges_to_the_same_step_and_the_measured_error_is_the_distanc
         |method, tolerance| Scene { solver: Solver { method, tolerance, iterations: None }, ..paper(1) };
     let exact = end(&solved(Method::Newton, Some(1e-12)));
     let published = flexure::run(&paper(1)).unwrap();
-    let [low, high] = published.summary.sheet.bounds;
+    let [low, high] = published.summary.sheet.as_ref().unwrap().bounds;
     for method in [Method::Auto, Method::LocalGlobal, Method::LBfgs, Method::Newton] {
         assert!(farthest(&end(&solved(method, None)), &exact) < 1e-5 * low.distance(high), "{method:?}");
     }

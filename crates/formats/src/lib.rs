@@ -2,18 +2,23 @@
 //! those belong to is the caller's business.
 
 pub mod fold;
-pub mod glb;
+pub mod gltf;
+mod mesh_file;
 pub mod npz;
 pub mod obj;
+pub mod off;
 pub mod ply;
 pub mod stl;
+mod template;
 mod text;
+pub mod tgf;
 pub mod vtk;
 
 use std::io;
 
 use glam::DVec3;
 
+pub use mesh_file::{Deformed, MeshFile};
 pub use text::decode;
 
 /// What is wrong with a file, where, and what to do about it.
@@ -30,12 +35,10 @@ pub struct Animation<'a> {
     pub frame: &'a (dyn Fn(usize) -> io::Result<Vec<DVec3>> + Sync),
 }
 
-impl Animation<'_> {
-    /// At most `most` frames, evenly spread from the first to the last.
-    pub fn sample(&self, most: usize) -> Vec<usize> {
-        let (last, gaps) = (self.times.len() - 1, most.min(self.times.len()) - 1);
-        (0..=gaps).map(|i| (i * last + gaps / 2) / gaps.max(1)).collect()
-    }
+/// At most `most` of `count` frames, evenly spread from the first to the last.
+pub fn sample_frames(count: usize, most: usize) -> Vec<usize> {
+    let gaps = most.min(count) - 1;
+    (0..=gaps).map(|i| (i * (count - 1) + gaps / 2) / gaps.max(1)).collect()
 }
 
 // Binary formats are written straight from memory.

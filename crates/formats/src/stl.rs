@@ -2,9 +2,77 @@
 
 use std::io::{self, Write};
 
-use glam::DVec3;
+use flexure_geometry::Mesh;
+use glam::{DVec3, Vec3};
 
-use crate::text::write_each;
+use crate::template::{Content, Encoding, Template};
+use crate::text::{self, at_line, write_each};
+use crate::{MeshFile, ReadError};
+
+const HEAD: usize = 84;
+const RECORD: usize = 50;
+
+/// Reads either form. Each triangle has its own three vertices.
+pub fn read(bytes: Vec<u8>) -> Result<MeshFile, ReadError> {
+    let promised = bytes
+        .get(80..)
+        .and_then(|rest| rest.first_chunk())
+        .map_or(0, |&count| u32::from_le_bytes(count) as u64);
+    let length = HEAD as u64 + RECORD as u64 * promised;
+    // A binary file may begin with "solid" too, so its length decides. Text promises gigabytes.
+    let is_binary = promised > 0 && length <= bytes.len() as u64;
+    let bytes = if is_binary { bytes } else { text::unmarked(bytes) };
+    let (mut mesh, mut template) = (Mesh::default(), Template::default());
+    if is_binary {
+        for start in (HEAD..length as usize).step_by(RECORD) {
+            let (first, encoding) =
+                (mesh.positions.len() as u32, Encoding::Binary { double: false, big_endian: false });
+            template.mark(start..start + 12, Content::FaceNormal(first), encoding);
+            for (vertex, start) in (first..first + 3).zip((start + 12..).step_by(12)) {
+                template.mark(start..start + 12, Content::Position(vertex), encoding);
+                mesh.positions
+                    .push(bytemuck::pod_read_unaligned::<Vec3>(&bytes[start..start + 12]).as_dvec3());
+            }
+        }
+    } else if bytes[..bytes.len().min(1000)].contains(&0) {
+        return Err(ReadError(format!(
+            "the header promises {promised} triangles, which the file is too short for; export it again"
+        )));
+    } else {
+        read_text(&bytes, &mut mesh, &mut template)?;
+    }
+    mesh.faces =
+        (0..mesh.positions.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
+    MeshFile::of_template(mesh, template, bytes)
+}
+
+fn read_text(text: &[u8], mesh: &mut Mesh, template: &mut Template) -> Result<(), ReadError> {
+    let (mut facets, encoding) = (0, Encoding::Text { double: true });
+    for line in text::lines(text) {
+        let (mut words, count) = (text::words(line), mesh.positions.len() as u32);
+        let keyword = words.next().unwrap_or_default();
+        if keyword.eq_ignore_ascii_case(b"vertex") {
+            let (position, place) =
+                text::point(text, &mut words).map_err(|problem| at_line(text, line, problem))?;
+            template.mark(place, Content::Position(count), encoding);
+            mesh.positions.push(position);
+        } else if keyword.eq_ignore_ascii_case(b"facet") {
+            if count != 3 * facets {
+                return Err(at_line(text, line, "the facet before this one does not have three vertices"));
+            }
+            facets += 1;
+            if let Ok((_, place)) = text::vector(text, &mut words.skip(1)) {
+                template.mark(place, Content::FaceNormal(count), encoding);
+            }
+        }
+    }
+    match mesh.positions.len() as u32 == 3 * facets {
+        true => Ok(()),
+        false => {
+            Err(ReadError("the last facet does not have three vertices; the file may be cut short".into()))
+        }
+    }
+}
 
 /// Writes the binary form.
 pub fn write(out: &mut dyn Write, positions: &[DVec3], triangles: &[[u32; 3]]) -> io::Result<()> {

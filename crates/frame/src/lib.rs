@@ -16,6 +16,7 @@ mod section;
 mod spectrum;
 mod state;
 mod statics;
+mod tubes;
 
 pub use elements::Elements;
 pub use model::{Beam, Frame, FrameError, Geometry, Loading, Material};
@@ -23,3 +24,4 @@ pub use section::Section;
 pub use spectrum::{Spectrum, buckling, modes};
 pub use state::{Placement, State};
 pub use statics::{Equilibrium, Path};
+pub use tubes::Tubes;

@@ -28,6 +28,8 @@ pub struct Equilibrium {
     pub state: State,
     /// In joules.
     pub elastic_energy: f64,
+    /// The potential of the weight that it carries so far, from zero at rest, in joules.
+    pub gravity_energy: f64,
     /// What it took to get here from the one before.
     pub work: Settled,
 }
@@ -94,6 +96,7 @@ impl Path<'_> {
                 time: 0.0,
                 state: State::at_rest(elements),
                 elastic_energy: 0.0,
+                gravity_energy: 0.0,
                 work: Settled::default(),
             },
         );
@@ -133,8 +136,14 @@ impl Path<'_> {
             {
                 excess[element] = excess[element].max(self.excess(elements, element, strains));
             }
-            going =
-                report(elements, Equilibrium { time, state, elastic_energy: statics.elastic_energy(), work });
+            let nodes =
+                state.positions.iter().zip(&elements.fine.skeleton.nodes).zip(loads.masses.iter().step_by(2));
+            let risen: DVec3 = nodes.map(|((now, rest), mass)| (rest - now) * mass).sum();
+            let gravity_energy = risen.dot(loading.gravity) * loading.weight_at(time) + 0.0;
+            going = report(
+                elements,
+                Equilibrium { time, state, elastic_energy: statics.elastic_energy(), gravity_energy, work },
+            );
         }
         Ok(loads.notes())
     }

@@ -15,7 +15,7 @@ mod weld;
 
 pub use bounds::Bounds;
 pub use crease::{Assignment, Crease, fold_angle};
-pub use mesh::{Mesh, Polygons};
+pub use mesh::{Mesh, Polygons, triangle_strains, vertex_normals};
 pub use sets::Sets;
 pub use skeleton::Skeleton;
 pub use surface::{Edge, Repairs, Surface, SurfaceError, orient_triangles};

@@ -84,3 +84,24 @@ impl Mesh {
         offsets().all(|p| p.dot(normal).abs() <= 1e-6 * axis.length())
     }
 }
+
+/// Each vertex's unit normal: the mean over its triangles, by area. Zero if it has none.
+pub fn vertex_normals(positions: &[DVec3], triangles: &[[u32; 3]]) -> Vec<DVec3> {
+    let mut normals = vec![DVec3::ZERO; positions.len()];
+    for triangle in triangles {
+        let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
+        triangle.iter().for_each(|&vertex| normals[vertex as usize] += (b - a).cross(c - a));
+    }
+    normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+    normals
+}
+
+/// For each triangle, the strain of its most strained side, with its sign. Sides of no length have none.
+pub fn triangle_strains(rest: &[DVec3], now: &[DVec3], triangles: &[[u32; 3]]) -> Vec<f64> {
+    let strain = |a: usize, b: usize| now[a].distance(now[b]) / rest[a].distance(rest[b]) - 1.0;
+    let larger = |a: f64, b: f64| if b.is_finite() && b.abs() > a.abs() { b } else { a };
+    let corners = triangles.iter().map(|triangle| triangle.map(|vertex| vertex as usize));
+    corners
+        .map(|[a, b, c]| [strain(a, b), strain(b, c), strain(c, a)].into_iter().fold(0.0, larger))
+        .collect()
+}

@@ -152,16 +152,6 @@ impl Surface {
     pub fn strains<'a>(&'a self, positions: &'a [DVec3]) -> impl Iterator<Item = f64> + 'a {
         self.edges.iter().map(|edge| edge.length(positions) / edge.length(&self.positions) - 1.0)
     }
-
-    /// For each triangle, the strain of its most strained edge, with its sign.
-    pub fn triangle_strains(&self, positions: &[DVec3]) -> Vec<f64> {
-        let strains: Vec<f64> = self.strains(positions).collect();
-        let larger = |a: f64, b: f64| if a.abs() >= b.abs() { a } else { b };
-        self.triangle_edges
-            .iter()
-            .map(|edges| edges.iter().map(|&e| strains[e as usize]).fold(0.0, larger))
-            .collect()
-    }
 }
 
 /// The triangles, and the face that each came from.

@@ -8,14 +8,14 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 use color_quant::NeuQuant;
 use rayon::prelude::*;
 
-use crate::drawing::palette::{BACKGROUND, LOAD, SUPPORT};
+use crate::drawing::palette::{BACKGROUND, BONE, LOAD, SUPPORT};
 use crate::{Colour, Image};
 
 /// The last frame stays this many hundredths of a second before the loop starts again.
 const PAUSE: u16 = 80;
 
 /// Colours that are kept exactly, however little of them there is. They end the palette.
-const EXACT: [Colour; 3] = [BACKGROUND, LOAD, SUPPORT];
+const EXACT: [Colour; 4] = [BACKGROUND, BONE, LOAD, SUPPORT];
 const LEARNT: usize = 256 - EXACT.len();
 
 /// One palette for all frames, so that colours do not flicker.

@@ -1,6 +1,6 @@
 //! What a picture shows.
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::DVec3;
 
 use crate::camera::unit;
 use crate::image::Align;
@@ -22,6 +22,8 @@ pub mod palette {
     pub const VALLEY: Colour = [36, 84, 196];
     pub const OUTLINE: Colour = [44, 44, 52];
     pub const SUPPORT: Colour = [30, 32, 38];
+    pub const CLAY: Colour = [240, 214, 178];
+    pub const BONE: Colour = [24, 104, 190];
     pub const LOAD: Colour = [236, 120, 20];
 }
 
@@ -43,10 +45,19 @@ pub struct Solid<'a> {
     pub positions: &'a [DVec3],
     /// Each counter-clockwise from the front.
     pub triangles: &'a [[u32; 3]],
-    /// For each triangle, the line from each corner to the next.
-    pub inks: &'a [[Ink; 3]],
-    /// A value for each triangle to colour it by, with a legend. Otherwise it is two-toned paper.
+    /// What the surface is like.
+    pub finish: Finish<'a>,
+    /// A value for each triangle to colour it by, with a legend.
     pub values: Option<(&'a [f64], &'a Scale)>,
+}
+
+/// What a surface is like.
+#[derive(Clone, Copy)]
+pub enum Finish<'a> {
+    /// Flat facets in two tones, with a line from each triangle's corners to the next.
+    Paper(&'a [[Ink; 3]]),
+    /// One tone, shaded smoothly by the vertices' normals except across sharp edges.
+    Clay(&'a [DVec3]),
 }
 
 /// Drawn over the solid, so that it is never hidden.
@@ -56,6 +67,12 @@ pub enum Mark {
     Dot(DVec3, Colour),
     /// An arrow of a standard length from a point, along a direction.
     Arrow(DVec3, DVec3, Colour),
+    /// The same with two heads, for a couple about that direction.
+    DoubleArrow(DVec3, DVec3, Colour),
+    /// A beam of a skeleton.
+    Bone(DVec3, DVec3),
+    /// A node of a skeleton, with its number if that is to be shown.
+    Node(DVec3, Option<usize>),
 }
 
 /// One picture's content.
@@ -72,27 +89,7 @@ impl Drawing<'_> {
     /// Draws the picture, with `samples` squared samples in each pixel.
     pub fn render(&self, camera: &Camera, samples: usize) -> Image {
         let (mut image, unit) = (raster::render(&self.solid, camera, samples), unit(camera.size));
-        // A long row of marks is drawn finer, so that it does not hide the edge that it is on.
-        let weight = unit * (12.0 / self.marks.len() as f32).powf(0.3).clamp(0.35, 1.0);
-        for mark in self.marks {
-            match *mark {
-                Mark::Dot(point, colour) => {
-                    let at = camera.project(point).xy();
-                    image.line(at, at, 5.0 * weight, palette::BACKGROUND);
-                    image.line(at, at, 3.8 * weight, colour);
-                }
-                Mark::Arrow(point, direction, colour) => {
-                    let along = camera.view.turn(direction.normalize_or_zero()).as_vec3().xy()
-                        * glam::vec2(1.0, -1.0);
-                    let tail = camera.project(point).xy();
-                    let (tip, barb) =
-                        (tail + along * 32.0 * weight, along.normalize_or_zero() * 8.0 * weight);
-                    for from in [tail, tip - barb + barb.perp() / 2.0, tip - barb - barb.perp() / 2.0] {
-                        image.line(from, tip, 1.3 * weight, colour);
-                    }
-                }
-            }
-        }
+        crate::marks::draw(self.marks, camera, &mut image);
         if let Some((_, scale)) = self.solid.values {
             scale.draw_legend(&mut image, unit);
         }

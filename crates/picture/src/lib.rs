@@ -7,12 +7,13 @@ mod camera;
 mod drawing;
 mod image;
 mod legend;
+mod marks;
 mod plot;
 mod raster;
 
 pub use animation::write_gif;
 pub use camera::{Camera, View};
-pub use drawing::{Colour, Drawing, Ink, Mark, Solid, palette};
+pub use drawing::{Colour, Drawing, Finish, Ink, Mark, Solid, palette};
 pub use image::Image;
 pub use legend::Scale;
 pub use plot::{Axis, Plot, Series};

@@ -5,11 +5,13 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 use rayon::prelude::*;
 
 use crate::camera::unit;
-use crate::drawing::{Ink, Solid, palette};
-use crate::{Camera, Colour, Image};
+use crate::drawing::{Finish, Ink, Solid, palette};
+use crate::{Camera, Colour, Image, View};
 
 /// Rows of pixels that are drawn together; their samples stay in the cache.
 const BAND: usize = 16;
+/// The cosine between a face's normal and a vertex's, below which the edge there is sharp.
+const SMOOTH: f32 = 0.82;
 const NOTHING: u32 = u32::MAX;
 
 fn to_vector(colour: Colour) -> Vec3 {
@@ -18,6 +20,7 @@ fn to_vector(colour: Colour) -> Vec3 {
 
 struct Scene<'a> {
     solid: &'a Solid<'a>,
+    view: View,
     /// The vertices in pixels, and their depth.
     points: Vec<Vec3>,
     /// Half of a line's width, in pixels.
@@ -29,7 +32,7 @@ struct Scene<'a> {
 pub(crate) fn render(solid: &Solid, camera: &Camera, samples: usize) -> Image {
     let [width, height] = camera.size;
     let points = solid.positions.iter().map(|&point| camera.project(point)).collect();
-    let scene = Scene { solid, points, pen: 0.7 * unit(camera.size), samples, width };
+    let scene = Scene { solid, view: camera.view, points, pen: 0.7 * unit(camera.size), samples, width };
     let mut bands = vec![Vec::new(); height.div_ceil(BAND)];
     for triangle in 0..solid.triangles.len() as u32 {
         let [a, b, c] = scene.corners(triangle).map(|corner| (corner.y as usize).min(height - 1) / BAND);
@@ -93,13 +96,32 @@ impl Scene<'_> {
         let corners @ [a, b, c] = self.corners(triangle);
         // Pixel rows run downward, which mirrors the triangle.
         let normal = (c - a).cross(b - a);
-        let base = match self.solid.values {
-            Some((values, scale)) => scale.colour(values[triangle as usize]),
-            None if normal.z > 0.0 => palette::FRONT,
-            None => palette::BACK,
+        let base = to_vector(match (self.solid.values, self.solid.finish) {
+            (Some((values, scale)), _) => scale.colour(values[triangle as usize]),
+            (None, Finish::Clay(_)) => palette::CLAY,
+            (None, Finish::Paper(_)) => [palette::BACK, palette::FRONT][usize::from(normal.z > 0.0)],
+        });
+        let (facing, gentle) =
+            (normal.normalize_or(Vec3::Z) * normal.z.signum(), self.solid.values.is_some());
+        let colour = base * light(facing, gentle);
+        let inks = match self.solid.finish {
+            Finish::Paper(inks) => inks[triangle as usize],
+            Finish::Clay(normals) => {
+                let shades = self.solid.triangles[triangle as usize].map(|vertex| {
+                    let own = self.view.turn(normals[vertex as usize]).as_vec3() * Vec3::new(1.0, -1.0, 1.0);
+                    let agreement = own.dot(facing);
+                    base * light(
+                        if agreement.abs() > SMOOTH { own * agreement.signum() } else { facing },
+                        gentle,
+                    )
+                });
+                return Face {
+                    triangle,
+                    blend: Some((corners.map(|corner| corner.xy()), shades)),
+                    ..Face::BACKGROUND
+                };
+            }
         };
-        let colour = to_vector(base)
-            * light(normal.normalize_or(Vec3::Z) * normal.z.signum(), self.solid.values.is_some());
 
         // Lines thin out on triangles of a few pixels, where they would be all that shows.
         let breadth = normal.length() / (a.distance(b) + b.distance(c) + c.distance(a));
@@ -107,14 +129,14 @@ impl Scene<'_> {
         let lines = [0, 1, 2].map(|i| {
             let (from, to) = (corners[i].xy(), corners[(i + 1) % 3].xy());
             let inward = (from - to).perp().normalize_or_zero() * normal.z.signum();
-            let (ink, width) = match self.solid.inks[triangle as usize][i] {
+            let (ink, width) = match inks[i] {
                 Ink::None => (colour, 0.0),
                 Ink::Shared(ink) => (to_vector(ink), pen),
                 Ink::Border => (to_vector(palette::OUTLINE), 1.8 * pen),
             };
             Line { from, inward, width, ink }
         });
-        Face { triangle, colour, lines }
+        Face { triangle, colour, lines, blend: None }
     }
 }
 
@@ -132,6 +154,8 @@ struct Face {
     triangle: u32,
     colour: Vec3,
     lines: [Line; 3],
+    /// The corners and their colours, if it is shaded smoothly.
+    blend: Option<([Vec2; 3], [Vec3; 3])>,
 }
 
 #[derive(Clone, Copy)]
@@ -145,6 +169,7 @@ struct Line {
 impl Face {
     const BACKGROUND: Self = Self {
         triangle: NOTHING,
+        blend: None,
         colour: Vec3::new(
             palette::BACKGROUND[0] as f32,
             palette::BACKGROUND[1] as f32,
@@ -154,6 +179,13 @@ impl Face {
     };
 
     fn shade(&self, at: Vec2) -> Vec3 {
+        if let Some(([a, b, c], shades)) = self.blend {
+            let side = (b - a).perp_dot(c - a).signum();
+            let weights =
+                [(b, c), (c, a), (a, b)].map(|(p, q)| ((p - at).perp_dot(q - at) * side).max(1e-20));
+            return (shades[0] * weights[0] + shades[1] * weights[1] + shades[2] * weights[2])
+                / weights.iter().sum::<f32>();
+        }
         self.lines.iter().filter(|line| line.width > 0.0).fold(self.colour, |colour, line| {
             let covered = (line.width + 0.5 - (at - line.from).dot(line.inward))
                 .clamp(0.0, (2.0 * line.width).min(1.0));
@@ -191,7 +223,6 @@ mod tests {
     use glam::DVec3;
 
     use super::*;
-    use crate::View;
 
     /// A square that faces the eye, and a turned-over triangle at `depth` over its centre.
     fn picture(depth: f64) -> Image {
@@ -200,7 +231,16 @@ mod tests {
         let positions: Vec<DVec3> = square.into_iter().chain(patch).map(DVec3::from).collect();
         let (triangles, inks) = ([[0, 1, 2], [0, 2, 3], [4, 5, 6]], [[Ink::None; 3]; 3]);
         let camera = Camera::fit(View::new(DVec3::Y, 0.0, 0.0), -DVec3::ONE, DVec3::ONE, [64, 64], false);
-        render(&Solid { positions: &positions, triangles: &triangles, inks: &inks, values: None }, &camera, 3)
+        render(
+            &Solid {
+                positions: &positions,
+                triangles: &triangles,
+                finish: Finish::Paper(&inks),
+                values: None,
+            },
+            &camera,
+            3,
+        )
     }
 
     #[test]

@@ -1,19 +1,17 @@
 //! Writing results to files.
 
 mod arrays;
+mod meshes;
 mod paraview;
 mod pictures;
 mod staging;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use flexure_formats::{fold, glb, obj, ply, stl};
-use glam::DVec3;
 use staging::Staging;
-pub(crate) use staging::write_new;
+pub(crate) use staging::{folder_of, write_new};
 
-use crate::error::extension;
 use crate::{Error, Keep, Results};
 
 struct Format {
@@ -24,63 +22,24 @@ struct Format {
 }
 
 const FORMATS: &[Format] = &[
-    Format {
-        extension: "npz",
-        animated: true,
-        write: |results, path, to| to.file(path, |out| arrays::npz(results, out)),
-    },
-    Format {
-        extension: "csv",
-        animated: false,
-        write: |results, path, to| to.file(path, |out| arrays::csv(results, out)),
-    },
-    Format { extension: "fold", animated: true, write: write_fold },
-    Format { extension: "glb", animated: true, write: write_glb },
+    Format { extension: "npz", animated: true, write: arrays::npz },
+    Format { extension: "csv", animated: false, write: arrays::csv },
+    Format { extension: "fold", animated: true, write: meshes::fold },
+    Format { extension: "rig.glb", animated: true, write: meshes::animated_glb },
+    Format { extension: "glb", animated: true, write: meshes::glb },
+    Format { extension: "gltf", animated: false, write: meshes::gltf },
     Format { extension: "pvd", animated: true, write: paraview::write },
-    Format {
-        extension: "obj",
-        animated: false,
-        write: |results, path, to| last_shape(results, path, to, obj::write),
-    },
-    Format {
-        extension: "stl",
-        animated: false,
-        write: |results, path, to| last_shape(results, path, to, stl::write),
-    },
-    Format {
-        extension: "ply",
-        animated: false,
-        write: |results, path, to| last_shape(results, path, to, ply::write),
-    },
-    Format {
-        extension: "png",
-        animated: false,
-        write: |results, path, to| to.file(path, |out| pictures::png(results, out)),
-    },
-    Format {
-        extension: "gif",
-        animated: true,
-        write: |results, path, to| to.file(path, |out| pictures::gif(results, out)),
-    },
+    Format { extension: "obj", animated: false, write: meshes::obj },
+    Format { extension: "stl", animated: false, write: meshes::stl },
+    Format { extension: "ply", animated: false, write: meshes::ply },
+    Format { extension: "off", animated: false, write: meshes::off },
+    Format { extension: "tgf", animated: false, write: meshes::tgf },
+    Format { extension: "png", animated: false, write: pictures::png },
+    Format { extension: "gif", animated: true, write: pictures::gif },
 ];
 
-fn write_fold(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    to.file(path, |out| results.with_animation(|animation| fold::write(out, results.surface(), animation)))
-}
-
-fn write_glb(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    let triangles = &results.surface().triangles;
-    to.file(path, |out| results.with_animation(|animation| glb::write(out, triangles, animation, results.up)))
-}
-
-type MeshWriter = fn(&mut dyn Write, &[DVec3], &[[u32; 3]]) -> io::Result<()>;
-
-fn last_shape(results: &Results, path: &Path, to: &mut Staging, write: MeshWriter) -> io::Result<()> {
-    to.file(path, |out| write(out, &results.last_frame()?, &results.surface().triangles))
-}
-
-/// Files to write, each in the format that its extension names: `npz`, `csv`, `fold`, `glb`, `pvd`,
-/// `obj`, `stl`, `ply`, `png` or `gif`.
+/// Files to write, each in the format that its extension names: `npz`, `csv`, `fold`, `glb`, `rig.glb`,
+/// `gltf`, `pvd`, `obj`, `stl`, `ply`, `off`, `tgf`, `png` or `gif`.
 ///
 /// Make this before a run, so that a bad path is found before the solve and not after it.
 pub struct Outputs(Vec<(PathBuf, &'static Format)>);
@@ -89,8 +48,11 @@ impl Outputs {
     /// Checks that each path has a known extension and can be written.
     pub fn new(paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
         let check = |path: &Path| {
-            let format =
-                FORMATS.iter().find(|format| format.extension == extension(path)).ok_or_else(|| {
+            let name = path.to_string_lossy().to_lowercase();
+            let format = FORMATS
+                .iter()
+                .find(|format| name.ends_with(&format!(".{}", format.extension)))
+                .ok_or_else(|| {
                     let known: Vec<&str> = FORMATS.iter().map(|format| format.extension).collect();
                     Error::in_file(
                         path,
@@ -122,7 +84,7 @@ impl Outputs {
     pub fn keep(&self) -> Keep {
         let animated = self.0.iter().find(|(_, format)| format.animated);
         Keep {
-            frames_in: animated.map(|(path, _)| staging::folder_of(path).into()),
+            frames_in: animated.map(|(path, _)| folder_of(path).into()),
             errors: self.0.iter().any(|(_, format)| format.extension == "csv"),
         }
     }

@@ -12,18 +12,13 @@ pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Res
     let folder = format!("{}_frames", path.file_stem().unwrap_or_default().to_string_lossy());
     let name = |frame: usize| format!("{folder}/frame_{frame:05}.vtu");
     fs::create_dir_all(path.with_file_name(&folder))?;
-    let (surface, times) = (results.surface(), results.times());
+    let (rest, triangles, times) = (results.mesh_at(0)?, results.triangles(), results.times());
     for frame in 0..times.len() {
-        let positions = results.frames.get(frame)?;
-        let displacements: Vec<_> =
-            positions.iter().zip(&surface.positions).map(|(now, start)| now - start).collect();
-        let strains = surface.triangle_strains(&positions);
-        let grid = Grid {
-            positions: &positions,
-            displacements: &displacements,
-            triangles: &surface.triangles,
-            strains: &strains,
-        };
+        let positions = results.mesh_at(frame)?;
+        let displacements: Vec<_> = positions.iter().zip(&rest).map(|(now, start)| now - start).collect();
+        let strains = flexure_geometry::triangle_strains(&rest, &positions, triangles);
+        let grid =
+            Grid { positions: &positions, displacements: &displacements, triangles, strains: &strains };
         to.file(&path.with_file_name(name(frame)), |out| write_grid(out, &grid))?;
     }
     // A longer run under the same name left more frames.

@@ -1,13 +1,19 @@
 //! Results as pictures: `.png` and `.gif`.
 
+use std::f64::consts::TAU;
 use std::io;
+use std::path::Path;
 
-use flexure_geometry::{Assignment, Bounds};
-use flexure_picture::{Camera, Drawing, Image, Ink, Mark, Scale, Solid, View, palette, write_gif};
-use glam::DVec3;
+use flexure_formats::sample_frames;
+use flexure_frame::State;
+use flexure_geometry::{Assignment, Bounds, first_at_same_place, triangle_strains, vertex_normals};
+use flexure_picture::{Camera, Drawing, Finish, Image, Ink, Mark, Scale, Solid, View, palette, write_gif};
+use glam::{DMat2, DVec2, DVec3};
 
-use super::staging::Stream;
+use super::staging::Staging;
+use crate::results::Content;
 use crate::scene::Colouring;
+use crate::summary::rounded;
 use crate::{Error, Results};
 
 const STILL_SIZE: [usize; 2] = [1200, 900];
@@ -16,89 +22,53 @@ const ANIMATION_SIZE: [usize; 2] = [640, 480];
 const PLAYING_TIME: [f64; 2] = [2.0, 12.0];
 /// Browsers slow down a GIF that is much faster.
 const FRAMES_A_SECOND: f64 = 34.0;
+/// Pictures show this many modes at most, and an animation swings each through this many frames.
+const MOST_MODES: usize = 12;
+const SWING: usize = 30;
+/// Nodes beyond this many would be a cloud of numbers.
+const MOST_NUMBERED: usize = 400;
+
+/// A frame, with its motion from the start scaled by some share.
+type Shot = (usize, f64);
 
 /// All that the frames of one picture or animation share, so that they can be compared.
 struct Stage<'a> {
     results: &'a Results,
     camera: Camera,
+    rest: Vec<DVec3>,
+    /// A sheet's lines.
     inks: Vec<[Ink; 3]>,
+    /// For other meshes, the first vertex at each one's place, and the triangles on those.
+    welded: (Vec<u32>, Vec<[u32; 3]>),
     scale: Option<Scale>,
 }
 
-impl<'a> Stage<'a> {
-    fn new(results: &'a Results, frames: &[usize], default_size: [usize; 2]) -> io::Result<Self> {
-        let (surface, picture) = (results.surface(), results.picture);
-        let is_pattern = results.times().len() == 1 && surface.bounds().sides().dot(results.up.abs()) == 0.0;
-        let [azimuth, elevation] =
-            picture.view.unwrap_or(if is_pattern { [0.0, 90.0] } else { [35.0, 28.0] });
-        let view = View::new(results.up, azimuth, elevation);
-        let (mut seen, mut strain) = (Bounds::EMPTY, 0.0);
-        for &frame in frames {
-            let positions = results.frames.get(frame)?;
-            let turned =
-                results.model.sheet.vertices().map(|(vertex, _)| view.turn(positions[vertex as usize]));
-            seen = seen.union(Bounds::around(turned));
-            if picture.colour == Colouring::Strain {
-                strain = surface.strains(&positions).map(f64::abs).fold(strain, f64::max);
-            }
-        }
-        let scale = (picture.colour == Colouring::Strain).then(|| Scale::signed("Strain, %", 100.0 * strain));
-        let ink = |edge: u32| match (surface.edges[edge as usize].assignment, picture.colour) {
-            (Assignment::Border, _) => Ink::Border,
-            (Assignment::Flat, _) => Ink::None,
-            (Assignment::Mountain, Colouring::Paper) => Ink::Shared(palette::MOUNTAIN),
-            (Assignment::Valley, Colouring::Paper) => Ink::Shared(palette::VALLEY),
-            _ => Ink::Shared(palette::OUTLINE),
-        };
-        let camera =
-            Camera::fit(view, seen.min, seen.max, picture.size.unwrap_or(default_size), scale.is_some());
-        Ok(Self {
-            results,
-            camera,
-            inks: surface.triangle_edges.iter().map(|edges| edges.map(ink)).collect(),
-            scale,
-        })
-    }
-
-    fn draw(&self, frame: usize, label: &str, samples: usize) -> io::Result<Image> {
-        let Self { results, camera, inks, scale } = self;
-        let (surface, positions, time) =
-            (results.surface(), results.frames.get(frame)?, results.times()[frame]);
-        let strains = scale.as_ref().map(|_| surface.triangle_strains(&positions));
-        let percent: Option<Vec<f64>> =
-            strains.map(|strains| strains.iter().map(|strain| 100.0 * strain).collect());
-        let values = percent.as_deref().zip(scale.as_ref());
-
-        let actions = &results.model.actions;
-        let held = positions.iter().zip(&actions.held).filter(|(_, held)| held.any());
-        let mut marks: Vec<Mark> = held.map(|(&position, _)| Mark::Dot(position, palette::SUPPORT)).collect();
-        for load in actions.forces.iter().filter(|load| load.at(time) != DVec3::ZERO) {
-            let vertices = load.vertices.iter().step_by(load.vertices.len().div_ceil(40));
-            marks.extend(
-                vertices.map(|&(vertex, _)| {
-                    Mark::Arrow(positions[vertex as usize], load.at(time), palette::LOAD)
-                }),
-            );
-        }
-
-        let caption = match results.times() {
-            [_, .., end] => format!("{label}t = {time:.*} s", (2.0 - end.log10().floor()).max(0.0) as usize),
-            _ => label.into(),
-        };
-        let solid = Solid { positions: &positions, triangles: &surface.triangles, inks, values };
-        Ok(Drawing { solid, marks: &marks, caption: &caption }.render(camera, samples))
-    }
-}
-
 impl Results {
-    /// Draws some frames to one scale, each with `label` before its time.
+    /// The mesh in a shot, and a frame's state.
+    fn shot(&self, (frame, share): Shot) -> io::Result<(Vec<DVec3>, Option<State>)> {
+        if self.sheet().is_some() {
+            return Ok((self.mesh_at(frame)?, None));
+        }
+        let mut state = self.state_at(frame)?;
+        let nodes = state.positions.iter_mut().zip(&self.elements.fine.skeleton.nodes);
+        nodes.for_each(|(position, rest)| *position = rest.lerp(*position, share));
+        state.rotations.iter_mut().for_each(|rotation| *rotation *= share);
+        Ok((self.mesh_in(&state), Some(state)))
+    }
+
+    fn has_modes(&self) -> bool {
+        matches!(self.content, Content::Modes | Content::Buckling) && self.last() > 0
+    }
+
+    /// Draws some frames to one scale, each with `label` before its caption.
     pub fn draw(&self, frames: &[usize], label: &str) -> Result<Vec<Image>, Error> {
         self.check_picture()?;
-        frames.iter().try_for_each(|&frame| self.positions(frame).map(drop))?;
-        let stage = Stage::new(self, frames, STILL_SIZE);
-        let images =
-            stage.and_then(|stage| frames.iter().map(|&frame| stage.draw(frame, label, 3)).collect());
-        images.map_err(|cause| Error::Input(format!("cannot read the frames back: {cause}")))
+        frames.iter().try_for_each(|&frame| self.checked(frame, |_, _| Ok(())))?;
+        let shots: Vec<Shot> = frames.iter().map(|&frame| (frame, 1.0)).collect();
+        self.checked(0, |_, _| {
+            let stage = Stage::new(self, &shots, self.picture.size.unwrap_or(STILL_SIZE))?;
+            shots.iter().map(|&shot| stage.draw(shot, label, 3)).collect()
+        })
     }
 
     pub(super) fn check_picture(&self) -> Result<(), Error> {
@@ -106,14 +76,183 @@ impl Results {
     }
 }
 
-pub(super) fn png(results: &Results, out: &mut Stream) -> io::Result<()> {
-    let last = results.times().len() - 1;
-    Stage::new(results, &[last], STILL_SIZE)?.draw(last, "", 3)?.write_png(out)
+/// A sheet is seen from above at an angle, or square on if it is a flat pattern. A solid is seen from
+/// the front, the side or above, whichever spreads it out the most.
+fn view(results: &Results, points: &[DVec3]) -> View {
+    let up = results.model.up();
+    let from = |[around, above]: [f64; 2]| View::new(up, around, above);
+    if let Some(angles) = results.picture.view {
+        return from(angles);
+    }
+    if let Some(surface) = results.sheet() {
+        let is_pattern = results.last() == 0 && surface.bounds().sides().dot(up.abs()) == 0.0;
+        return from(if is_pattern { [0.0, 90.0] } else { [35.0, 28.0] });
+    }
+    let centre = points.iter().sum::<DVec3>() / points.len() as f64;
+    let spread = |view: View| {
+        let outer = |p: DVec2| DMat2::from_cols(p * p.x, p * p.y);
+        points.iter().map(|&point| outer(view.turn(point - centre).truncate())).sum::<DMat2>().determinant()
+    };
+    let views = [[15.0, 12.0], [75.0, 12.0], [10.0, 70.0]].map(from);
+    views.into_iter().fold(views[0], |best, view| if spread(view) > 1.3 * spread(best) { view } else { best })
 }
 
-pub(super) fn gif(results: &Results, out: &mut Stream) -> io::Result<()> {
-    let seconds = results.times()[results.times().len() - 1].clamp(PLAYING_TIME[0], PLAYING_TIME[1]);
-    let frames = results.with_animation(|animation| animation.sample((seconds * FRAMES_A_SECOND) as usize));
-    let stage = Stage::new(results, &frames, ANIMATION_SIZE)?;
-    write_gif(out, frames.len(), seconds, |i| stage.draw(frames[i], "", 2))
+impl<'a> Stage<'a> {
+    fn new(results: &'a Results, shots: &[Shot], size: [usize; 2]) -> io::Result<Self> {
+        let (triangles, rest, colour) = (results.triangles(), results.mesh_at(0)?, results.picture.colour);
+        let mut points = Vec::new();
+        for i in sample_frames(shots.len(), 8) {
+            let positions = results.shot(shots[i])?.0;
+            points.extend(
+                triangles
+                    .iter()
+                    .step_by(triangles.len().div_ceil(2000))
+                    .map(|triangle| positions[triangle[0] as usize]),
+            );
+        }
+        let (view, mut seen, mut strain) = (view(results, &points), Bounds::EMPTY, 0.0);
+        for &shot in shots {
+            let (positions, state) = results.shot(shot)?;
+            let corners = triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
+            seen = seen.union(Bounds::around(
+                corners.chain(state.into_iter().flat_map(|state| state.positions)).map(|p| view.turn(p)),
+            ));
+            if colour == Colouring::Strain {
+                strain = triangle_strains(&rest, &positions, triangles)
+                    .into_iter()
+                    .map(f64::abs)
+                    .fold(strain, f64::max);
+            }
+        }
+        let scale = (colour == Colouring::Strain).then(|| Scale::signed("Strain, %", 100.0 * strain));
+        let camera = Camera::fit(view, seen.min, seen.max, size, scale.is_some());
+
+        let (mut inks, mut welded) = Default::default();
+        if let Some(surface) = results.sheet() {
+            let ink = |edge: u32| match (surface.edges[edge as usize].assignment, colour) {
+                (Assignment::Border, _) => Ink::Border,
+                (Assignment::Flat, _) => Ink::None,
+                (Assignment::Mountain, Colouring::Paper) => Ink::Shared(palette::MOUNTAIN),
+                (Assignment::Valley, Colouring::Paper) => Ink::Shared(palette::VALLEY),
+                _ => Ink::Shared(palette::OUTLINE),
+            };
+            inks = surface.triangle_edges.iter().map(|edges| edges.map(ink)).collect::<Vec<_>>();
+        } else {
+            let twins = first_at_same_place(&rest);
+            let triangles: Vec<_> =
+                triangles.iter().map(|triangle| triangle.map(|vertex| twins[vertex as usize])).collect();
+            welded = (twins, triangles);
+        }
+        Ok(Self { results, camera, rest, inks, welded, scale })
+    }
+
+    fn draw(&self, shot: Shot, label: &str, samples: usize) -> io::Result<Image> {
+        let (Self { results, scale, welded, .. }, triangles) = (self, self.results.triangles());
+        let (positions, state) = results.shot(shot)?;
+        let strains = scale.as_ref().map(|_| triangle_strains(&self.rest, &positions, triangles));
+        let percent: Option<Vec<f64>> =
+            strains.map(|strains| strains.iter().map(|strain| 100.0 * strain).collect());
+        let normals = state.as_ref().map(|_| vertex_normals(&positions, &welded.1));
+        let normals: Option<Vec<DVec3>> =
+            normals.map(|normals| welded.0.iter().map(|&twin| normals[twin as usize]).collect());
+        let finish = normals.as_deref().map_or(Finish::Paper(&self.inks), Finish::Clay);
+        let solid = Solid {
+            positions: &positions,
+            triangles,
+            finish,
+            values: percent.as_deref().zip(scale.as_ref()),
+        };
+        let (marks, caption) =
+            (self.marks(shot.0, &positions, state.as_ref()), format!("{label}{}", self.caption(shot.0)));
+        Ok(Drawing { solid, marks: &marks, caption: caption.trim_end_matches([',', ' ']) }
+            .render(&self.camera, samples))
+    }
+
+    fn marks(&self, frame: usize, mesh: &[DVec3], state: Option<&State>) -> Vec<Mark> {
+        let (results, actions, mut marks) = (self.results, &self.results.model.actions, Vec::new());
+        let (points, blocks) =
+            state.map_or((mesh, 1), |state| (&state.positions[..results.elements.joints], 2));
+        let numbered = results.last() == 0 && points.len() <= MOST_NUMBERED;
+        if let Some(state) =
+            state.filter(|_| results.picture.skeleton.unwrap_or(numbered || results.skin().is_some()))
+        {
+            let at = |node: u32| state.positions[node as usize];
+            marks.extend(results.elements.fine.skeleton.beams.iter().map(|&[a, b]| Mark::Bone(at(a), at(b))));
+            marks.extend(
+                points.iter().enumerate().map(|(node, &point)| Mark::Node(point, numbered.then_some(node))),
+            );
+        }
+        let held = points
+            .iter()
+            .zip(actions.held.chunks(blocks))
+            .filter(|(_, held)| held.iter().any(|axes| axes.any()));
+        marks.extend(held.map(|(&point, _)| Mark::Dot(point, palette::SUPPORT)));
+        let time = if matches!(results.content, Content::Motion | Content::Loading) {
+            results.times()[frame]
+        } else {
+            f64::MAX
+        };
+        for load in actions
+            .forces
+            .iter()
+            .filter(|load| load.at(time) != DVec3::ZERO && results.content != Content::Modes)
+        {
+            for block in
+                load.blocks.iter().step_by(load.blocks.len().div_ceil(40)).map(|&(block, _)| block as usize)
+            {
+                marks.push([Mark::Arrow, Mark::DoubleArrow][block % blocks](
+                    points[block / blocks],
+                    load.at(time),
+                    palette::LOAD,
+                ));
+            }
+        }
+        marks
+    }
+
+    fn caption(&self, frame: usize) -> String {
+        let (results, times) = (self.results, self.results.times());
+        match (results.content, frame) {
+            (Content::Motion, _) => format!(
+                "t = {:.*} s",
+                (2.0 - times[results.last()].log10().floor()).clamp(0.0, 12.0) as usize,
+                times[frame]
+            ),
+            (Content::Modes, 1..) => format!("Mode {frame}: {} Hz", rounded(results.values[frame - 1])),
+            (Content::Buckling, 1..) => {
+                format!("Mode {frame}: {} times the loads", rounded(results.values[frame - 1]))
+            }
+            _ => String::new(),
+        }
+    }
+}
+
+/// The last frame, or a grid of the modes.
+pub(super) fn png(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    let frames = if results.has_modes() {
+        1..=results.last().min(MOST_MODES)
+    } else {
+        results.last()..=results.last()
+    };
+    let shots: Vec<Shot> = frames.map(|frame| (frame, 1.0)).collect();
+    let (columns, [width, height]) =
+        ((shots.len() as f64).sqrt().ceil() as usize, results.picture.size.unwrap_or(STILL_SIZE));
+    let stage = Stage::new(results, &shots, [width / columns, height / shots.len().div_ceil(columns)])?;
+    let images = shots.iter().map(|&shot| stage.draw(shot, "", 3)).collect::<io::Result<Vec<_>>>()?;
+    to.file(path, |out| Image::grid(&images, columns).write_png(out))
+}
+
+/// The frames in turn, or one swing of each mode.
+pub(super) fn gif(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    let (seconds, shots): (f64, Vec<Shot>) = if results.has_modes() {
+        let (modes, swing) =
+            (results.last().min(MOST_MODES), |i: usize| (TAU * i as f64 / SWING as f64).sin());
+        (1.2 * modes as f64, (0..modes * SWING).map(|i| (1 + i / SWING, swing(i))).collect())
+    } else {
+        let seconds = results.times()[results.last()].clamp(PLAYING_TIME[0], PLAYING_TIME[1]);
+        let frames = sample_frames(results.times().len(), (seconds * FRAMES_A_SECOND) as usize);
+        (seconds, frames.into_iter().map(|frame| (frame, 1.0)).collect())
+    };
+    let stage = Stage::new(results, &shots, results.picture.size.unwrap_or(ANIMATION_SIZE))?;
+    to.file(path, |out| write_gif(out, shots.len(), seconds, |i| stage.draw(shots[i], "", 2)))
 }

@@ -2,19 +2,23 @@
 //! Lengths are metres, masses kilograms, times seconds and angles degrees.
 
 mod check;
+mod frame;
 mod source;
 mod values;
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+pub use flexure_frame::{Geometry, Material};
 pub use flexure_sheet::{Bending, Closure, Waterbomb};
+pub use flexure_skin::{Joints, Shape};
 pub use flexure_solver::{Integrator, Method};
+pub use frame::{Frame, Section, Skin};
 use glam::DVec3;
 use serde::Deserialize;
 pub(crate) use source::Fault;
 pub use source::Source;
-pub use values::{Hold, Keyframe, Side, Timeline};
+pub use values::{Each, Hold, Keyframe, Side, Timeline};
 
 use crate::error::{Error, read_file};
 
@@ -32,6 +36,10 @@ pub struct Scene {
     pub contact: Option<bool>,
     /// The sheet.
     pub sheet: Option<Sheet>,
+    /// Beams, in place of a sheet.
+    pub frame: Option<Frame>,
+    /// A mesh that the frame carries. Alone, it gets a frame of its own.
+    pub skin: Option<Skin>,
     /// What holds it.
     #[serde(rename = "support")]
     pub supports: Vec<Support>,
@@ -40,6 +48,12 @@ pub struct Scene {
     pub loads: Vec<Load>,
     /// Motion in time.
     pub dynamic: Option<Dynamic>,
+    /// Equilibrium under the loads.
+    pub r#static: Option<Static>,
+    /// Natural modes.
+    pub modes: Option<Spectrum>,
+    /// The multiples of the loads at which it buckles.
+    pub buckling: Option<Spectrum>,
     /// How each step is solved.
     pub solver: Solver,
     /// How pictures and animations look.
@@ -79,18 +93,20 @@ pub struct Springs {
     pub across: f64,
 }
 
-/// Declares a table that starts with the keys that select vertices. (Serde's `flatten` would lose the
+/// Declares a table that starts with the keys that select vertices or nodes. (Serde's `flatten` would lose the
 /// positions of errors, and accept unknown keys.)
 macro_rules! selecting {
     ($(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
         $(#[$doc])*
         ///
-        /// Exactly one of `vertices`, `near`, `box` and `side` selects where it acts.
+        /// Exactly one of `vertices`, `nodes`, `near`, `box` and `side` selects where it acts.
         #[derive(Clone, Debug, Default, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         pub struct $name {
-            /// By index, from 0.
+            /// A sheet's, by index from 0.
             pub vertices: Option<Vec<u32>>,
+            /// A frame's, by index from 0.
+            pub nodes: Option<Vec<u32>>,
             /// The one nearest to a point.
             pub near: Option<DVec3>,
             /// All in the box between two opposite corners.
@@ -103,27 +119,32 @@ macro_rules! selecting {
         impl $name {
             pub(crate) fn selector(&self) -> crate::select::Selector<'_> {
                 let Self { near, r#box, side, .. } = *self;
-                crate::select::Selector { vertices: self.vertices.as_deref(), near, corners: r#box, side }
+                crate::select::Selector { vertices: self.vertices.as_deref(), nodes: self.nodes.as_deref(), near, corners: r#box, side }
             }
         }
     };
 }
 
 selecting! {
-    /// Holds vertices still, or moves them.
+    /// Holds vertices or nodes still, or moves them.
     Support {
         /// The axes that are held. Default: all.
         pub hold: Hold,
         /// How far the vertices move from their start. A single value is reached at the end.
         pub r#move: Option<Timeline>,
+        /// Likewise how far nodes turn, as a rotation vector in degrees.
+        pub turn: Option<Timeline>,
     }
 }
 
 selecting! {
-    /// A force on vertices.
+    /// A force on vertices or nodes.
     Load {
-        /// The total, in newtons, fixed in direction. A single value acts from the start.
+        /// The total, in newtons, fixed in direction. A single value acts from the start of a
+        /// motion, and is reached at the end of a static loading.
         pub force: Option<Timeline>,
+        /// Likewise a couple on nodes, in newton metres.
+        pub couple: Option<Timeline>,
     }
 }
 
@@ -155,6 +176,39 @@ impl Default for Dynamic {
     }
 }
 
+/// Equilibrium as the loads and moves come on. Time runs from 0 to the last keyframe's, or to 1.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Static {
+    /// Frames to save after the start; the solver takes as many load steps as it needs. Default: 10.
+    pub steps: usize,
+    /// Default: exact.
+    pub geometry: Geometry,
+}
+
+impl Default for Static {
+    fn default() -> Self {
+        Self { steps: 10, geometry: Geometry::default() }
+    }
+}
+
+/// The lowest modes of vibration or of buckling.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Spectrum {
+    /// How many. Default: 6 of vibration, or 1 of buckling.
+    pub count: Option<usize>,
+}
+
+/// The one analysis that a scene asks for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Analysis {
+    Dynamic(Dynamic),
+    Static(Static),
+    Modes(usize),
+    Buckling(usize),
+}
+
 /// How each step is solved.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -179,13 +233,15 @@ pub struct Picture {
     /// Degrees around the vertical, and above the horizon, to look from. Default: from above at an
     /// angle, or straight at a flat pattern.
     pub view: Option<[f64; 2]>,
+    /// Whether a skin shows its skeleton. Default: it does.
+    pub skeleton: Option<bool>,
 }
 
 /// What the faces' colours show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Colouring {
-    /// The front in one tone, and the back in another.
+    /// Nothing: the front of a sheet in one tone and the back in another, and other meshes in one.
     #[default]
     Paper,
     /// The strain of each triangle's most strained edge, with a legend.
@@ -201,9 +257,26 @@ impl Scene {
 
     /// The files that a run reads: the scene's own, and those that it names.
     pub fn inputs(&self) -> Vec<PathBuf> {
+        let (sheet, frame, skin) = (self.sheet.as_ref(), self.frame.as_ref(), self.skin.as_ref());
         let named =
-            self.sheet.iter().filter_map(|sheet| sheet.file.as_deref()).map(|file| self.source.resolve(file));
+            [sheet.map(|sheet| &sheet.file), frame.map(|frame| &frame.file), skin.map(|skin| &skin.file)];
+        let named = named.into_iter().flatten().flatten().map(|file| self.source.resolve(file));
         self.source.path().map(Path::to_path_buf).into_iter().chain(named).collect()
+    }
+
+    /// How many times a run reports its progress.
+    pub fn steps(&self) -> usize {
+        self.dynamic.map(|dynamic| dynamic.steps).or(self.r#static.map(|table| table.steps)).unwrap_or(0)
+    }
+
+    pub(crate) fn analyses(&self) -> impl Iterator<Item = (&'static str, Analysis)> {
+        let tables = [
+            ("dynamic", self.dynamic.map(Analysis::Dynamic)),
+            ("static", self.r#static.map(Analysis::Static)),
+            ("modes", self.modes.map(|table| Analysis::Modes(table.count.unwrap_or(6)))),
+            ("buckling", self.buckling.map(|table| Analysis::Buckling(table.count.unwrap_or(1)))),
+        ];
+        tables.into_iter().filter_map(|(name, analysis)| Some((name, analysis?)))
     }
 }
 

@@ -180,3 +180,37 @@ pub(super) fn bending<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Bend
         )),
     }
 }
+
+/// One value for all beams, or one for each.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Each<T>(pub Vec<T>);
+
+impl<T> Each<T> {
+    pub(crate) fn of(&self, beam: usize) -> &T {
+        &self.0[beam.min(self.0.len() - 1)]
+    }
+}
+
+/// Reads a table, or a list of them.
+pub(super) fn tables<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<Each<T>>, D::Error> {
+    let one = UntaggedEnumVisitor::new()
+        .expecting("a table, or a list with one for each beam")
+        .map(|table| Ok(vec![table.deserialize()?]));
+    one.seq(|list| list.deserialize()).deserialize(deserializer).map(|values| Some(Each(values)))
+}
+
+/// Reads a vector, or a list of them.
+pub(super) fn vectors<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Each<DVec3>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected [x, y, z], or a list with one for each beam")]
+    enum Vectors {
+        One(DVec3),
+        Many(Vec<DVec3>),
+    }
+    Ok(Some(Each(match Vectors::deserialize(deserializer)? {
+        Vectors::One(vector) => vec![vector],
+        Vectors::Many(vectors) => vectors,
+    })))
+}

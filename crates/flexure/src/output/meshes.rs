@@ -1,0 +1,166 @@
+//! Results as meshes and skeletons.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use flexure_formats::gltf::{Document, Skinning};
+use flexure_formats::{self as formats, Deformed, MeshFile, sample_frames};
+use flexure_geometry::Skeleton;
+use glam::DVec3;
+
+use super::staging::{Staging, folder_of};
+use crate::Results;
+use crate::error::extension;
+use crate::results::Content;
+use crate::skin::companion;
+
+const MOST_KEYS: usize = 1000;
+/// A static loading has no time of its own, and plays for this many seconds.
+const LOADING_TIME: f64 = 2.0;
+const IMAGES: &[&str] =
+    &["png", "jpg", "jpeg", "webp", "ktx2", "bmp", "tga", "tif", "tiff", "dds", "exr", "hdr"];
+
+type Plain = fn(&mut dyn Write, &[DVec3], &[[u32; 3]]) -> io::Result<()>;
+
+/// The skin's file, if `path` is in its format.
+fn original<'a>(results: &'a Results, path: &Path) -> Option<&'a (MeshFile, std::path::PathBuf)> {
+    let family = |path: &Path| extension(path).replace("glb", "gltf");
+    results.skin()?.file.as_ref().filter(|(_, source)| family(source) == family(path))
+}
+
+/// The last frame: in the skin's own file if that is the format, and otherwise as bare triangles.
+fn last_shape(results: &Results, path: &Path, to: &mut Staging, plain: Plain) -> io::Result<()> {
+    let positions = results.mesh_at(results.last())?;
+    let Some((file, source)) = original(results, path) else {
+        return to.file(path, |out| plain(out, &positions, results.triangles()));
+    };
+    let pose = results.pose(&results.state_at(results.last())?);
+    let normal = |vertex, normal| pose.as_ref().map_or(normal, |pose| pose.turn_normal(vertex, normal));
+    copy_companions(file, source, path, to)?;
+    to.file(path, |out| {
+        file.write(out, Deformed { positions: &positions, normal: &normal }, extension(path) == "glb")
+    })
+}
+
+/// Puts the material libraries and images that a file names beside an output in another folder.
+fn copy_companions(file: &MeshFile, source: &Path, path: &Path, to: &mut Staging) -> io::Result<()> {
+    let kinds = if file.gltf().is_some() { IMAGES } else { &["mtl"] };
+    let found = |name: &String, kinds| companion(source, name, kinds).map(|own| (name.clone(), own));
+    let mut wanted: Vec<_> = file.companions.iter().filter_map(|name| found(name, kinds)).collect();
+    for (name, library) in wanted.clone().into_iter().filter(|_| file.gltf().is_none()) {
+        let beside =
+            |texture: String| Path::new(&name).with_file_name(texture).to_string_lossy().into_owned();
+        wanted.extend(
+            formats::obj::textures(&std::fs::read(library)?)
+                .into_iter()
+                .filter_map(|texture| found(&beside(texture), IMAGES)),
+        );
+    }
+    wanted.sort();
+    wanted.dedup();
+    for (name, own) in wanted {
+        let (copy, bytes) = (folder_of(path).join(&name), std::fs::read(own)?);
+        match std::fs::read(&copy) {
+            Ok(there) if there == bytes => {}
+            Ok(_) => {
+                return Err(io::Error::other(format!(
+                    "it needs `{name}`, and a different file has that name there; use another folder"
+                )));
+            }
+            Err(_) => {
+                std::fs::create_dir_all(folder_of(&copy))?;
+                to.file(&copy, |out| out.write_all(&bytes))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn last_skeleton(results: &Results) -> io::Result<Skeleton> {
+    let rest = results.skeleton().ok_or_else(|| io::Error::other("a sheet has no skeleton"))?;
+    Ok(Skeleton {
+        nodes: results.state_at(results.last())?.positions[..rest.nodes.len()].into(),
+        beams: rest.beams.clone(),
+    })
+}
+
+pub(super) fn tgf(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    to.file(path, |out| formats::tgf::write(out, &last_skeleton(results)?))
+}
+
+/// A skeleton that was asked for is written as lines.
+pub(super) fn obj(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    if results.content != Content::Skeleton {
+        return last_shape(results, path, to, formats::obj::write);
+    }
+    let skeleton = last_skeleton(results)?;
+    to.file(path, |out| formats::obj::write(out, &skeleton.nodes, &skeleton.beams))
+}
+
+pub(super) fn stl(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    last_shape(results, path, to, formats::stl::write)
+}
+
+pub(super) fn ply(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    last_shape(results, path, to, formats::ply::write)
+}
+
+pub(super) fn off(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    last_shape(results, path, to, formats::off::write)
+}
+
+pub(super) fn gltf(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    last_shape(results, path, to, |out, positions, triangles| {
+        Document::of_mesh(positions, triangles).write_deformed(
+            out,
+            Deformed { positions, normal: &|_, normal| normal },
+            false,
+        )
+    })
+}
+
+pub(super) fn fold(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    let surface =
+        results.sheet().ok_or_else(|| io::Error::other("FOLD holds sheets, and this is a frame"))?;
+    to.file(path, |out| results.with_animation(|animation| formats::fold::write(out, surface, animation)))
+}
+
+/// A glTF skin comes back as its own file in its last shape; anything else as an animation.
+pub(super) fn glb(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    if original(results, path).is_some() { gltf(results, path, to) } else { animated_glb(results, path, to) }
+}
+
+/// A skin gets joints; a sheet, or a bare frame's tubes, morph targets.
+pub(super) fn animated_glb(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    let (triangles, up) = (results.triangles(), results.model.up());
+    let Some((skin, binding)) = results.skin().and_then(|skin| Some((skin, skin.binding.as_ref()?))) else {
+        return to.file(path, |out| {
+            results.with_animation(|animation| formats::gltf::write_morphs(out, triangles, animation, up))
+        });
+    };
+    let (rig, times) = (binding.rig(), results.times());
+    let pace = if results.content == Content::Loading && times.len() > 1 {
+        LOADING_TIME / times[results.last()]
+    } else {
+        1.0
+    };
+    let key = |frame: usize| {
+        Ok((
+            times[frame] * pace,
+            results.pose(&results.state_at(frame)?).map(|pose| pose.joints(&rig)).unwrap_or_default(),
+        ))
+    };
+    let keys = sample_frames(times.len(), MOST_KEYS).into_iter().map(key).collect::<io::Result<Vec<_>>>()?;
+    let joints: Vec<_> = rig.joints.iter().map(|joint| joint.1).collect();
+    let skinning =
+        Skinning { positions: &skin.positions, weights: &rig.weights, joints: &joints, keys: &keys, up };
+    match original(results, path).and_then(|(file, source)| Some((file, source, file.gltf()?))) {
+        Some((file, source, document)) => {
+            copy_companions(file, source, path, to)?;
+            to.file(path, |out| document.write_skinned(out, &skinning))
+        }
+        None => {
+            to.file(path, |out| Document::of_mesh(&skin.positions, triangles).write_skinned(out, &skinning))
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The tables of frames and skins.
+
+use std::path::PathBuf;
+
+use glam::DVec3;
+use serde::Deserialize;
+
+use super::check::{Checked, finite, positive, require, vectors};
+use super::{Each, Fault, Joints, Material, Shape, values};
+
+const DETAILS: std::ops::RangeInclusive<f64> = 0.1..=10.0;
+
+/// Beams joined rigidly at nodes. With neither `nodes` nor `file`, they come from the skin.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Frame {
+    /// Their positions.
+    pub nodes: Option<Vec<DVec3>>,
+    /// The nodes at the start and end of each.
+    pub beams: Option<Vec<[u32; 2]>>,
+    /// A skeleton as OBJ lines, TGF or a glTF skin, in the same units as the skin's file.
+    pub file: Option<PathBuf>,
+    /// Finds a skeleton in the skin at this detail, even if the skin has its own. Default: 1.
+    pub detail: Option<f64>,
+    /// A beam's x runs along it, y = up × x, and z = x × y. Default: z, or with sections from the skin
+    /// their own axes.
+    #[serde(deserialize_with = "values::vectors")]
+    pub up: Option<Each<DVec3>>,
+    /// Default: measured from the skin.
+    #[serde(deserialize_with = "values::tables")]
+    pub section: Option<Each<Section>>,
+    /// Default: rubber.
+    #[serde(deserialize_with = "values::tables")]
+    pub material: Option<Each<Material>>,
+}
+
+/// A cross-section: one of `circle`, `tube` and `rectangle`, or all of `area`, `iy`, `iz` and `j`.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Section {
+    /// A radius.
+    pub circle: Option<f64>,
+    /// The outer radius, and the thickness of the wall.
+    pub tube: Option<[f64; 2]>,
+    /// The width along the beam's y, and the height along its z.
+    pub rectangle: Option<[f64; 2]>,
+    /// In m².
+    pub area: Option<f64>,
+    /// ∫z² dA, in m⁴.
+    pub iy: Option<f64>,
+    /// ∫y² dA, in m⁴.
+    pub iz: Option<f64>,
+    /// The torsion constant, in m⁴.
+    pub j: Option<f64>,
+}
+
+/// A mesh that a frame carries.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Skin {
+    /// An OBJ, STL, PLY, OFF, glTF or GLB file, relative to the scene file.
+    pub file: Option<PathBuf>,
+    /// A built-in mesh, in place of a file.
+    pub shape: Option<Shape>,
+    /// Scales the mesh so that its longest side is this long.
+    pub size: Option<f64>,
+    /// Default: Hermite.
+    pub joints: Joints,
+}
+
+impl Section {
+    pub(crate) fn properties(&self) -> Result<flexure_frame::Section, Fault> {
+        use flexure_frame::Section as Properties;
+        let general = [("area", self.area), ("iy", self.iy), ("iz", self.iz), ("j", self.j)];
+        let pairs = [("tube", self.tube), ("rectangle", self.rectangle)]
+            .map(|(key, pair)| pair.into_iter().flatten().map(move |value| (key, Some(value))));
+        for (key, value) in
+            general.into_iter().chain([("circle", self.circle)]).chain(pairs.into_iter().flatten())
+        {
+            value.iter().try_for_each(|&value| positive(key, value, "it in metres, or their powers"))?;
+        }
+        Ok(match (self.circle, self.tube, self.rectangle, general.map(|entry| entry.1)) {
+            (Some(radius), None, None, [None, None, None, None]) => Properties::circle(radius),
+            (None, Some([radius, wall]), None, [None, None, None, None]) => {
+                require(
+                    wall <= radius,
+                    "tube",
+                    "has a wall thicker than its radius; give [outer radius, wall]",
+                )?;
+                Properties::tube(radius, wall)
+            }
+            (None, None, Some([width, height]), [None, None, None, None]) => {
+                Properties::rectangle(width, height)
+            }
+            (None, None, None, [Some(area), Some(iy), Some(iz), Some(j)]) => Properties { area, iy, iz, j },
+            _ => {
+                return Err(Fault::new(
+                    "",
+                    "a section needs one of `circle`, `tube` and `rectangle`, or all of `area`, `iy`, `iz` and `j`",
+                ));
+            }
+        })
+    }
+}
+
+impl<T> Each<T> {
+    /// Applies a check to each value, and places its fault.
+    pub(crate) fn try_map<U>(
+        &self,
+        key: &str,
+        check: impl Fn(&T) -> Result<U, Fault>,
+    ) -> Result<Each<U>, Fault> {
+        let place = |i: usize| if self.0.len() > 1 { format!("{key}.{i}") } else { key.into() };
+        self.0
+            .iter()
+            .enumerate()
+            .map(|(i, value)| check(value).map_err(|fault| fault.under(place(i))))
+            .collect::<Result<_, _>>()
+            .map(Each)
+    }
+}
+
+impl Frame {
+    pub(super) fn check(&self) -> Checked {
+        require(self.nodes.is_some() || self.beams.is_none(), "beams", "needs `nodes`; list them too")?;
+        require(self.beams.is_some() || self.nodes.is_none(), "nodes", "needs `beams`; list them too")?;
+        require(
+            self.nodes.is_none() || self.file.is_none(),
+            "file",
+            "takes the place of `nodes`; keep one of them",
+        )?;
+        for (i, node) in self
+            .nodes
+            .iter()
+            .flatten()
+            .enumerate()
+            .filter(|(_, node)| !node.abs().cmple(DVec3::splat(1e30)).all())
+        {
+            vectors(&format!("nodes.{i}"), [node])?;
+        }
+        if let Some(detail) = self.detail {
+            require(DETAILS.contains(&detail), "detail", "must be from 0.1 to 10")?;
+            require(
+                self.nodes.is_none() && self.file.is_none(),
+                "detail",
+                "is for a skeleton found in the skin; remove it",
+            )?;
+        }
+        for up in self.up.iter().flat_map(|ups| &ups.0) {
+            vectors("up", [up])?;
+            require(*up != DVec3::ZERO, "up", "is zero; give a direction")?;
+        }
+        let check = |material: &Material| {
+            positive("young", material.young, "Young's modulus in pascals")?;
+            positive("density", material.density, "it in kg/m³")?;
+            finite("poisson", material.poisson)?;
+            require(
+                material.poisson > -1.0 && material.poisson <= 0.5,
+                "poisson",
+                "must be above −1 and at most 0.5",
+            )
+        };
+        self.material.iter().try_for_each(|materials| materials.try_map("material", check).map(drop))
+    }
+}

@@ -1,0 +1,212 @@
+//! A run in brief, as text or as JSON.
+
+mod text;
+
+use std::time::Instant;
+
+use flexure_frame::Geometry;
+use flexure_sheet::SpringCounts;
+use flexure_solver::{Integrator, Method, Stop};
+use glam::DVec3;
+use serde::Serialize;
+
+pub(crate) use text::{brief, rounded};
+
+use crate::{Error, Results, Scene};
+
+/// What was read and what was done. It serialises as one flat object.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    /// The model, if it is a sheet.
+    #[serde(flatten)]
+    pub sheet: Option<SheetSummary>,
+    /// The model, if it is a frame.
+    #[serde(flatten)]
+    pub frame: Option<FrameSummary>,
+    /// The analysis, if there was one.
+    #[serde(flatten)]
+    pub run: Option<RunSummary>,
+    /// What was mended, assumed or ignored.
+    pub notes: Vec<String>,
+    /// Where the time went.
+    pub seconds: Seconds,
+}
+
+/// A sheet in numbers.
+#[derive(Clone, Debug, Serialize)]
+pub struct SheetSummary {
+    /// As in the input.
+    pub vertices: usize,
+    /// After triangulation.
+    pub edges: usize,
+    /// Before triangulation.
+    pub faces: usize,
+    /// After it.
+    pub triangles: usize,
+    /// Mountain creases.
+    pub mountains: usize,
+    /// Valley creases.
+    pub valleys: usize,
+    /// The longest side of the bounding box, in metres.
+    pub size: f64,
+    /// That box's least and greatest corner.
+    pub bounds: [DVec3; 2],
+    /// The springs in each class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub springs: Option<SpringCounts>,
+}
+
+/// A frame in numbers.
+#[derive(Clone, Debug, Serialize)]
+pub struct FrameSummary {
+    /// Without those that the solver adds inside beams.
+    pub nodes: usize,
+    /// Likewise.
+    pub beams: usize,
+    /// Independent loops.
+    pub loops: usize,
+    /// Of the beams, in kilograms.
+    pub mass: f64,
+    /// The longest side of the bounding box of the skin, or else of the nodes, in metres.
+    pub size: f64,
+    /// That box's least and greatest corner.
+    pub bounds: [DVec3; 2],
+    /// Where the nodes are, if the skeleton is what was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node_positions: Option<Vec<DVec3>>,
+    /// Its skin.
+    #[serde(flatten)]
+    pub skin: Option<SkinSummary>,
+}
+
+/// A skin in numbers.
+#[derive(Clone, Debug, Serialize)]
+pub struct SkinSummary {
+    /// As in the input, with each copy of an instanced mesh counted.
+    pub vertices: usize,
+    /// After triangulation.
+    pub triangles: usize,
+}
+
+/// How an analysis went.
+#[derive(Clone, Debug, Serialize)]
+pub struct RunSummary {
+    /// The name of its table in the scene.
+    pub analysis: &'static str,
+    /// The time-stepping scheme of a dynamic one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub integrator: Option<Integrator>,
+    /// The theory of a static one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub geometry: Option<Geometry>,
+    /// The solver.
+    pub method: Method,
+    /// Steps completed.
+    pub steps: usize,
+    /// The time that they cover, in seconds.
+    pub duration: f64,
+    /// Whether every step met the tolerance. A fixed number of iterations makes no such claim.
+    pub converged: bool,
+    /// None with a fixed number of iterations.
+    pub tolerance: Option<f64>,
+    /// The largest [error](crate::Step::error) of any step; with a fixed number of iterations, the last step's.
+    pub error: f64,
+    /// Linear solves, in all.
+    pub iterations: usize,
+    /// Steps that converged only in pieces.
+    pub subdivided_steps: usize,
+    /// Of any edge of a sheet at the end, as a share of its length.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub largest_strain: Option<f64>,
+    /// Of any vertex of a sheet or a skin, or any node of a bare frame, at the end, in metres.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub largest_move: Option<f64>,
+    /// In hertz.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frequencies: Option<Vec<f64>>,
+    /// Multiples of the loads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub buckling_factors: Option<Vec<f64>>,
+    /// Why the run stopped early.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
+}
+
+/// Wall-clock seconds.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Seconds {
+    /// Reading or generating the model, and checking it.
+    pub read: f64,
+    /// The work done once before the first step, such as finding a skeleton.
+    pub setup: f64,
+    /// Stepping.
+    pub solve: f64,
+    /// Saving frames and writing outputs.
+    pub write: f64,
+    /// Tying a skin to its frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bind: Option<f64>,
+    /// Moving a skin, for the summary and the outputs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skin: Option<f64>,
+    /// With a fixed number of iterations, finding how far they fell short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measure: Option<f64>,
+}
+
+/// Does some work, and adds the time that it takes to `seconds`.
+pub(crate) fn timed<R>(seconds: &mut f64, work: impl FnOnce() -> R) -> R {
+    let begun = Instant::now();
+    let result = work();
+    *seconds += begun.elapsed().as_secs_f64();
+    result
+}
+
+impl RunSummary {
+    pub(crate) fn new(
+        scene: &Scene,
+        analysis: &'static str,
+        results: &mut Results,
+        failure: Option<String>,
+    ) -> Result<Self, Error> {
+        let moved = |results: &Results| -> Result<_, Error> {
+            let (start, end) = match results.sheet().is_some() || results.skin().is_some() {
+                true => (results.positions(0)?, results.positions(results.last())?),
+                false => (
+                    results.state_at(0).map(|state| state.positions).unwrap_or_default(),
+                    results.checked(results.last(), Results::state_at)?.positions,
+                ),
+            };
+            let strain =
+                results.sheet().map(|surface| surface.strains(&end).map(f64::abs).fold(0.0, f64::max));
+            Ok((strain, Some(start.iter().zip(&end).map(|(a, b)| a.distance(*b)).fold(0.0, f64::max))))
+        };
+        let (largest_strain, largest_move) =
+            if results.steps.is_empty() { (None, None) } else { results.timed(moved)? };
+        let (steps, last) = (&results.steps, results.steps.last().copied().unwrap_or_default());
+        let (tolerance, error) = match scene.solver.settings().stop {
+            Stop::Tolerance(tolerance) => {
+                (Some(tolerance), steps.iter().map(|step| step.error).fold(0.0, f64::max))
+            }
+            Stop::Iterations(_) => (None, last.error),
+        };
+        Ok(Self {
+            analysis,
+            integrator: scene.dynamic.map(|dynamic| dynamic.integrator),
+            geometry: scene.r#static.map(|table| table.geometry),
+            method: scene.solver.method,
+            steps: last.step,
+            duration: last.time,
+            converged: failure.is_none() && tolerance.is_some(),
+            tolerance,
+            error,
+            iterations: steps.iter().map(|step| step.iterations).sum(),
+            subdivided_steps: steps.iter().filter(|step| step.substeps > 1).count(),
+            largest_strain,
+            largest_move,
+            frequencies: results.frequencies().map(Vec::from),
+            buckling_factors: results.buckling_factors().map(Vec::from),
+            failure,
+        })
+    }
+}

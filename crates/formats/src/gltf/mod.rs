@@ -1,0 +1,59 @@
+//! glTF 2.0, as text or binary. A document is kept as JSON, so that what Flexure has no use for survives.
+
+mod accessor;
+mod arrays;
+mod morph;
+mod read;
+mod rewrite;
+mod skeleton;
+
+use std::ops::Range;
+
+use glam::DAffine3;
+pub use morph::write_morphs;
+pub use read::read;
+pub use rewrite::Skinning;
+use serde_json::Value;
+
+/// A file's JSON, with all its buffers made one.
+#[derive(Clone, Debug)]
+pub struct Document {
+    json: Value,
+    buffer: Vec<u8>,
+    /// Each use of a mesh in the scene.
+    copies: Vec<Copy>,
+}
+
+#[derive(Clone, Debug)]
+struct Copy {
+    node: usize,
+    mesh: usize,
+    primitives: Vec<Primitive>,
+}
+
+#[derive(Clone, Debug)]
+struct Primitive {
+    /// Its place in its mesh.
+    index: usize,
+    /// Its vertices among all.
+    vertices: Range<usize>,
+    /// From its own space to the scene's: one for all vertices or, if it has a skin, one for each.
+    to_world: Vec<DAffine3>,
+}
+
+impl Primitive {
+    fn to_world(&self, vertex: usize) -> DAffine3 {
+        self.to_world[vertex.min(self.to_world.len() - 1)]
+    }
+}
+
+fn index(value: &Value) -> Option<usize> {
+    value
+        .as_f64()
+        .filter(|number| number.fract() == 0.0 && (0.0..4e9).contains(number))
+        .map(|number| number as usize)
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}

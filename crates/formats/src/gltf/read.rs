@@ -1,0 +1,214 @@
+//! Reading a scene's meshes, as a viewer shows them before any animation.
+
+use base64::Engine;
+use flexure_geometry::Mesh;
+use glam::{DAffine3, DMat4, DQuat, DVec3};
+use serde_json::Value;
+
+use super::skeleton::Bones;
+use super::{Copy, Document, Primitive, index, list};
+use crate::mesh_file::Original;
+use crate::text::{decode, quoted};
+use crate::{MeshFile, ReadError};
+
+/// Extensions that store geometry in ways that are not read.
+const UNREAD: [&str; 4] = [
+    "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "EXT_mesh_gpu_instancing",
+];
+/// Instances can make a small file huge.
+const MOST_VERTICES: usize = 50_000_000;
+
+fn broken(what: impl std::fmt::Display) -> ReadError {
+    ReadError(format!("not valid glTF: {what}"))
+}
+
+/// Reads either container. `fetch` gives a buffer that is in a file of its own.
+pub fn read(bytes: &[u8], fetch: &dyn Fn(&str) -> Result<Vec<u8>, ReadError>) -> Result<MeshFile, ReadError> {
+    let (text, binary) = if bytes.starts_with(b"glTF") {
+        chunks(bytes).ok_or_else(|| broken("the file is cut short, or of version 1"))?
+    } else {
+        (bytes, &[][..])
+    };
+    let mut json: Value = serde_json::from_str(&decode(text)).map_err(broken)?;
+    if !json["asset"]["version"].as_str().is_some_and(|version| version.starts_with('2')) {
+        return Err(broken("only version 2 is read"));
+    }
+    if let Some(name) =
+        UNREAD.iter().find(|&name| list(&json["extensionsUsed"]).iter().any(|used| used == name))
+    {
+        return Err(ReadError(format!("it uses {name}; export it without that")));
+    }
+    let buffer = merge_buffers(&mut json, binary, fetch)?;
+    let mut document = Document { json, buffer, copies: Vec::new() };
+    let (placed, mut mesh) = (placed_nodes(&document.json)?, Mesh::default());
+    let mut bones = Bones::new(&placed);
+    for (node, place) in placed.iter().enumerate() {
+        if let (Some((to_world, _)), Some(number)) = (place, index(&document.json["nodes"][node]["mesh"])) {
+            let copy = document.add_copy(node, number, *to_world, &mut mesh, &mut bones)?;
+            document.copies.push(copy);
+        }
+    }
+    let images = list(&document.json["images"]).iter().filter_map(|image| image["uri"].as_str());
+    let companions = images.filter(|uri| !uri.starts_with("data:")).map(unescaped).collect();
+    let skeleton = bones.skeleton(&mesh.positions);
+    Ok(MeshFile { skeleton, companions, ..MeshFile::new(mesh, Original::Gltf(Box::new(document)))? })
+}
+
+fn unescaped(uri: &str) -> String {
+    percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into()
+}
+
+fn chunks(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    fn chunk(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+        bytes.get(8..)?.split_at_checked(u32::from_le_bytes(*bytes.first_chunk()?) as usize)
+    }
+    let (text, rest) = chunk(bytes.get(12..).filter(|_| bytes[4] == 2)?)?;
+    Some((text, if rest.is_empty() { rest } else { chunk(rest)?.0 }))
+}
+
+fn merge_buffers(
+    json: &mut Value,
+    binary: &[u8],
+    fetch: &dyn Fn(&str) -> Result<Vec<u8>, ReadError>,
+) -> Result<Vec<u8>, ReadError> {
+    let (mut all, mut starts) = (Vec::new(), Vec::new());
+    for (number, buffer) in list(&json["buffers"]).iter().enumerate() {
+        starts.push(all.len());
+        match buffer["uri"]
+            .as_str()
+            .map(|uri| (uri, uri.strip_prefix("data:").and_then(|data| data.split_once(";base64,"))))
+        {
+            None if number == 0 => all.extend(binary),
+            None => return Err(broken(format!("buffer {number} has no `uri`"))),
+            Some((_, Some((_, data)))) => {
+                base64::prelude::BASE64_STANDARD.decode_vec(data, &mut all).map_err(broken)?
+            }
+            Some((uri, None)) => all.extend(fetch(&unescaped(uri))?),
+        }
+        let promised = index(&buffer["byteLength"]).filter(|&length| starts[number] + length <= all.len());
+        all.truncate(
+            starts[number]
+                + promised
+                    .ok_or_else(|| broken(format!("buffer {number} is shorter than its `byteLength`")))?,
+        );
+        all.resize(all.len().next_multiple_of(4), 0);
+    }
+    for view in json["bufferViews"].as_array_mut().into_iter().flatten() {
+        let start = index(&view["buffer"])
+            .and_then(|buffer| starts.get(buffer))
+            .ok_or_else(|| broken("a view has no buffer"))?;
+        view["byteOffset"] = (start + index(&view["byteOffset"]).unwrap_or(0)).into();
+        view["buffer"] = 0.into();
+    }
+    Ok(all)
+}
+
+/// A node's place in the world, and its parent.
+pub(super) type Placed = Option<(DAffine3, Option<usize>)>;
+
+/// For each node, where it is if it is in the scene.
+fn placed_nodes(json: &Value) -> Result<Vec<Placed>, ReadError> {
+    let nodes = list(&json["nodes"]);
+    let mut pending: Vec<(usize, Option<usize>)> =
+        match json["scenes"].get(index(&json["scene"]).unwrap_or(0)) {
+            Some(scene) => list(&scene["nodes"]).iter().filter_map(index).map(|root| (root, None)).collect(),
+            None => {
+                let children: std::collections::HashSet<usize> =
+                    nodes.iter().flat_map(|node| list(&node["children"])).filter_map(index).collect();
+                (0..nodes.len()).filter(|node| !children.contains(node)).map(|root| (root, None)).collect()
+            }
+        };
+    let mut placed: Vec<Placed> = vec![None; nodes.len()];
+    while let Some((number, parent)) = pending.pop() {
+        let node = nodes.get(number).filter(|_| placed[number].is_none());
+        let node = node.ok_or_else(|| broken(format!("node {number} is missing, or has two parents")))?;
+        fn numbers<const N: usize>(value: &Value) -> Option<[f64; N]> {
+            list(value).iter().map(Value::as_f64).collect::<Option<Vec<f64>>>()?.try_into().ok()
+        }
+        let local = match numbers(&node["matrix"]) {
+            Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(&matrix)),
+            None => DAffine3::from_scale_rotation_translation(
+                numbers(&node["scale"]).map_or(DVec3::ONE, DVec3::from),
+                numbers(&node["rotation"]).map_or(DQuat::IDENTITY, |q| DQuat::from_array(q).normalize()),
+                numbers(&node["translation"]).map_or(DVec3::ZERO, DVec3::from),
+            ),
+        };
+        placed[number] = Some((
+            parent.and_then(|parent| placed[parent]).map_or(local, |(above, _)| above * local),
+            parent,
+        ));
+        pending.extend(list(&node["children"]).iter().filter_map(index).map(|child| (child, Some(number))));
+    }
+    Ok(placed)
+}
+
+impl Document {
+    fn add_copy(
+        &self,
+        node: usize,
+        number: usize,
+        place: DAffine3,
+        mesh: &mut Mesh,
+        bones: &mut Bones,
+    ) -> Result<Copy, ReadError> {
+        let mut primitives = Vec::new();
+        for (index, primitive) in list(&self.json["meshes"][number]["primitives"]).iter().enumerate() {
+            let Some(positions) = primitive["attributes"].get("POSITION") else { continue };
+            let (positions, first) = (self.array::<3>(positions)?, mesh.positions.len());
+            if first + positions.len() > MOST_VERTICES {
+                return Err(ReadError(format!("its scene has over {MOST_VERTICES} vertices")));
+            }
+            let vertices = first..first + positions.len();
+            let skinned = bones.bind(
+                self,
+                &self.json["nodes"][node]["skin"],
+                &primitive["attributes"],
+                vertices.clone(),
+            )?;
+            let own = Primitive {
+                index,
+                vertices,
+                to_world: skinned.filter(|maps| !maps.is_empty()).unwrap_or(vec![place]),
+            };
+            mesh.positions.extend(
+                positions.iter().enumerate().map(|(i, &p)| own.to_world(i).transform_point3(p.into())),
+            );
+
+            let corners: Vec<u32> = match primitive.get("indices") {
+                Some(indices) => {
+                    self.array::<1>(indices)?.into_iter().map(|[corner]| corner as u32).collect()
+                }
+                None => (0..positions.len() as u32).collect(),
+            };
+            if let Some(corner) = corners.iter().find(|&&corner| corner as usize >= positions.len()) {
+                return Err(broken(format!("mesh {number} uses vertex {corner} of {}", positions.len())));
+            }
+            // A mirrored copy winds the other way.
+            let mirrored = own.to_world(0).matrix3.determinant() < 0.0;
+            let mut add = |[a, b, c]: [u32; 3], turned: bool| {
+                mesh.faces
+                    .push(&if turned != mirrored { [a, c, b] } else { [a, b, c] }.map(|i| first as u32 + i))
+            };
+            match super::index(&primitive["mode"]).unwrap_or(4) {
+                0..4 => {}
+                4 => corners.as_chunks().0.iter().for_each(|&triangle| add(triangle, false)),
+                5 => corners
+                    .windows(3)
+                    .enumerate()
+                    .for_each(|(i, three)| add([three[0], three[1], three[2]], i % 2 == 1)),
+                6 => corners.windows(2).skip(1).for_each(|two| add([corners[0], two[0], two[1]], false)),
+                _ => {
+                    return Err(broken(format!(
+                        "mesh {number} has the mode {}",
+                        quoted(primitive["mode"].to_string())
+                    )));
+                }
+            }
+            primitives.push(own);
+        }
+        Ok(Copy { node, mesh: number, primitives })
+    }
+}

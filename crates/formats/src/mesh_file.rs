@@ -1,0 +1,80 @@
+//! A mesh together with the file that it came from.
+
+use std::io::{self, Write};
+
+use flexure_geometry::{Mesh, Skeleton};
+use glam::DVec3;
+
+use crate::gltf::Document;
+use crate::template::Template;
+use crate::{ReadError, obj};
+
+/// A mesh that can be written back in its own format, with only positions and normals changed.
+#[derive(Clone, Debug)]
+pub struct MeshFile {
+    /// The file's vertices, in its order, and its faces. Coordinates are finite and indices in range.
+    pub mesh: Mesh,
+    /// The lines of an OBJ, or the joints of a glTF skin; otherwise empty.
+    pub skeleton: Skeleton,
+    /// The material libraries or images that it names.
+    pub companions: Vec<String>,
+    pub(crate) original: Original,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Original {
+    Template(Template),
+    /// An OBJ in which vertices share normals, which they no longer can once it bends.
+    SharedNormals(Vec<u8>),
+    Gltf(Box<Document>),
+}
+
+/// The new shape of a mesh.
+#[derive(Clone, Copy)]
+pub struct Deformed<'a> {
+    /// Of all its vertices.
+    pub positions: &'a [DVec3],
+    /// Turns a normal at a vertex.
+    pub normal: &'a (dyn Fn(usize, DVec3) -> DVec3 + Sync),
+}
+
+impl MeshFile {
+    pub(crate) fn new(mesh: Mesh, original: Original) -> Result<Self, ReadError> {
+        if let Some(vertex) = mesh.positions.iter().position(|p| !p.abs().cmplt(DVec3::splat(1e30)).all()) {
+            return Err(ReadError(format!(
+                "vertex {vertex} is NaN, infinite or beyond 1e30; give it finite coordinates"
+            )));
+        }
+        let count = mesh.positions.len();
+        let beyond = |(face, corners): (usize, &[u32])| {
+            corners.iter().find(|&&vertex| vertex as usize >= count).map(|&vertex| (face, vertex))
+        };
+        if let Some((face, vertex)) = mesh.faces.iter().enumerate().find_map(beyond) {
+            return Err(ReadError(format!(
+                "face {face} uses vertex {vertex}, but there are only {count} vertices, counted from 0"
+            )));
+        }
+        Ok(Self { mesh, skeleton: Skeleton::default(), companions: Vec::new(), original })
+    }
+
+    pub(crate) fn of_template(mesh: Mesh, mut template: Template, bytes: Vec<u8>) -> Result<Self, ReadError> {
+        template.bytes = bytes;
+        Self::new(mesh, Original::Template(template))
+    }
+
+    /// The glTF document, if that is what this is.
+    pub fn gltf(&self) -> Option<&Document> {
+        if let Original::Gltf(document) = &self.original { Some(document) } else { None }
+    }
+
+    /// Writes the file again in a new shape. For glTF, `binary` chooses between its two containers.
+    pub fn write(&self, out: &mut dyn Write, deformed: Deformed, binary: bool) -> io::Result<()> {
+        match &self.original {
+            Original::Template(template) => template.write(out, deformed),
+            Original::SharedNormals(bytes) => obj::read(obj::with_own_normals(bytes))
+                .map_err(io::Error::other)?
+                .write(out, deformed, binary),
+            Original::Gltf(document) => document.write_deformed(out, deformed, binary),
+        }
+    }
+}

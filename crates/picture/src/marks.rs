@@ -1,0 +1,58 @@
+//! Supports, loads and skeletons, drawn over a picture.
+
+use glam::{DVec3, Vec2, Vec3Swizzles, vec2};
+
+use crate::camera::unit;
+use crate::drawing::palette;
+use crate::image::Align;
+use crate::{Camera, Image, Mark};
+
+pub(crate) fn draw(marks: &[Mark], camera: &Camera, image: &mut Image) {
+    let (unit, at) = (unit(camera.size), |point: DVec3| camera.project(point).xy());
+    // A long row of marks is drawn finer, so that it does not hide the edge that it is on.
+    let crowd = marks.iter().filter(|mark| !matches!(mark, Mark::Bone(..) | Mark::Node(..))).count();
+    let weight = unit * (12.0 / crowd as f32).powf(0.3).clamp(0.35, 1.0);
+    let mut labels = Vec::new();
+    for mark in marks {
+        match *mark {
+            Mark::Dot(point, colour) => {
+                image.line(at(point), at(point), 5.0 * weight, palette::BACKGROUND);
+                image.line(at(point), at(point), 3.8 * weight, colour);
+            }
+            Mark::Arrow(point, direction, colour) | Mark::DoubleArrow(point, direction, colour) => {
+                let along = camera.view.turn(direction.normalize_or_zero()).as_vec3().xy() * vec2(1.0, -1.0);
+                let (tip, barb) =
+                    (at(point) + along * 40.0 * weight, along.normalize_or_zero() * 8.0 * weight);
+                image.line(at(point), tip, 1.3 * weight, colour);
+                for &head in &[tip, tip - barb][..if matches!(mark, Mark::Arrow(..)) { 1 } else { 2 }] {
+                    [-0.5, 0.5].into_iter().for_each(|side| {
+                        image.line(head - barb + barb.perp() * side, head, 1.3 * weight, colour)
+                    });
+                }
+            }
+            Mark::Bone(from, to) => image.line(at(from), at(to), 1.1 * unit, palette::BONE),
+            Mark::Node(point, number) => {
+                image.line(at(point), at(point), 2.8 * unit, palette::BONE);
+                labels.extend(number.map(|number| (at(point), number.to_string())));
+            }
+        }
+    }
+    // Each number goes on the side of its node that is farthest from other nodes and numbers.
+    let mut taken: Vec<Vec2> = labels.iter().map(|label| label.0).collect();
+    for (node, text) in labels {
+        let places = (0..8).map(|i| {
+            node + Vec2::from_angle(i as f32 * std::f32::consts::FRAC_PI_4) * vec2(13.0, 11.0) * unit
+        });
+        let room = |place: Vec2| {
+            taken
+                .iter()
+                .filter(|&&other| other != node)
+                .map(|other| other.distance(place))
+                .fold(20.0 * unit, f32::min)
+        };
+        let place =
+            places.reduce(|best, place| if room(place) > room(best) { place } else { best }).unwrap_or(node);
+        image.text(&text, place, 14.0 * unit, Align::Centre, palette::TEXT);
+        taken.push(place);
+    }
+}
