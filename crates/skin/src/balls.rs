@@ -32,7 +32,7 @@ struct Batch {
 
 /// For each of the `touching` walls, its ball and the patch that stops it. An open sheet has no inside, and
 /// its balls are points.
-pub(crate) fn inscribe(touching: &[Wall], walls: &[Wall], largest: f32) -> Vec<(Ball, Option<u32>)> {
+pub(crate) fn inscribe(touching: &[Wall], walls: &[Wall]) -> Vec<(Ball, Option<u32>)> {
     let mut batches = vec![Batch::default(); walls.len().div_ceil(LANES)];
     for (i, (facet, _, solid)) in walls.iter().enumerate() {
         let batch = &mut batches[i / LANES];
@@ -42,13 +42,19 @@ pub(crate) fn inscribe(touching: &[Wall], walls: &[Wall], largest: f32) -> Vec<(
         }
         batch.solid[i % LANES] = *solid;
     }
+    // A ball that has escaped through an opening is no use.
+    let bounds = flexure_geometry::Bounds::around(walls.iter().map(|wall| wall.0.centre.as_dvec3()));
+    let is_within =
+        |centre: Vec3, radius: f32| bounds.contains(centre.as_dvec3(), f64::from(0.5 - 0.3 * radius));
     let ball = |&(Facet { centre: p, normal: n, .. }, _, solid): &Wall| {
         let (curvature, wall) = vectorised(
             #[inline(always)]
             || tightest(&batches, p, n, solid),
         );
         match 0.5 / curvature {
-            radius if radius <= largest => (Ball { centre: p - n * radius, radius }, Some(walls[wall].1)),
+            radius if is_within(p - n * radius, radius) => {
+                (Ball { centre: p - n * radius, radius }, Some(walls[wall].1))
+            }
             _ => (Ball { centre: p, radius: 0.0 }, None),
         }
     };

@@ -1,12 +1,10 @@
 //! From the tree of medial paths to a small, centred skeleton with the shape's loops.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use flexure_geometry::{Sets, Skeleton};
-use glam::{DVec3, DVec4};
+use glam::DVec3;
 
 use crate::Shell;
-use crate::branches::Branches;
+use crate::regions::Regions;
 
 /// At a detail of 1.
 const MOST_NODES: f64 = 100.0;
@@ -17,11 +15,7 @@ const BEAMS_ACROSS: f64 = 8.0;
 pub fn extract(shell: &Shell, detail: f64) -> Skeleton {
     let mut tried = detail;
     loop {
-        let mut regions = Regions::new(shell, tried);
-        regions.trim_tips();
-        regions.smooth();
-        regions.extend_tips(shell);
-        let mut skeleton = regions.simplified(f64::from(shell.size), tried);
+        let mut skeleton = Regions::new(shell, tried).simplified(f64::from(shell.size), tried);
         if skeleton.beams.is_empty() {
             skeleton = axis_of(shell);
         }
@@ -33,139 +27,7 @@ pub fn extract(shell: &Shell, detail: f64) -> Skeleton {
     }
 }
 
-/// The shape cut into slices about a radius long, as a fine skeleton through their middles.
-struct Regions {
-    graph: Skeleton,
-    radii: Vec<f64>,
-    /// The region of each patch.
-    of_patch: Vec<u32>,
-}
-
-impl Regions {
-    fn new(shell: &Shell, detail: f64) -> Self {
-        let Branches { balls, points, nearest, thickest } = Branches::new(shell, detail as f32);
-        let (mut graph, mut starts, mut of_point) =
-            (Skeleton::default(), vec![balls[points[0].0 as usize]], vec![0]);
-        for &(patch, parent) in &points[1..] {
-            let (ball, mut region) = (balls[patch as usize], of_point[parent as usize]);
-            let length = (0.7 * ball.radius.max(starts[region as usize].radius))
-                .max(0.015 * shell.size / detail as f32)
-                .max(1.5);
-            if ball.centre.distance(starts[region as usize].centre) > length {
-                graph.beams.push([region, starts.len() as u32]);
-                region = starts.len() as u32;
-                starts.push(ball);
-            }
-            of_point.push(region);
-        }
-        let of_patch: Vec<u32> = nearest.source.iter().map(|&point| of_point[point as usize]).collect();
-
-        // The thickest part of a slice decides its middle.
-        let mut sums = vec![(DVec4::ZERO, 0.0); starts.len()];
-        for ((ball, patch), &region) in balls.iter().zip(&shell.patches).zip(&of_patch) {
-            let (weight, sum) =
-                (f64::from(patch.area * (ball.radius + 0.3).powi(2)), &mut sums[region as usize]);
-            *sum = (sum.0 + ball.centre.extend(ball.radius).as_dvec4() * weight, sum.1 + weight);
-        }
-        let radii;
-        (graph.nodes, radii) =
-            sums.iter().map(|&(sum, total)| (sum.truncate() / total, sum.w / total)).unzip();
-
-        let mut touching: BTreeMap<[u32; 2], f32> = BTreeMap::new();
-        for (a, others) in shell.inside.iter().enumerate() {
-            for b in others.iter().map(|&b| b as usize).filter(|&b| of_patch[a] < of_patch[b]) {
-                let thinness = (balls[a].radius + balls[b].radius + 0.5).powi(-2);
-                let gap =
-                    graph.nodes[of_patch[a] as usize].distance(graph.nodes[of_patch[b] as usize]) as f32;
-                let cost = thickest.distance[a] + thickest.distance[b] + gap * thinness;
-                touching
-                    .entry([of_patch[a], of_patch[b]])
-                    .and_modify(|least| *least = least.min(cost))
-                    .or_insert(cost);
-            }
-        }
-        close_loops(&mut graph, touching.into_iter().collect());
-        Self { graph, radii, of_patch }
-    }
-
-    /// A path runs into the corner of a blunt end. Tips that lie within a thicker region go into it.
-    fn trim_tips(&mut self) {
-        let at = self.graph.beams_at_nodes();
-        let (mut into, mut cut) = (Vec::from_iter(0..self.radii.len() as u32), BTreeSet::new());
-        for (nodes, beams) in self.tip_chains() {
-            let (tip, whole) = (nodes[0] as usize, at[nodes[nodes.len() - 1] as usize].len() == 1);
-            let swallows = |&i: &usize| {
-                let (radius, gap) = (
-                    self.radii[nodes[i] as usize],
-                    self.graph.nodes[tip].distance(self.graph.nodes[nodes[i] as usize]),
-                );
-                let blunt = radius > 1.25 * self.radii[tip] || (i + 1 == nodes.len() && !whole);
-                blunt && gap + self.radii[tip] < 1.75 * radius
-            };
-            let kept =
-                (1..if whole { nodes.len().div_ceil(2) } else { nodes.len() }).rfind(swallows).unwrap_or(0);
-            nodes[..kept].iter().for_each(|&node| into[node as usize] = nodes[kept]);
-            cut.extend(beams[..kept].iter().copied());
-        }
-        self.graph.beams = (0..self.graph.beams.len())
-            .filter(|beam| !cut.contains(beam))
-            .map(|beam| self.graph.beams[beam])
-            .collect();
-        self.of_patch.iter_mut().for_each(|region| *region = into[*region as usize]);
-    }
-
-    /// The chains from each free end.
-    fn tip_chains(&self) -> Vec<(Vec<u32>, Vec<usize>)> {
-        let at = self.graph.beams_at_nodes();
-        let reversed = |(nodes, beams): &(Vec<u32>, Vec<usize>)| {
-            (nodes.iter().rev().copied().collect(), beams.iter().rev().copied().collect())
-        };
-        let both_ways = self.graph.chains().into_iter().flat_map(|chain| [reversed(&chain), chain]);
-        both_ways.filter(|(nodes, _)| at[nodes[0] as usize].len() == 1).collect()
-    }
-
-    /// Taubin's two passes, which take out jitter and do not shrink a ring.
-    fn smooth(&mut self) {
-        let chains = self.graph.chains();
-        for share in [0.5, -0.5, 0.5, -0.5] {
-            let old = self.graph.nodes.clone();
-            for three in chains.iter().flat_map(|(nodes, _)| nodes.windows(3)) {
-                let [before, own, after] = [0, 1, 2].map(|i| old[three[i] as usize]);
-                let along = (after - before).normalize_or_zero();
-                self.graph.nodes[three[1] as usize] +=
-                    (before.midpoint(after) - own).reject_from_normalized(along) * share;
-            }
-        }
-    }
-
-    /// Carries each tip straight on, almost to the end of the shape, where a user expects to pull.
-    fn extend_tips(&mut self, shell: &Shell) {
-        for (nodes, _) in self.tip_chains() {
-            let (tip, radius) = (self.graph.nodes[nodes[0] as usize], self.radii[nodes[0] as usize]);
-            let along = (tip - self.graph.nodes[nodes[2.min(nodes.len() - 1)] as usize]).normalize_or_zero();
-            let own = shell.patches.iter().zip(&self.of_patch).filter(|&(_, &region)| region == nodes[0]);
-            let offsets =
-                own.flat_map(|(patch, _)| patch.facets()).map(|facet| facet.centre.as_dvec3() - tip);
-            // The end lies ahead on the axis, unless the shape is open there.
-            let (mut ahead, mut rim) = (f64::INFINITY, 0.0_f64);
-            for offset in offsets.filter(|offset| offset.dot(along) > 0.0) {
-                let aside = offset.reject_from_normalized(along).length();
-                ahead = if aside < (0.4 * radius).max(0.8) && offset.dot(along) > aside {
-                    ahead.min(offset.dot(along))
-                } else {
-                    ahead
-                };
-                rim = if aside < 1.5 * radius + 1.0 { rim.max(offset.dot(along)) } else { rim };
-            }
-            let further = ahead.min(rim) - 0.15 * radius;
-            if further > 0.1 {
-                self.graph.beams.push([nodes[0], self.graph.nodes.len() as u32]);
-                self.graph.nodes.push(tip + along * further);
-                self.radii.push(radius);
-            }
-        }
-    }
-
+impl Regions<'_> {
     /// Keeps branch nodes and tips, and as few others as follow the bends and bound the length of a beam.
     fn simplified(&self, size: f64, detail: f64) -> Skeleton {
         let (mut skeleton, mut sets) =
@@ -177,13 +39,16 @@ impl Regions {
             let [a, b] = ends(nodes).map(|node| node as usize);
             let parallel =
                 a == b || chains.iter().filter(|(other, _)| ends(other) == ends(nodes)).count() > 1;
-            let near =
-                self.graph.nodes[a].distance(self.graph.nodes[b]) < 0.9 * self.radii[a].min(self.radii[b]);
-            if nodes.len() == 2 && near && !parallel && at[a].len() > 2 && at[b].len() > 2 {
-                skeleton.nodes[a] = skeleton.nodes[a].midpoint(skeleton.nodes[b]);
+            let near = self.graph.nodes[a].distance(self.graph.nodes[b])
+                < self.radii[a].midpoint(self.radii[b]) / detail;
+            if nodes.len() <= 3 && near && !parallel && at[a].len() > 2 && at[b].len() > 2 {
+                let leaders = [a, b].map(|node| sets.leader(node as u32) as usize);
+                skeleton.nodes[leaders[0].min(leaders[1])] =
+                    skeleton.nodes[leaders[0]].midpoint(skeleton.nodes[leaders[1]]);
                 sets.join(a as u32, b as u32);
+            } else {
+                self.cut(nodes, if parallel { 3 } else { 1 }, size, detail, &mut skeleton.beams);
             }
-            self.cut(nodes, if parallel { 3 } else { 1 }, size, detail, &mut skeleton.beams);
         }
         renumbered(&skeleton.merged(sets))
     }
@@ -215,34 +80,6 @@ impl Regions {
                 .into_iter()
                 .for_each(|part| self.cut(part, least.max(2) - 1, size, detail, beams)),
             None => beams.push([nodes[0], nodes[last]]),
-        }
-    }
-}
-
-/// Regions that touch with no beam between them either lie side by side, or close a loop. Pairs that are
-/// a few steps apart over known ground are side by side, and become known ground. When none is left, the
-/// cheapest other pair is a real loop.
-fn close_loops(graph: &mut Skeleton, mut touching: Vec<([u32; 2], f32)>) {
-    let mut known = vec![BTreeSet::new(); graph.nodes.len()];
-    let learn = |known: &mut [BTreeSet<u32>], [a, b]: [u32; 2]| {
-        _ = known[a as usize].insert(b) & known[b as usize].insert(a)
-    };
-    graph.beams.iter().for_each(|&ends| learn(&mut known, ends));
-    touching.sort_by(|a, b| a.1.total_cmp(&b.1));
-    while !touching.is_empty() {
-        let before = touching.len();
-        touching.retain(|&([a, b], _)| {
-            let (one, other) = (&known[a as usize], &known[b as usize]);
-            let near = one.contains(&b)
-                || one.iter().any(|&next| other.contains(&next) || !known[next as usize].is_disjoint(other));
-            if near {
-                learn(&mut known, [a, b]);
-            }
-            !near
-        });
-        if touching.len() == before {
-            graph.beams.push(touching[0].0);
-            learn(&mut known, touching[0].0);
         }
     }
 }

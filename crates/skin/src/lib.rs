@@ -13,6 +13,7 @@ mod ownership;
 mod patches;
 mod paths;
 mod pose;
+mod regions;
 mod shapes;
 mod shell;
 mod tracks;

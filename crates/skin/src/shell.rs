@@ -152,13 +152,27 @@ impl Shell {
                 total.flux += f64::from(facet.normal.dot(facet.centre)) * area;
             }
         }
+        let volume = |total: &Totals| (total.flux - total.opening.dot(total.moment) / total.area) / 3.0;
+        let is_closed = |total: &Totals| {
+            total.opening.length() < 0.2 * total.area && volume(total).abs() > 1e-3 * total.area
+        };
+        let open =
+            totals.iter().filter(|total| !is_closed(total)).fold(Totals::default(), |sum, total| Totals {
+                area: sum.area + total.area,
+                moment: sum.moment + total.moment,
+                opening: sum.opening + total.opening,
+                flux: sum.flux + total.flux,
+            });
         let solid = |(patch, &part): (&mut Patch, &u32)| {
-            let Totals { area, moment, opening, flux } = totals[part as usize];
-            let volume = (flux - opening.dot(moment) / area) / 3.0;
-            if volume < -1e-3 * area {
+            let (solid, total) = if is_closed(&totals[part as usize]) {
+                (part + 1, &totals[part as usize])
+            } else {
+                (0, &open)
+            };
+            if volume(total) < 0.0 {
                 patch.facets.iter_mut().for_each(|facet| facet.normal = -facet.normal);
             }
-            if opening.length() < 0.2 * area && volume.abs() > 1e-3 * area { part + 1 } else { 0 }
+            solid
         };
         self.patches.iter_mut().zip(&parts).map(solid).collect()
     }
@@ -207,9 +221,7 @@ impl Shell {
         };
         let touching: Vec<Wall> = numbered().map(|((i, patch), &solid)| (widest(patch), i, solid)).collect();
         let mut across = Vec::new();
-        for ((i, patch), (ball, opposite)) in
-            (0..).zip(&mut self.patches).zip(inscribe(&touching, &walls, self.size / 2.5))
-        {
+        for ((i, patch), (ball, opposite)) in (0..).zip(&mut self.patches).zip(inscribe(&touching, &walls)) {
             patch.ball = ball;
             across.extend(opposite.filter(|&opposite| opposite != i).map(|opposite| [i, opposite]));
         }
