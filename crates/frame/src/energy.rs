@@ -59,6 +59,12 @@ impl Beams {
     }
 }
 
+/// The matrix of v ×.
+#[inline(always)]
+fn crossing(v: DVec3) -> DMat3 {
+    DMat3::from_cols(v.cross(DVec3::X), v.cross(DVec3::Y), v.cross(DVec3::Z))
+}
+
 impl Term {
     #[inline(always)]
     fn ends(&self, x: &[Block]) -> Ends {
@@ -90,10 +96,11 @@ impl Term {
     /// The derivatives of the force and the two couples by the chord and the two turns.
     #[inline(always)]
     fn tangent(&self, ends: &Ends, tangent: Tangent) -> [[DMat3; 3]; 3] {
-        const SEEDS: Rates<9> = {
-            let (mut seeds, mut i) = ([[DVec3::ZERO; 9]; 3], 0);
-            while i < 9 {
-                seeds[i / 3][i] = DVec3::AXES[i % 3];
+        // The chord and the end's turn, padded to fill SIMD vectors.
+        const SEEDS: Rates<8> = {
+            let (mut seeds, mut i) = ([[DVec3::ZERO; 8]; 3], 0);
+            while i < 6 {
+                seeds[i / 3 * 2][i] = DVec3::AXES[i % 3];
                 i += 1;
             }
             seeds
@@ -112,10 +119,14 @@ impl Term {
         }
         stresses.iter_mut().for_each(|stress| stress.value *= tangent.softening);
         let mut blocks = [[DMat3::ZERO; 3]; 3];
+        let linear = self.element.linear;
+        let chord = if linear { self.element.axes * DVec3::X * self.element.length } else { ends.chord };
         for (row, force) in blocks.iter_mut().zip(&self.element.forces(&kinematics, stresses)) {
-            for (by, block) in row.iter_mut().enumerate() {
-                *block = DMat3::from_cols(force.rate(3 * by), force.rate(3 * by + 1), force.rate(3 * by + 2));
-            }
+            let by_chord = DMat3::from_cols(force.rate(0), force.rate(1), force.rate(2));
+            let by_end = DMat3::from_cols(force.rate(3), force.rate(4), force.rate(5));
+            // Turning the whole element only turns its forces, which leaves the start's share.
+            let turned = if linear { DMat3::ZERO } else { -crossing(force.value()) };
+            *row = [by_chord, turned + by_chord * crossing(chord) - by_end, by_end];
         }
         blocks
     }
@@ -160,24 +171,33 @@ impl Energy for Beams {
     }
 
     fn add_gradient(&self, part: &Part, At { x, time }: At, gradient: &mut [Block]) -> f64 {
-        let mut total = 0.0;
-        for term in &self.parts[part.index] {
-            let ends = term.ends(x);
-            let (_, mut energy, [force, mut couples @ ..]) = term.element.evaluate(&ends);
-            if self.weight.gravity != DVec3::ZERO {
-                for (couple, (tangent, sag)) in couples.iter_mut().zip(term.sags(&ends, self.weight, time)) {
-                    *couple -= tangent.cross(sag);
-                    energy -= tangent.dot(sag);
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut total = 0.0;
+                for term in &self.parts[part.index] {
+                    let ends = term.ends(x);
+                    let (_, mut energy, [force, mut couples @ ..]) = term.element.evaluate(&ends);
+                    if self.weight.gravity != DVec3::ZERO {
+                        for (couple, (tangent, sag)) in
+                            couples.iter_mut().zip(term.sags(&ends, self.weight, time))
+                        {
+                            *couple -= tangent.cross(sag);
+                            energy -= tangent.dot(sag);
+                        }
+                    }
+                    total += if term.counted { energy } else { 0.0 };
+                    for (block, force) in term.blocks.into_iter().zip([-force, couples[0], force, couples[1]])
+                    {
+                        if let Some(own) = gradient.get_mut((block as usize).wrapping_sub(part.blocks.start))
+                        {
+                            *own += force.into();
+                        }
+                    }
                 }
-            }
-            total += if term.counted { energy } else { 0.0 };
-            for (block, force) in term.blocks.into_iter().zip([-force, couples[0], force, couples[1]]) {
-                if let Some(own) = gradient.get_mut((block as usize).wrapping_sub(part.blocks.start)) {
-                    *own += force.into();
-                }
-            }
-        }
-        total
+                total
+            },
+        )
     }
 
     fn add_hessian(&self, part: &Part, At { x, time }: At, tangent: Tangent, columns: &mut Columns<DMat3>) {

@@ -224,13 +224,13 @@ impl Statics {
     /// Returns false if it does not converge, strays, or finds a state that is unstable.
     fn correct(&mut self, time: f64, predicted: bool) -> bool {
         let Settling { tolerance, shift, linear } = self.settling;
-        let (mut fresh, mut stable) = (linear && self.factorised, true);
+        let (mut fresh, mut stable, mut near) = (linear && self.factorised, true, linear);
         self.factorised &= linear;
         for iteration in 0..MOST_CORRECTIONS {
-            let imbalance = self.imbalance(time);
+            let imbalance = if fresh && near { self.imbalance(time) } else { f64::INFINITY };
             let Self { system, descent, newton, .. } = self;
             let objective = objective(system, &self.origin, &self.forces, time);
-            if fresh && imbalance <= 1.0 {
+            if imbalance <= 1.0 {
                 // In a linear system that balances as well as rounding allows, a solve could only add noise.
                 let reach = if linear && imbalance == 0.0 { 0.0 } else { newton.aim(descent, &objective) };
                 if reach <= tolerance * system.size {
@@ -254,6 +254,8 @@ impl Statics {
             if !(linear || reach <= 2.0 * LONGEST_PREDICTION * system.size) {
                 return false;
             }
+            // A step leaves an error of about its square.
+near = linear || reach <= tolerance.sqrt() * system.size;
             descent.leap(&objective);
         }
         false
