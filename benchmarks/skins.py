@@ -44,7 +44,9 @@ class Tube:
 
 @cache
 def tube(rings: int, around: int) -> Tube:
-    along, angle = np.meshgrid(np.linspace(0, 1, rings), np.arange(around) * 2 * np.pi / around, indexing="ij")
+    along, angle = np.meshgrid(
+        np.linspace(0, 1, rings), np.arange(around) * 2 * np.pi / around, indexing="ij"
+    )
     radius = (0.05 + 0.01 * np.sin(25 * along) * np.cos(3 * angle))[..., None]
     points = axis(along) + radius * np.stack([0 * angle, np.cos(angle), np.sin(angle)], axis=-1)
     a = np.arange(rings * around).reshape(rings, around)

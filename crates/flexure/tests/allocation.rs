@@ -10,24 +10,27 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 #[test]
 fn stepping_allocates_nothing() {
-    for (side, method) in [(4, "auto"), (4, "newton"), (4, "l-bfgs"), (4, "local-global"), (40, "auto")] {
-        let scene: Scene = format!(
-            "gravity = [0, 0, -10]
-             sheet.waterbomb = {{ rows = {side}, columns = {side}, angle = 20 }}
+    let sheets = [(4, "auto"), (4, "newton"), (4, "l-bfgs"), (4, "local-global"), (40, "auto")].map(
+        |(side, method)| {
+            format!(
+                "sheet.waterbomb = {{ rows = {side}, columns = {side}, angle = 20 }}
              sheet.springs = {{ mass = 0.1, stretch = 800, bending = 5 }}
              support = [{{ side = '-y', hold = ['y', 'z'], move = [0, 0, 0.1] }}]
-             dynamic = {{}}
              solver.method = '{method}'"
-        )
-        .parse()
-        .unwrap();
+            )
+        },
+    );
+    let frame =
+        "skin.shape = 'bar'\nsupport = [{ side = '-x' }]\nload = [{ side = '+x', couple = [1, 1, 0] }]";
+    for model in sheets.iter().map(String::as_str).chain([frame]) {
+        let scene: Scene = format!("gravity = [0, 0, -10]\ndynamic = {{}}\n{model}").parse().unwrap();
         rayon::scope(|_| {
             let mut simulation = Simulation::new(&scene).unwrap();
             // The pool's threads allocate as they start.
             rayon::broadcast(|_| rayon::yield_now());
             let region = Region::new(ALLOCATOR);
             (0..3).for_each(|_| assert!(simulation.step().is_ok()));
-            assert_eq!((region.change().allocations, region.change().reallocations), (0, 0), "{method}");
+            assert_eq!((region.change().allocations, region.change().reallocations), (0, 0), "{model}");
         });
     }
 }

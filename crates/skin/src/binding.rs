@@ -207,7 +207,7 @@ fn at_corners(ownership: &Ownership, fields: &[Vec<Field>]) -> Vec<Vec<Corners>>
         }
     }
     let (labels, count) = sets.labels();
-    let mut sums: Vec<(f32, Vec<(usize, [f32; 2])>)> = vec![(0.0, Vec::new()); count];
+    let mut sums = vec![(0.0_f32, Vec::<(usize, [f32; 2])>::new()); count];
     for (i, &label) in labels.iter().enumerate() {
         let (patch, (members, list)) = (&patches[i / 8], &mut sums[label as usize]);
         let offset = (patch.cell + corner(i % 8)).as_vec3() - patch.centre;

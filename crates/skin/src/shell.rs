@@ -65,7 +65,7 @@ impl Shell {
         let size = bounds.diagonal();
         let cell = (area / AREA).sqrt().clamp(size / ACROSS[1], size / ACROSS[0]);
         // An odd margin keeps flat sides off the walls of cells.
-        let origin = bounds.min - 1.4142 * cell;
+        let origin = bounds.min - std::f64::consts::SQRT_2 * cell;
         let rounded: Vec<DVec3> =
             positions.par_iter().map(|&p| ((p - origin) / (WELD * size)).round()).collect();
         let twins = first_at_same_place(&rounded);

@@ -247,7 +247,10 @@ impl Statics {
                     return false;
                 };
                 // A couple that keeps its direction has no potential, and the Hessian says nothing of stability.
-                stable = negative == 0 || twisted(system, &self.forces);
+                stable = negative == 0 || {
+                    system.internal_forces(&descent.point.x, time, &mut self.internal);
+                    newton.is_twisted(system, &self.internal)
+                };
                 fresh = true;
             }
             let reach = newton.aim(descent, &objective);
@@ -255,7 +258,7 @@ impl Statics {
                 return false;
             }
             // A step leaves an error of about its square.
-near = linear || reach <= tolerance.sqrt() * system.size;
+            near = linear || reach <= tolerance.sqrt() * system.size;
             descent.leap(&objective);
         }
         false
@@ -311,11 +314,4 @@ near = linear || reach <= tolerance.sqrt() * system.size;
 
 fn objective<'a>(system: &'a System, origin: &'a [Block], forces: &'a [Block], time: f64) -> Objective<'a> {
     Objective { system, target: origin, inertia: 0.0, forces, time }
-}
-
-/// Whether couples are more than a trace of the loads.
-fn twisted(system: &System, forces: &[Block]) -> bool {
-    let size = |i: usize| forces[i].vector().length() / system.lever(i);
-    system.turning.iter().map(|&i| size(i as usize)).sum::<f64>()
-        > 1e-4 * (0..forces.len()).map(size).sum::<f64>()
 }

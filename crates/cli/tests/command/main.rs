@@ -1,6 +1,7 @@
 //! The program as a user runs it.
 
 mod errors;
+mod meshes;
 mod outputs;
 
 use std::path::PathBuf;

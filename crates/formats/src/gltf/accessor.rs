@@ -6,8 +6,10 @@ use serde_json::Value;
 use super::{Document, index};
 use crate::ReadError;
 
+type Decode = fn(&[u8]) -> f64;
+
 /// Bytes in a component, and the value that a normalised one has at 1.
-fn component(kind: &Value) -> Option<(usize, f64, fn(&[u8]) -> f64)> {
+fn component(kind: &Value) -> Option<(usize, f64, Decode)> {
     Some(match index(kind)? {
         5120 => (1, 127.0, |bytes| read::<i8>(bytes).into()),
         5121 => (1, 255.0, |bytes| read::<u8>(bytes).into()),

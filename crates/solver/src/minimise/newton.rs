@@ -4,6 +4,8 @@
 //! steps, with stresses extrapolated as in sequential quadratic programming, leave the valley and
 //! return to it far ahead. A watchdog goes back to the lowest point if they do not.
 
+use glam::DVec3;
+
 use super::descent::Descent;
 use super::factors::{Hessian, Preconditioner};
 use super::methods::Goal;
@@ -70,6 +72,13 @@ impl Newton {
         };
         self.force_noise = (0..system.free()).map(noise).sum();
         self.hessian.factorise(system, true)
+    }
+
+    /// Whether couples that keep their direction were more than a trace of the `carried` forces, at the last factor.
+    pub fn is_twisted(&self, system: &System, carried: &[Block]) -> bool {
+        let size = |(i, force): (usize, DVec3)| force.length() / system.lever(i);
+        let carried = carried.iter().map(|force| force.vector()).enumerate();
+        self.spin.couples.iter().copied().map(size).sum::<f64>() > 1e-4 * carried.map(size).sum::<f64>()
     }
 
     /// Sets the direction to Newton's step, and returns how far that moves the farthest block.

@@ -15,7 +15,7 @@ const REDUCTION: f64 = 1e-6;
 
 pub(crate) struct Spin {
     /// The blocks that a load or a support twists, and those couples.
-    couples: Vec<(usize, DVec3)>,
+    pub couples: Vec<(usize, DVec3)>,
     /// Search directions, and their images under I + H⁻¹W, which are orthonormal.
     basis: Vec<[Vec<Block>; 2]>,
     residual: Vec<Block>,
