@@ -4,7 +4,9 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use flexure::scene::{Closure, Colouring, Picture, Waterbomb};
+use flexure::scene::{Colouring, Fold, Picture};
+
+use crate::pattern::Pattern;
 
 /// Simulates things that fold and bend
 #[derive(Parser)]
@@ -14,6 +16,7 @@ use flexure::scene::{Closure, Colouring, Picture, Waterbomb};
     max_term_width = 100,
     after_help = "\
 To begin:
+  flexure fold crane.svg -o crane.gif        Fold a crease pattern
   flexure run waterbomb -o waterbomb.gif     Animate a built-in scene
   flexure example waterbomb -o mine.toml     Write it out to edit
 
@@ -40,6 +43,29 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
+    /// Fold a crease pattern
+    #[command(
+        after_help = "Example:\n  flexure fold crane.svg --amount 0.6 -o crane.gif",
+        allow_negative_numbers = true
+    )]
+    Fold {
+        /// A .fold, .svg, .cp or .opx pattern, or the name of a tessellation
+        pattern: PathBuf,
+        /// The share of its angle that each crease aims at
+        #[arg(long, value_name = "A", default_value_t = 1.0)]
+        amount: f64,
+        /// Scale the pattern until its longer side is this long [default: as the file says, or 0.15]
+        #[arg(long, value_name = "METRES")]
+        size: Option<f64>,
+        /// Frames to save after the flat one
+        #[arg(long, value_name = "N", default_value_t = Fold::default().steps)]
+        steps: usize,
+        /// Let the sheet pass through itself
+        #[arg(long)]
+        no_contact: bool,
+        #[command(flatten)]
+        output: Output,
+    },
     /// Generate a tessellation, flat or rigidly folded
     #[command(subcommand)]
     Pattern(Pattern),
@@ -54,10 +80,10 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
-    /// Say what a sheet, a mesh or a scene holds, and what was mended or ignored
+    /// Say what a pattern, a mesh or a scene holds, what was mended or ignored, and where it has trouble
     #[command(after_help = "Example:\n  flexure info sheet.fold -o sheet.png")]
     Info {
-        /// A sheet, a mesh, a skeleton or a .toml scene
+        /// A crease pattern, a mesh, a skeleton or a .toml scene
         file: PathBuf,
         #[command(flatten)]
         output: Output,
@@ -72,68 +98,10 @@ pub enum Command {
     },
 }
 
-#[derive(Subcommand)]
-pub enum Pattern {
-    /// Rows of square waterbomb bases
-    #[command(
-        after_help = "Example:\n  flexure pattern waterbomb --rows 6 --columns 8 --tube -o tube.fold -o tube.png"
-    )]
-    Waterbomb {
-        #[command(flatten)]
-        shape: WaterbombShape,
-        #[command(flatten)]
-        output: Output,
-    },
-}
-
-#[derive(Args)]
-#[command(allow_negative_numbers = true)]
-pub struct WaterbombShape {
-    /// Rows of bases
-    #[arg(long, value_name = "N", default_value_t = Waterbomb::default().rows)]
-    rows: usize,
-    /// Bases in a row; halves are allowed
-    #[arg(long, value_name = "N", default_value_t = Waterbomb::default().columns)]
-    columns: f64,
-    /// Creases at the centre of a base: 6 or 8
-    #[arg(long, value_name = "N", default_value_t = Waterbomb::default().creases)]
-    creases: u32,
-    /// The side of a base
-    #[arg(long, value_name = "METRES", default_value_t = Waterbomb::default().base)]
-    base: f64,
-    /// Fold rigidly, until each base's middle crease is this far from flat
-    #[arg(long, value_name = "DEGREES", default_value_t = Waterbomb::default().angle)]
-    angle: f64,
-    /// Fold until the rows close, and join them into a tube
-    #[arg(long, value_name = "WHICH", num_args = 0..=1, default_missing_value = "wide")]
-    tube: Option<Tube>,
-    /// Leave out the triangle at the last corner
-    #[arg(long)]
-    trim_corner: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Tube {
-    Wide,
-    Narrow,
-}
-
-impl From<WaterbombShape> for Waterbomb {
-    fn from(
-        WaterbombShape { rows, columns, creases, base, angle, tube, trim_corner }: WaterbombShape,
-    ) -> Self {
-        let tube = tube.map(|tube| match tube {
-            Tube::Wide => Closure::Wide,
-            Tube::Narrow => Closure::Narrow,
-        });
-        Self { rows, columns, creases, base, angle, tube, trim_corner }
-    }
-}
-
 #[derive(Args)]
 pub struct Output {
     /// Write a file; may be repeated. Every frame: .npz .fold .glb .rig.glb .pvd .gif. The last frame: .obj
-    /// .stl .ply .off .gltf .tgf .png. Energy, error and iterations by step: .csv
+    /// .stl .ply .off .gltf .tgf .png. The flat pattern: .svg. Energy, force and error by step: .csv .plot.png
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     pub paths: Vec<PathBuf>,
     /// What the colours of a picture show

@@ -1,6 +1,7 @@
 //! The `flexure` command: a thin front on the library.
 
 mod arguments;
+mod pattern;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -8,10 +9,12 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use arguments::{Arguments, Command, Output, Pattern};
+use arguments::{Arguments, Command, Output};
 use clap::Parser;
+use flexure::scene::{Generator, Sheet};
 use flexure::{EXAMPLES, Error, Example, Outputs, Results, Scene};
 use indicatif::{ProgressBar, ProgressStyle};
+use pattern::Pattern;
 use serde_json::json;
 
 /// A run that is over sooner than this shows no progress bar.
@@ -25,9 +28,19 @@ fn main() -> ExitCode {
     let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
 
     let outcome = match command {
-        Command::Run { scene, output } => produce(&output, json, |outputs| run(&scene, &output, outputs)),
-        Command::Pattern(Pattern::Waterbomb { shape, output }) => {
-            produce(&output, json, |_| flexure::pattern(&shape.into()))
+        Command::Run { scene, output } => {
+            produce(&output, json, |outputs| run(|| load(&scene), &output, outputs))
+        }
+        Command::Fold { pattern, amount, size, steps, no_contact, output } => {
+            let generator = Generator::named(&pattern.to_string_lossy()).filter(|_| !pattern.is_file());
+            let mut scene =
+                Scene::folding(Sheet { size, ..generator.map_or(pattern.into(), Sheet::from) }, amount);
+            scene.fold.iter_mut().for_each(|fold| fold.steps = steps);
+            scene.contact = no_contact.then_some(false);
+            produce(&output, json, |outputs| run(|| Ok(scene), &output, outputs))
+        }
+        Command::Pattern(Pattern { generator, output }) => {
+            produce(&output, json, |_| flexure::pattern(generator))
         }
         Command::Skeleton { mesh, detail, output } => {
             produce(&output, json, |_| flexure::skeleton(&mesh, detail))
@@ -74,12 +87,20 @@ fn produce(
     failure.map_or(Ok(()), |message| Err(Error::Analysis { message: message + saved, partial: None }))
 }
 
-fn run(path: &Path, output: &Output, outputs: &Outputs) -> Result<Results, Error> {
+fn load(path: &Path) -> Result<Scene, Error> {
+    match Example::named(&path.to_string_lossy()) {
+        Ok(example) if !path.is_file() => example.scene(),
+        _ => Scene::load(path),
+    }
+}
+
+fn run(
+    load: impl FnOnce() -> Result<Scene, Error>,
+    output: &Output,
+    outputs: &Outputs,
+) -> Result<Results, Error> {
     let begun = Instant::now();
-    let mut scene = match Example::named(&path.to_string_lossy()) {
-        Ok(example) if !path.is_file() => example.scene()?,
-        _ => Scene::load(path)?,
-    };
+    let mut scene = load()?;
     output.adjust(&mut scene.picture);
     outputs.spare(&scene.inputs())?;
     let loading = begun.elapsed().as_secs_f64();

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use flexure::scene::{Bending, Method, Solver};
 use flexure::{Example, Image, Scene, Simulation};
-use flexure_picture::{Axis, Plot, Series};
+use flexure_picture::{Axis, Pen, Plot, Series};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -90,7 +90,7 @@ fn convergence(paths: [&Path; 2], kinds: &[(&str, Bending)]) -> Outcome<()> {
             for (which, curves) in curves.iter_mut().enumerate() {
                 let points =
                     ITERATIONS.iter().zip(&measured).map(|(&count, error)| (count as f64, error[which]));
-                curves.push(Series { name: name.into(), points: points.collect() });
+                curves.push(Series { name: name.into(), points: points.collect(), pen: Pen::Line });
             }
         }
         for ((plots, series), label) in

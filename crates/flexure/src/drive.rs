@@ -1,9 +1,11 @@
 //! A scene's supports and loads, resolved to the solver's blocks and functions of time.
 
+use std::ops::Mul;
+
 use flexure_solver::Drive;
 use glam::{BVec3, DVec3};
 
-use crate::scene::{Fault, Keyframe, Scene, Timeline};
+use crate::scene::{Analysis, Fault, Keyed, Keyframe, Plan, Timeline};
 use crate::select::Places;
 
 /// Blocks that each get a multiple of one vector, which changes in time.
@@ -27,44 +29,103 @@ impl Action {
 pub(crate) struct Actions {
     /// For each block, the axes that a support holds.
     pub held: Vec<BVec3>,
-    moves: Vec<Action>,
+    /// For a sheet, the vertices that supports hold against turning, and about which axes.
+    pub clamps: Vec<(u32, BVec3)>,
+    pub moves: Vec<Action>,
     pub forces: Vec<Action>,
+    /// Gravity on each vertex of a sheet at rest.
+    pub weight: Option<Action>,
     /// The rising, positive times of all keyframes, and of the end.
     pub corners: Vec<f64>,
+    /// The time at which a single value is reached, and the multiple of it that is reached then.
+    ramp: (f64, f64),
+    is_dynamic: bool,
 }
 
+/// A curve may need its loads and moves beyond the whole, so their ramp runs on to this multiple.
+const BEYOND: f64 = 1024.0;
+
 impl Actions {
-    pub fn new(scene: &Scene, places: &Places) -> Result<Self, Fault> {
-        let supports = scene.supports.iter().flat_map(|support| [&support.r#move, &support.turn]);
-        let timelines =
-            supports.chain(scene.loads.iter().flat_map(|load| [&load.force, &load.couple])).flatten();
-        let mut corners: Vec<f64> = timelines
-            .flat_map(|timeline| timeline.keyframes(0.0))
-            .map(|keyframe| keyframe.time)
-            .filter(|&time| time > 0.0)
-            .collect();
-        let last = corners.iter().copied().reduce(f64::max).unwrap_or(1.0);
-        let end = scene.dynamic.map_or(last, |dynamic| dynamic.time_step * dynamic.steps as f64);
+    /// The keyframes of a move or a crease's target.
+    pub fn ramped<T: Copy>(&self, timeline: &Timeline<T>) -> Vec<Keyframe>
+    where
+        DVec3: Mul<T, Output = DVec3>,
+    {
+        let (time, multiple) = self.ramp;
+        timeline
+            .keyframes(time)
+            .into_iter()
+            .map(|key| Keyframe { value: multiple * key.value, ..key })
+            .collect()
+    }
+
+    /// The keyframes of a load. A single value acts from the start of a motion, or if it is `carried` already.
+    pub fn applied<T: Copy>(&self, timeline: &Timeline<T>, carried: bool) -> Vec<Keyframe>
+    where
+        DVec3: Mul<T, Output = DVec3>,
+    {
+        if carried || self.is_dynamic { timeline.keyframes(-BEYOND) } else { self.ramped(timeline) }
+    }
+
+    /// The time at which the analysis ends.
+    pub fn end(&self) -> f64 {
+        self.ramp.0 / self.ramp.1
+    }
+
+    fn timed(plan: &Plan) -> Self {
+        let vectors = plan.supports.iter().flat_map(|support| [&support.table.r#move, &support.table.turn]);
+        let vectors = vectors
+            .chain(plan.loads.iter().flat_map(|load| [&load.table.force, &load.table.couple]))
+            .flatten();
+        let numbers = plan
+            .loads
+            .iter()
+            .map(|load| &load.table.pressure)
+            .chain(plan.creases.iter().map(|crease| &crease.table.amount));
+        let keyframes = vectors
+            .flat_map(|line| line.keyframes(0.0))
+            .chain(numbers.flatten().flat_map(|line| line.keyframes(0.0)));
+        let mut corners: Vec<f64> =
+            keyframes.map(|keyframe| keyframe.time).filter(|&time| time > 0.0).collect();
+        let (end, multiple) = match plan.analysis {
+            Analysis::Dynamic(dynamic) => (dynamic.time_step * dynamic.steps as f64, 1.0),
+            Analysis::Curve(_) => (1.0, BEYOND),
+            _ => (corners.iter().copied().reduce(f64::max).unwrap_or(1.0), 1.0),
+        };
         corners.push(end);
         corners.sort_by(f64::total_cmp);
         corners.dedup();
-        let keyframes = |timeline: &Option<Timeline>, time: f64| {
-            timeline.as_ref().map_or(Vec::new(), |timeline| timeline.keyframes(time))
-        };
-        let block = |place: u32, kind: usize| place * places.blocks as u32 + kind as u32;
+        let is_dynamic = matches!(plan.analysis, Analysis::Dynamic(_));
+        Self { corners, ramp: (end * multiple, multiple), is_dynamic, ..Self::default() }
+    }
+
+    /// The scene's own tables select among the places at the `start`, and a stage's among those `now`.
+    pub fn new(plan: &Plan, start: &Places, now: &Places) -> Result<Self, Fault> {
+        let (mut actions, places) = (Self::timed(plan), now);
+        let among = |shared: bool| if shared { start } else { now };
+        let block = |place: u32, kind: usize| now.leader(place) * now.blocks as u32 + kind as u32;
 
         // The move that holds each axis of each block. Where two agree, the first one does the moving.
         let mut holders = vec![[None::<u32>; 3]; places.positions.len() * places.blocks];
         let mut moves: Vec<Action> = Vec::new();
-        for (i, support) in scene.supports.iter().enumerate() {
-            let here = |fault: Fault| fault.under(format!("support.{i}"));
-            let selected = places.select(support.selector()).map_err(here)?;
+        for Keyed { key, table: support, shared } in &plan.supports {
+            let here = |fault: Fault| fault.under(key);
+            let mut selected = among(*shared).select(support.selector()).map_err(here)?;
+            selected.iter_mut().for_each(|place| *place = now.leader(*place));
+            selected.sort_unstable();
+            selected.dedup();
+            if places.blocks == 1 && support.hold.turning.any() {
+                actions.clamps.extend(selected.iter().map(|&vertex| (vertex, support.hold.turning)));
+            }
             let kinds = [
                 (support.hold.moving, &support.r#move, 1.0),
                 (support.hold.turning, &support.turn, 1.0_f64.to_radians()),
             ];
             for (kind, (held, timeline, unit)) in kinds.into_iter().enumerate().take(places.blocks) {
-                let mut action = Action { blocks: Vec::new(), keyframes: keyframes(timeline, end) };
+                let mut action = Action {
+                    blocks: Vec::new(),
+                    keyframes: timeline.as_ref().map_or(Vec::new(), |line| actions.ramped(line)),
+                };
                 for &place in &selected {
                     let mut axes = DVec3::ZERO;
                     for axis in (0..3).filter(|&axis| held.test(axis)) {
@@ -74,12 +135,12 @@ impl Actions {
                             axes[axis] = unit;
                         } else if !agree(&action, &moves[holder], axis) {
                             let (other, noun, axis) = (
-                                holder / places.blocks,
+                                plan.supports[holder / places.blocks].key.replace('.', " "),
                                 places.noun,
                                 ["x", "y", "z", "rx", "ry", "rz"][3 * kind + axis],
                             );
                             let problem = format!(
-                                "support {other} also holds {axis} of {noun} {place}, and moves it differently; select it in only one"
+                                "{other} also holds {axis} of {noun} {place}, and moves it differently; select it in only one"
                             );
                             return Err(here(Fault::new("", problem)));
                         }
@@ -91,19 +152,19 @@ impl Actions {
         }
         moves.retain(|action| !action.keyframes.is_empty());
 
-        let (mut forces, full_at) = (Vec::new(), if scene.dynamic.is_some() { 0.0 } else { end });
-        for (i, load) in scene.loads.iter().enumerate() {
-            let shares = places.shares(load.selector()).map_err(|fault| fault.under(format!("load.{i}")))?;
-            for (kind, timeline) in
-                [&load.force, &load.couple].into_iter().enumerate().filter(|(_, timeline)| timeline.is_some())
-            {
+        for Keyed { key, table: load, shared } in &plan.loads {
+            for (kind, timeline) in [&load.force, &load.couple].into_iter().enumerate() {
+                let Some(timeline) = timeline else { continue };
+                let shares = among(*shared).shares(load.selector()).map_err(|fault| fault.under(key))?;
                 let blocks =
                     shares.iter().map(|&(place, share)| (block(place, kind), DVec3::splat(share))).collect();
-                forces.push(Action { blocks, keyframes: keyframes(timeline, full_at) });
+                actions
+                    .forces
+                    .push(Action { blocks, keyframes: actions.applied(timeline, *shared && plan.carried) });
             }
         }
         let held = holders.iter().map(|axes| BVec3::from(axes.map(|holder| holder.is_some()))).collect();
-        Ok(Self { held, moves, forces, corners })
+        Ok(Self { held, moves, ..actions })
     }
 }
 
@@ -126,6 +187,7 @@ fn report(actions: &[Action], time: f64, apply: &mut dyn FnMut(u32, DVec3)) {
 impl Drive for Actions {
     fn forces(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3)) {
         report(&self.forces, time, apply);
+        report(self.weight.as_slice(), time, apply);
     }
 
     fn moves(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3)) {

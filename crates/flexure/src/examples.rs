@@ -20,6 +20,13 @@ macro_rules! examples {
 /// All built-in scenes, the simplest first.
 pub const EXAMPLES: &[Example] = examples![
     "waterbomb",
+    "miura",
+    "curved",
+    "popup",
+    "stages",
+    "bistable",
+    "kresling",
+    "crush",
     "paper",
     "tube",
     "arch",

@@ -42,6 +42,10 @@ impl Frames {
         Ok(())
     }
 
+    pub fn ends_with(&self, frame: impl Iterator<Item = DVec3>) -> bool {
+        self.latest.iter().copied().eq(frame)
+    }
+
     pub fn get(&self, index: usize) -> io::Result<Vec<DVec3>> {
         let mut frame = self.latest.clone();
         if index + 1 == self.times.len() {

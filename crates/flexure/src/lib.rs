@@ -58,7 +58,8 @@ mod summary;
 pub use error::Error;
 pub use examples::{EXAMPLES, Example};
 pub use flexure_frame::State;
-pub use flexure_geometry::{Assignment, Edge, Skeleton, Surface};
+pub use flexure_geometry::{Assignment, Edge, Role, Skeleton, Surface};
+pub use flexure_pattern::{Fault, Trouble};
 pub use flexure_picture::Image;
 pub use flexure_sheet::SpringCounts;
 pub use glam::DVec3;
@@ -68,4 +69,7 @@ pub use results::Results;
 pub use run::{Keep, run, run_with};
 pub use scene::Scene;
 pub use simulation::{Simulation, Step};
-pub use summary::{FrameSummary, RunSummary, Seconds, SheetSummary, SkinSummary, Summary};
+pub use summary::{
+    CurveSummary, FoldSummary, FrameSummary, Reversed, RunSummary, Seconds, SheetSummary, SkinSummary,
+    StableState, Summary,
+};

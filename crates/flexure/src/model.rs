@@ -1,12 +1,13 @@
 //! A scene with its files read, its selections made and its numbers checked.
 
+use std::sync::Arc;
+
 use flexure_frame::Loading;
-use flexure_sheet::SpringModel;
 use flexure_solver::Spring;
 use glam::DVec3;
 
 use crate::drive::Actions;
-use crate::scene::{self, Fault, Scene};
+use crate::scene::{Fault, Scene};
 use crate::select::Places;
 use crate::sheet::Sheet;
 use crate::structure::Structure;
@@ -19,28 +20,21 @@ pub(crate) enum Body {
 
 pub(crate) struct Model {
     pub body: Body,
-    pub actions: Actions,
+    /// Those of its first stage.
+    pub actions: Arc<Actions>,
     pub gravity: DVec3,
 }
 
 impl Model {
-    /// A body that nothing acts on.
-    pub fn bare(body: Body) -> Self {
-        Self { body, actions: Actions::default(), gravity: DVec3::ZERO }
-    }
-
     /// Also gives a sheet's springs. A skin is bound only if the model `moves`.
     pub fn new(scene: &Scene, moves: bool, seconds: &mut Seconds) -> Result<(Self, Vec<Spring>), Fault> {
         scene.check()?;
         let mut springs = Vec::new();
         let body = match &scene.sheet {
             Some(table) => {
-                let sheet = timed(&mut seconds.read, || Sheet::of_scene(table, &scene.source));
-                let mut sheet = Box::new(sheet.map_err(|fault| fault.under("sheet"))?);
-                if let Some(scene::Springs { stretch, bending, across, .. }) = table.springs {
-                    let network = timed(&mut seconds.setup, || {
-                        SpringModel { stretch, bending, across }.springs(&sheet.surface)
-                    });
+                let mut sheet = Box::new(timed(&mut seconds.read, || Sheet::of_scene(table, scene))?);
+                if let Some(table) = table.springs {
+                    let network = timed(&mut seconds.setup, || table.model().springs(&sheet.surface));
                     (springs, sheet.springs) = (network.0, Some(network.1));
                 }
                 Body::Sheet(sheet)
@@ -55,7 +49,10 @@ impl Model {
                 ));
             }
         };
-        let actions = timed(&mut seconds.setup, || Actions::new(scene, &Places::of(&body)))?;
+        let actions = timed(&mut seconds.setup, || {
+            let places = Places::of(&body);
+            Actions::new(&scene.first_plan(), &places, &places).map(Arc::new)
+        })?;
         Ok((Self { body, actions, gravity: scene.gravity }, springs))
     }
 
@@ -70,16 +67,17 @@ impl Model {
     pub fn loading(&self) -> Loading<'_> {
         Loading {
             held: &self.actions.held,
-            drive: &self.actions,
+            drive: &*self.actions,
             gravity: self.gravity,
             corners: &self.actions.corners,
         }
     }
 
-    /// Against gravity; or else as the skin's format has it, or z.
+    /// Against gravity; or else a flat pattern's front, or as the skin's format has it, or z.
     pub fn up(&self) -> DVec3 {
         let skin = self.structure().and_then(|structure| structure.skin.as_ref());
-        (-self.gravity).normalize_or(skin.map_or(DVec3::Z, |skin| skin.up()))
+        let own = || self.sheet().and_then(|sheet| sheet.surface.front()).or(skin.map(|skin| skin.up()));
+        (-self.gravity).try_normalize().or_else(own).unwrap_or(DVec3::Z)
     }
 
     pub fn summary(&self, seconds: Seconds) -> Summary {

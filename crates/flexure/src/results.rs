@@ -8,16 +8,17 @@ use std::time::Instant;
 
 use flexure_formats::Animation;
 use flexure_frame::{Elements, Geometry, State, Tubes};
-use flexure_geometry::{Skeleton, Surface};
+use flexure_geometry::{Edge, Skeleton, Surface};
 use flexure_skin::Pose;
 use glam::DVec3;
 use rayon::prelude::*;
 
+use crate::drive::Actions;
 use crate::frames::Frames;
 use crate::model::Model;
 use crate::scene::Picture;
 use crate::skin::Skin;
-use crate::{Error, Outputs, Scene, Seconds, Step, Summary};
+use crate::{Error, FoldSummary, Outputs, Scene, Seconds, Step, Summary};
 
 /// What the frames are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,9 +29,21 @@ pub(crate) enum Content {
     Skeleton,
     Motion,
     Loading,
-    /// The start, and then a frame for each mode.
+    /// At the end, a frame for each mode.
     Modes,
     Buckling,
+}
+
+/// A stage, as results remember it.
+#[derive(Clone)]
+pub(crate) struct Chapter {
+    pub content: Content,
+    /// The step and the time that it starts from.
+    pub first_step: usize,
+    pub time: f64,
+    pub actions: Arc<Actions>,
+    /// Whether its steps' forces are pressures.
+    pub by_pressure: bool,
 }
 
 /// What an analysis writes down as it goes. A sheet's frames are its positions; a frame's are packed states.
@@ -42,6 +55,11 @@ pub(crate) struct Record {
     pub geometry: Geometry,
     /// Frequencies or buckling factors.
     pub values: Vec<f64>,
+    pub chapters: Vec<Chapter>,
+    /// A material's, in degrees.
+    pub targets: Option<Vec<f64>>,
+    pub strain: Option<f64>,
+    pub fold: Option<FoldSummary>,
     pub snaps: usize,
     pub notes: Vec<String>,
     pub failure: Option<String>,
@@ -57,6 +75,10 @@ impl Record {
             elements: Elements::default(),
             geometry: Geometry::Exact,
             values: Vec::new(),
+            chapters: Vec::new(),
+            targets: None,
+            strain: None,
+            fold: None,
             snaps: 0,
             notes: Vec::new(),
             failure: None,
@@ -82,6 +104,10 @@ pub struct Results {
     pub(crate) elements: Elements,
     pub(crate) geometry: Geometry,
     pub(crate) values: Vec<f64>,
+    /// At least one.
+    pub(crate) chapters: Vec<Chapter>,
+    targets: Option<Vec<f64>>,
+    pub(crate) strain: Option<f64>,
     /// The files that were read, which no output may replace.
     pub(crate) inputs: Vec<PathBuf>,
     tubes: OnceLock<Tubes>,
@@ -97,7 +123,30 @@ impl std::fmt::Debug for Results {
 
 impl Results {
     pub(crate) fn new(model: Arc<Model>, record: Record, scene: &Scene) -> Self {
-        let Record { content, frames, steps, elements, geometry, values, snaps, notes, seconds, .. } = record;
+        let Record {
+            content,
+            frames,
+            steps,
+            elements,
+            geometry,
+            values,
+            mut chapters,
+            targets,
+            strain,
+            snaps,
+            notes,
+            seconds,
+            ..
+        } = record;
+        if chapters.is_empty() {
+            chapters.push(Chapter {
+                content,
+                first_step: 0,
+                time: 0.0,
+                actions: model.actions.clone(),
+                by_pressure: false,
+            });
+        }
         let mut summary = model.summary(seconds);
         summary.notes.extend(notes);
         summary.notes.extend(
@@ -116,6 +165,9 @@ impl Results {
             elements,
             geometry,
             values,
+            chapters,
+            targets,
+            strain,
             inputs,
             tubes,
             skinning,
@@ -153,6 +205,23 @@ impl Results {
         Ok(self.angles_at(&self.positions(frame)?))
     }
 
+    /// The angle that each crease aims at in the last frame, in degrees; NaN for a free hinge. For a flat
+    /// pattern that was only read, those of its full fold.
+    pub fn target_angles(&self) -> Vec<f64> {
+        let Some(surface) = self.sheet() else { return Vec::new() };
+        let full = |edge: &Edge| {
+            if edge.role.assignment.sign() == 0.0 { f64::NAN } else { edge.role.full_angle().to_degrees() }
+        };
+        match &self.targets {
+            Some(targets) => targets.clone(),
+            None if self.content == Content::Still && surface.front().is_some() => {
+                surface.creases().map(full).collect()
+            }
+            // Springs pull each crease back to the angle that it starts at.
+            None => self.angles_at(&surface.positions),
+        }
+    }
+
     /// The positions, rotations and reactions of a frame's nodes, and the forces in its beams.
     pub fn state(&self, frame: usize) -> Result<State, Error> {
         self.skeleton().ok_or_else(|| Error::Input("a sheet has no nodes or beams".into()))?;
@@ -162,12 +231,12 @@ impl Results {
         Ok(state)
     }
 
-    /// In hertz and rising, if natural modes were asked for. Frame i + 1 shows mode i.
+    /// In hertz and rising, if natural modes were asked for. The last frames show them.
     pub fn frequencies(&self) -> Option<&[f64]> {
         (self.content == Content::Modes).then_some(&self.values)
     }
 
-    /// Rising multiples of the loads, if buckling was asked for. Frame i + 1 shows mode i.
+    /// Rising multiples of the loads, if buckling was asked for. The last frames show them.
     pub fn buckling_factors(&self) -> Option<&[f64]> {
         (self.content == Content::Buckling).then_some(&self.values)
     }
@@ -193,6 +262,32 @@ impl Results {
 
     pub(crate) fn last(&self) -> usize {
         self.times().len() - 1
+    }
+
+    /// The last frame that is not a mode.
+    pub(crate) fn end(&self) -> usize {
+        self.last() - self.values.len()
+    }
+
+    /// The stage that a frame belongs to; the first frame, to the first.
+    pub(crate) fn chapter(&self, frame: usize) -> &Chapter {
+        &self.chapters[self.chapters.partition_point(|chapter| chapter.time < self.times()[frame]).max(1) - 1]
+    }
+
+    /// The steps of the last stage that has a force and a displacement.
+    pub(crate) fn curve(&self) -> Option<(&Chapter, &[Step])> {
+        let ends =
+            self.chapters.iter().skip(1).map(|chapter| chapter.first_step + 1).chain([self.steps.len()]);
+        let stages = self.chapters.iter().zip(ends).filter_map(|(chapter, end)| {
+            let steps = self.steps.get(chapter.first_step..end)?;
+            // The state that it starts from may be on an earlier stage's curve.
+            let is_own = steps
+                .first()?
+                .displacement
+                .is_some_and(|first| steps.get(1).is_some_and(|next| next.displacement >= Some(first)));
+            steps.get(1)?.force.map(|_| (chapter, &steps[usize::from(!is_own)..]))
+        });
+        stages.last()
     }
 
     pub(crate) fn skin(&self) -> Option<&Skin> {
@@ -251,10 +346,15 @@ impl Results {
 
     pub(crate) fn angles_at(&self, positions: &[DVec3]) -> Vec<f64> {
         let creases: Vec<_> = self.sheet().into_iter().flat_map(Surface::creases).collect();
-        creases.par_iter().with_min_len(4096).map(|edge| edge.fold_angle(positions).to_degrees()).collect()
+        creases.par_iter().with_min_len(4096).map(|edge| degrees(edge, positions)).collect()
     }
 
     pub(crate) fn with_animation<R>(&self, work: impl FnOnce(Animation) -> R) -> R {
         work(Animation { times: self.times(), frame: &|frame| self.mesh_at(frame) })
     }
+}
+
+/// An edge's fold angle. Far on its wrong side, a crease is taken to have folded past 180° instead.
+pub(crate) fn degrees(edge: &Edge, positions: &[DVec3]) -> f64 {
+    edge.fold_angle_near(positions, 0.9 * edge.role.assignment.sign()).to_degrees()
 }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use flexure_frame::{Equilibrium, FrameError, Geometry, Path, Spectrum, State};
-use flexure_solver::{StepReport, Stop};
+use flexure_solver::Stop;
 
 use crate::frames::Frames;
 use crate::model::Model;
 use crate::results::{Content, Record};
-use crate::scene::{Analysis, Dynamic, Fault, Static};
+use crate::scene::{Analysis, Fault, Static};
 use crate::summary::timed;
 use crate::{Error, Results, RunSummary, Scene, Simulation, Step};
 
@@ -31,23 +31,22 @@ pub fn run(scene: &Scene) -> Result<Results, Error> {
 pub fn run_with(scene: &Scene, keep: &Keep, mut watch: impl FnMut(&Step) + Send) -> Result<Results, Error> {
     // Inside the pool, handing out work costs a microsecond; from outside, tens of them.
     rayon::scope(|_| {
-        let Some((name, analysis)) = scene.analyses().next() else {
-            let problem = "there is no analysis; add a [dynamic] table or, for a frame or a skin, [static], [modes] or [buckling]";
+        let Some(analysis) = scene.plans().pop().map(|plan| plan.analysis) else {
+            let problem = "there is no analysis; add a [fold], [static], [curve], [dynamic], [modes] or [buckling] table";
             return Err(scene.source.error(scene.check().err().unwrap_or(Fault::new("", problem))));
         };
         let mut record = Record::new(Frames::new(keep.frames_in.clone().unwrap_or_else(std::env::temp_dir)));
-        let model = match analysis {
-            Analysis::Dynamic(dynamic) => in_time(scene, dynamic, keep, &mut watch, &mut record)?,
-            _ => {
-                let (model, _) = Model::new(scene, true, &mut record.seconds)
-                    .map_err(|fault| scene.source.error(fault))?;
-                of_frame(scene, &model, analysis, keep, &mut watch, &mut record)?;
-                Arc::new(model)
-            }
+        let model = if scene.sheet.is_some() || matches!(analysis, Analysis::Dynamic(_)) {
+            stepped(scene, keep, &mut watch, &mut record)?
+        } else {
+            let (model, _) =
+                Model::new(scene, true, &mut record.seconds).map_err(|fault| scene.source.error(fault))?;
+            of_frame(scene, &model, &analysis, keep, &mut watch, &mut record)?;
+            Arc::new(model)
         };
-        let failure = record.failure.clone();
+        let (failure, fold) = (record.failure.clone(), record.fold.take());
         let mut results = Results::new(model, record, scene);
-        results.summary.run = Some(RunSummary::new(scene, name, &mut results, failure.clone())?);
+        results.summary.run = Some(RunSummary::new(scene, &mut results, fold, failure.clone())?);
         match failure {
             None => Ok(results),
             Some(message) => Err(Error::Analysis { message, partial: Some(Box::new(results)) }),
@@ -55,58 +54,111 @@ pub fn run_with(scene: &Scene, keep: &Keep, mut watch: impl FnMut(&Step) + Send)
     })
 }
 
-fn in_time(
+/// Steps a simulation to its end.
+fn stepped(
     scene: &Scene,
-    dynamic: Dynamic,
     keep: &Keep,
     watch: &mut impl FnMut(&Step),
     record: &mut Record,
 ) -> Result<Arc<Model>, Error> {
     let mut simulation = Simulation::new(scene)?;
-    let Record { frames, steps, seconds, failure, .. } = record;
-    *seconds = simulation.seconds;
-    steps.reserve(dynamic.steps + 1);
-    steps.push(simulation.record(StepReport::default()));
-    let mut save = |simulation: &Simulation| match simulation.state() {
-        _ if frames.times.last() == Some(&simulation.time()) => Ok(()),
-        Some(state) => frames.push(simulation.time(), state.pack()),
-        None => frames.push(simulation.time(), simulation.positions()),
-    };
-    timed(&mut seconds.write, || save(&simulation))?;
-    for count in 1..=dynamic.steps {
-        let mut step = match timed(&mut seconds.solve, || simulation.step()) {
-            Ok(step) => step,
-            Err(error) => {
-                *failure = Some(error.to_string());
-                break;
+    record.seconds = simulation.seconds;
+    record.steps.reserve(scene.steps() + 1);
+    record.steps.push(simulation.record(Step::default()));
+    record.save(&simulation)?;
+    let outcome = take_steps(&mut simulation, scene, keep, watch, record);
+    record.save(&simulation)?;
+    let modes = outcome.and_then(|()| timed(&mut record.seconds.solve, || simulation.modes()));
+    match modes {
+        Ok((modes, free)) => {
+            record.notes.extend(
+                (free > 0).then(|| format!("motions that nothing resists, left out of the modes: {free}")),
+            );
+            // The loads may have moved it from the last frame.
+            if !modes.is_empty() && !record.frames.ends_with(simulation.positions()) {
+                record.save(&simulation)?;
             }
-        };
-        if scene.solver.iterations.is_some() && (keep.errors || count == dynamic.steps) {
-            timed(seconds.measure.get_or_insert(0.0), || simulation.measure(&mut step));
+            for (frequency, shape) in modes {
+                record.values.push(frequency);
+                record
+                    .frames
+                    .push(record.frames.times[record.frames.times.len() - 1] + 1.0, shape.into_iter())?;
+            }
         }
-        if keep.frames_in.is_some() && count % dynamic.save_every == 0 {
-            timed(&mut seconds.write, || save(&simulation))?;
-        }
-        watch(&step);
-        steps.push(step);
+        Err(Error::Analysis { message, .. }) => record.failure = Some(message),
+        Err(error) => return Err(error),
     }
-    timed(&mut seconds.write, || save(&simulation))?;
-    (record.content, record.elements) = (Content::Motion, simulation.elements);
+    record.notes.extend(simulation.pressed.map(|strain| {
+        let frames = if record.steps.len() > 2 {
+            format!("; frames on the way are strained by up to {:.1}%", 100.0 * strain)
+        } else {
+            String::new()
+        };
+        format!(
+            "it cannot fold this far without stretching, so it was pressed almost shut and let back{frames}"
+        )
+    }));
+    record.content = simulation.chapters.last().map_or(Content::Still, |chapter| chapter.content);
+    (record.targets, record.strain) = (simulation.target_angles(), simulation.largest_strain());
+    (record.elements, record.chapters, record.snaps) =
+        (simulation.elements, simulation.chapters, simulation.snaps);
     Ok(simulation.model)
+}
+
+fn take_steps(
+    simulation: &mut Simulation,
+    scene: &Scene,
+    keep: &Keep,
+    watch: &mut impl FnMut(&Step),
+    record: &mut Record,
+) -> Result<(), Error> {
+    loop {
+        // A curve starts with the state that it starts from.
+        if timed(&mut record.seconds.solve, || simulation.prepare())? {
+            let (start, last) = (simulation.record(Step::default()), record.steps.len() - 1);
+            if start.force.is_some() && record.steps[last].force.is_none() {
+                record.steps[last] = simulation.record(record.steps[last]);
+            }
+        }
+        if simulation.is_finished() {
+            return Ok(());
+        }
+        let mut step = timed(&mut record.seconds.solve, || simulation.step())?;
+        if scene.solver.iterations.is_some() && (keep.errors || simulation.is_finished()) {
+            timed(record.seconds.measure.get_or_insert(0.0), || simulation.measure(&mut step));
+        }
+        if keep.frames_in.is_some() && simulation.is_frame_due() {
+            record.save(simulation)?;
+        }
+        record.fold = timed(&mut record.seconds.write, || simulation.folded()).or(record.fold.take());
+        watch(&step);
+        record.steps.push(step);
+    }
+}
+
+impl Record {
+    /// Keeps the present frame, unless it has it.
+    fn save(&mut self, simulation: &Simulation) -> Result<(), Error> {
+        timed(&mut self.seconds.write, || match simulation.state() {
+            _ if self.frames.times.last() == Some(&simulation.time()) => Ok(()),
+            Some(state) => self.frames.push(simulation.time(), state.pack()),
+            None => self.frames.push(simulation.time(), simulation.positions()),
+        })
+    }
 }
 
 /// The analyses that only frames have.
 fn of_frame(
     scene: &Scene,
     model: &Model,
-    analysis: Analysis,
+    analysis: &Analysis,
     keep: &Keep,
     watch: &mut impl FnMut(&Step),
     record: &mut Record,
 ) -> Result<(), Error> {
     let Some(frame) = model.structure().map(|structure| &structure.frame) else { return Ok(()) };
     let (loading, mut solve) = (model.loading(), 0.0);
-    let outcome = timed(&mut solve, || match analysis {
+    let outcome = timed(&mut solve, || match *analysis {
         Analysis::Static(Static { steps, geometry }) => {
             let end = loading.corners[loading.corners.len() - 1];
             let times: Vec<f64> = (1..=steps).map(|step| end * (step as f64 / steps as f64)).collect();
@@ -119,7 +171,7 @@ fn of_frame(
         Analysis::Buckling(count) => {
             keep_modes(flexure_frame::buckling(frame, loading, count), Content::Buckling, record)
         }
-        Analysis::Dynamic(_) => Ok(Ok(())),
+        _ => Ok(Ok(())),
     })?;
     record.seconds.solve = solve - record.seconds.write;
     match outcome {

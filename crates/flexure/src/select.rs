@@ -1,18 +1,31 @@
 //! Which vertices or nodes a support or a load acts on.
 
-use flexure_geometry::Bounds;
+use flexure_geometry::{Bounds, Surface};
 use glam::DVec3;
 
 use crate::model::Body;
 use crate::scene::{Fault, Side};
+use crate::sheet::Sheet;
+use crate::structure::Structure;
 
 /// A point within this share of the model's size of a box or a side is in it, so that coordinates
 /// typed to a few digits select what they mean.
 const MARGIN: f64 = 1e-5;
 
+#[derive(Clone, Copy)]
+enum Owner<'a> {
+    Sheet(&'a Sheet),
+    Frame(&'a Structure),
+}
+
+pub(crate) fn distance_to_line([from, to]: [DVec3; 2], point: DVec3) -> f64 {
+    let along = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
+    from.lerp(to, along.clamp(0.0, 1.0)).distance(point)
+}
+
 /// A sheet's vertices, or a frame's nodes.
 pub(crate) struct Places<'a> {
-    body: &'a Body,
+    body: Owner<'a>,
     pub positions: &'a [DVec3],
     /// The edges or beams, each with whether it is on a sheet's border.
     lines: Vec<([u32; 2], bool)>,
@@ -24,53 +37,58 @@ pub(crate) struct Places<'a> {
 }
 
 /// The selecting keys of a table.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Selector<'a> {
     pub vertices: Option<&'a [u32]>,
     pub nodes: Option<&'a [u32]>,
     pub near: Option<DVec3>,
     pub corners: Option<[DVec3; 2]>,
+    pub line: Option<[DVec3; 2]>,
     pub side: Option<Side>,
+}
+
+impl Selector<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.vertices.or(self.nodes).is_none()
+            && self.near.is_none()
+            && self.corners.or(self.line).is_none()
+            && self.side.is_none()
+    }
 }
 
 impl<'a> Places<'a> {
     pub fn of(body: &'a Body) -> Self {
-        match body {
-            Body::Sheet(sheet) => {
-                let (surface, lines) = (
-                    &sheet.surface,
-                    sheet.surface.edges.iter().map(|edge| (edge.ends, edge.wings.is_none())),
-                );
-                Self {
-                    body,
-                    positions: &surface.positions,
-                    lines: lines.collect(),
-                    triangles: &surface.triangles,
-                    noun: "vertex",
-                    blocks: 1,
-                }
-            }
-            Body::Frame(structure) => {
-                let (skeleton, lines) = (
-                    &structure.frame.skeleton,
-                    structure.frame.skeleton.beams.iter().map(|&ends| (ends, false)),
-                );
-                Self {
-                    body,
-                    positions: &skeleton.nodes,
-                    lines: lines.collect(),
-                    triangles: &[],
-                    noun: "node",
-                    blocks: 2,
-                }
-            }
+        let structure = match body {
+            Body::Sheet(sheet) => return Self::of_sheet(sheet),
+            Body::Frame(structure) => structure,
+        };
+        let skeleton = &structure.frame.skeleton;
+        let lines = skeleton.beams.iter().map(|&ends| (ends, false)).collect();
+        Self {
+            body: Owner::Frame(structure),
+            positions: &skeleton.nodes,
+            lines,
+            triangles: &[],
+            noun: "node",
+            blocks: 2,
         }
+    }
+
+    pub fn of_sheet(sheet: &'a Sheet) -> Self {
+        let Surface { positions, triangles, edges, .. } = &sheet.surface;
+        let lines = edges.iter().map(|edge| (edge.ends, edge.wings.is_none())).collect();
+        Self { body: Owner::Sheet(sheet), positions, lines, triangles, noun: "vertex", blocks: 1 }
+    }
+
+    /// The one that another moves with.
+    pub fn leader(&self, place: u32) -> u32 {
+        if let Owner::Sheet(sheet) = self.body { sheet.leaders[place as usize] } else { place }
     }
 
     /// Those that take part, and where they start.
     fn points(&self) -> impl Iterator<Item = (u32, DVec3)> + Clone {
         let takes_part =
-            |&(i, _): &(u32, DVec3)| !matches!(self.body, Body::Sheet(sheet) if !sheet.used[i as usize]);
+            |&(i, _): &(u32, DVec3)| !matches!(self.body, Owner::Sheet(sheet) if !sheet.used[i as usize]);
         (0..).zip(self.positions.iter().copied()).filter(takes_part)
     }
 
@@ -85,27 +103,30 @@ impl<'a> Places<'a> {
     /// In order, and each once.
     pub fn select(&self, selector: Selector) -> Result<Vec<u32>, Fault> {
         let (key, own, other, foreign) = match self.body {
-            Body::Sheet(_) => ("vertices", selector.vertices, "nodes", selector.nodes),
-            Body::Frame(_) => ("nodes", selector.nodes, "vertices", selector.vertices),
+            Owner::Sheet(_) => ("vertices", selector.vertices, "nodes", selector.nodes),
+            Owner::Frame(_) => ("nodes", selector.nodes, "vertices", selector.vertices),
         };
-        let mut selected = match (own, selector.near, selector.corners, selector.side) {
+        let mut selected = match (own, selector.near, selector.corners, selector.line, selector.side) {
             _ if foreign.is_some() => {
                 return Err(Fault::new(
                     other,
                     format!("this model is held and loaded at its {key}; select those, or use `near`"),
                 ));
             }
-            (Some(list), None, None, None) => self.listed(list).map_err(|fault| fault.under(key))?,
-            (None, Some(point), None, None) => {
+            (Some(list), None, None, None, None) => self.listed(list).map_err(|fault| fault.under(key))?,
+            (None, Some(point), None, None, None) => {
                 let distances = self.points().map(|(i, position)| (position.distance(point), i));
                 distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, i)| i).into_iter().collect()
             }
-            (None, None, Some(corners), None) => self.boxed(Bounds::around(corners))?,
-            (None, None, None, Some(side)) => self.along_side(side.outward()),
+            (None, None, Some(corners), None, None) => self.boxed(Bounds::around(corners))?,
+            (None, None, None, Some(line), None) => self.on_line(line)?,
+            (None, None, None, None, Some(side)) => self.along_side(side.outward()),
             _ => {
                 return Err(Fault::new(
                     "",
-                    format!("say where this acts with exactly one of `{key}`, `near`, `box` and `side`"),
+                    format!(
+                        "say where this acts with exactly one of `{key}`, `near`, `box`, `line` and `side`"
+                    ),
                 ));
             }
         };
@@ -115,7 +136,7 @@ impl<'a> Places<'a> {
     }
 
     /// Each with its share of a total. A list shares equally. A region shares by the area that it covers
-    /// or, if it has none, by length; a side always by length.
+    /// or, if it has none, by length; a line or a side always by length.
     pub fn shares(&self, selector: Selector) -> Result<Vec<(u32, f64)>, Fault> {
         let selected = self.select(selector)?;
         let mut weights = vec![0.0; selected.len()];
@@ -139,7 +160,8 @@ impl<'a> Places<'a> {
         }
         // A side goes by its border first, since a zigzag also has inner edges between its vertices.
         for border_only in [selector.side.is_some(), false] {
-            if (selector.corners.is_some() || selector.side.is_some()) && is_empty(&weights) {
+            if (selector.corners.or(selector.line).is_some() || selector.side.is_some()) && is_empty(&weights)
+            {
                 let lines = self.lines.iter().filter(|&&(_, on_border)| on_border || !border_only);
                 lines.for_each(|&(ends, _)| spread(&selected, &mut weights, ends, || self.length(ends)));
             }
@@ -151,7 +173,7 @@ impl<'a> Places<'a> {
         Ok(selected.into_iter().zip(weights).map(|(i, weight)| (i, weight / total)).collect())
     }
 
-    fn listed(&self, list: &[u32]) -> Result<Vec<u32>, Fault> {
+    pub fn listed(&self, list: &[u32]) -> Result<Vec<u32>, Fault> {
         if list.is_empty() {
             return Err(Fault::new("", "the list is empty; give at least one index"));
         }
@@ -160,12 +182,12 @@ impl<'a> Places<'a> {
                 (_, None) => {
                     format!("there is no {} {i}; they run from 0 to {}", self.noun, self.positions.len() - 1)
                 }
-                (Body::Sheet(sheet), _) if sheet.used[sheet.leaders[i as usize] as usize] => {
+                (Owner::Sheet(sheet), _) if sheet.used[sheet.leaders[i as usize] as usize] => {
                     return Ok(sheet.leaders[i as usize]);
                 }
-                (Body::Sheet(_), _) => format!("vertex {i} belongs to no face; choose another"),
-                (Body::Frame(structure), _) if !structure.extracted => return Ok(i),
-                (Body::Frame(_), Some(position)) => format!(
+                (Owner::Sheet(_), _) => format!("vertex {i} belongs to no face; choose another"),
+                (Owner::Frame(structure), _) if !structure.extracted => return Ok(i),
+                (Owner::Frame(_), Some(position)) => format!(
                     "a skeleton found in the skin may be numbered differently in another release; write `near = {}`, \
                      or save it with `flexure skeleton -o` and name it in `frame.file`",
                     crate::summary::brief(*position, self.bounds().diagonal())
@@ -174,6 +196,19 @@ impl<'a> Places<'a> {
             Err(Fault::new(nth, problem))
         };
         list.iter().enumerate().map(resolve).collect()
+    }
+
+    /// Drawn patterns are not exact, so a line has a wider margin than a box.
+    fn on_line(&self, line: [DVec3; 2]) -> Result<Vec<u32>, Fault> {
+        let shortest = self.lines.iter().map(|&(ends, _)| self.length(ends)).fold(f64::MAX, f64::min);
+        let margin = (100.0 * MARGIN * self.bounds().diagonal()).min(shortest / 4.0);
+        let on = self.points().filter(|&(_, position)| distance_to_line(line, position) <= margin);
+        let on: Vec<u32> = on.map(|(i, _)| i).collect();
+        if on.is_empty() {
+            Err(Fault::new("line", format!("no {} is on this line", self.noun)))
+        } else {
+            Ok(on)
+        }
     }
 
     fn boxed(&self, region: Bounds) -> Result<Vec<u32>, Fault> {

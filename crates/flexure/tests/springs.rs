@@ -26,7 +26,7 @@ fn local_global_is_the_published_method() {
     let (start, inertia) = (&surface.positions, 0.01 / 67.0 / (h * h));
     let mut springs: Vec<([u32; 2], f64)> = surface.edges.iter().map(|edge| (edge.ends, 80.0)).collect();
     let bending =
-        |edge: &flexure::Edge| if edge.assignment == flexure::Assignment::Valley { 10.0 } else { 5.0 };
+        |edge: &flexure::Edge| if edge.role.assignment == flexure::Assignment::Valley { 10.0 } else { 5.0 };
     springs.extend(surface.edges.iter().filter_map(|edge| Some((edge.wings?, bending(edge)))));
     let is_free = |vertex: usize| vertex != 0 && vertex != 6;
     let y: Vec<DVec3> = (0..67).map(|v| start[v] - DVec3::Z * 10.0 * h * h * f64::from(is_free(v))).collect();

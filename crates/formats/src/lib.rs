@@ -1,18 +1,22 @@
 //! Readers and writers, one module for each file format. They work on bytes and streams; which file
 //! those belong to is the caller's business.
 
+pub mod cp;
 pub mod fold;
 pub mod gltf;
 mod mesh_file;
 pub mod npz;
 pub mod obj;
 pub mod off;
+pub mod opx;
 pub mod ply;
 pub mod stl;
+pub mod svg;
 mod template;
 mod text;
 pub mod tgf;
 pub mod vtk;
+mod xml;
 
 use std::io;
 

@@ -1,6 +1,6 @@
 //! A frame in motion.
 
-use flexure_solver::{Motion, Stepping, TooLarge};
+use flexure_solver::{Motion, Stepping, TooLarge, View};
 
 use crate::energy::Weight;
 use crate::{Elements, Frame, Loading, State};
@@ -23,10 +23,10 @@ impl Elements {
     }
 
     /// The frame as it is now. Reactions leave out the inertia of the supported nodes themselves.
-    pub fn state_of(&self, motion: &Motion, loading: Loading) -> State {
+    pub fn state_of(&self, view: View, loading: Loading) -> State {
         // In motion, weight acts from the start.
         let loading = Loading { corners: &[f64::MIN_POSITIVE], ..loading };
-        let (block, orientation) = (|block| motion.position(block), |block| motion.orientation(block));
-        State::read(self, (&loading, Weight::NONE, motion.time()), false, block, orientation).0
+
+        State::read(self, (&loading, Weight::NONE, view.time), false, view).0
     }
 }

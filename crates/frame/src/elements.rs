@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use flexure_solver::{System, Unknown};
+use flexure_solver::{Kind, System, Unknown};
 use glam::{BVec3, DVec3};
 
 use crate::energy::{Beams, Weight};
@@ -94,7 +94,7 @@ impl Elements {
         let unknown = |(block, &mass): (usize, &f64)| Unknown {
             start: [self.fine.skeleton.nodes[block / 2], DVec3::ZERO][block % 2],
             mass,
-            turning: block % 2 == 1,
+            kind: [Kind::Position, Kind::Turn][block % 2],
             held: held.get(block).copied().unwrap_or(BVec3::FALSE),
         };
         let unknowns: Vec<Unknown> = masses.iter().enumerate().map(unknown).collect();

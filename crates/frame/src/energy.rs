@@ -1,13 +1,13 @@
 //! A frame's elements as an energy of the solver.
 
-use flexure_solver::{At, Block, Columns, Energy, Layout, Part, Slot, Stress, Tangent, vectorised};
+use flexure_solver::{
+    At, Block, Columns, Energy, Layout, Part, Stress, Tangent, Terms, crossing, outer, vectorised,
+};
 use glam::{DMat3, DQuat, DVec3};
 
-use crate::element::{Element, Ends, Rates};
+use crate::dual::Dual;
+use crate::element::{Element, Ends, Rates, Strains};
 use crate::{Beam, Frame};
-
-/// The pairs of an element's four blocks: the start's position and rotation, then the end's.
-const PAIRS: [[usize; 2]; 6] = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
 
 /// Self-weight that comes on steadily until a time. The nodes carry its force; the elements add the
 /// couples of its spread along them, which make a linear frame exact at its nodes.
@@ -27,50 +27,57 @@ impl Weight {
 }
 
 #[derive(Clone, Copy)]
-struct Term {
+struct Member {
     element: Element,
     line_density: f64,
     line_inertia: f64,
-    blocks: [u32; 4],
     orientations: [u32; 2],
-    slots: [Slot; 6],
-    /// Whether this part is the one that counts its energy.
-    counted: bool,
 }
 
+/// The start's position and rotation, and then the end's.
+type Blocks = [u32; 4];
+
 pub(crate) struct Beams {
-    /// One list until they are arranged, and then one for each part.
-    parts: Vec<Vec<Term>>,
+    terms: Terms<Member, 4>,
     weight: Weight,
 }
 
 impl Beams {
     pub fn new(frame: &Frame, linear: bool, weight: Weight) -> Self {
-        let term = |((beam, length), &[a, b]): ((&Beam, f64), &[u32; 2])| Term {
-            element: Element::new(beam, length, linear),
-            line_density: beam.line_density(),
-            line_inertia: beam.line_inertia(),
-            blocks: [2 * a, 2 * a + 1, 2 * b, 2 * b + 1],
-            orientations: [0; 2],
-            slots: [Slot::NONE; 6],
-            counted: false,
+        let term = |((beam, length), &[a, b]): ((&Beam, f64), &[u32; 2])| {
+            let (element, line_density) = (Element::new(beam, length, linear), beam.line_density());
+            let member =
+                Member { element, line_density, line_inertia: beam.line_inertia(), orientations: [0; 2] };
+            ([2 * a, 2 * a + 1, 2 * b, 2 * b + 1], member)
         };
-        Self { parts: vec![frame.members().zip(&frame.skeleton.beams).map(term).collect()], weight }
+        Self { terms: frame.members().zip(&frame.skeleton.beams).map(term).collect(), weight }
     }
 }
 
-/// The matrix of v ×.
+/// Adds the force on an element's end, whose opposite is on its start, and its two couples.
 #[inline(always)]
-fn crossing(v: DVec3) -> DMat3 {
-    DMat3::from_cols(v.cross(DVec3::X), v.cross(DVec3::Y), v.cross(DVec3::Z))
+fn scatter(part: &Part, share: &mut [Block], blocks: Blocks, [force, start, end]: [DVec3; 3]) {
+    for (block, value) in blocks.into_iter().zip([-force, start, force, end]) {
+        part.add(share, block, value);
+    }
 }
 
-impl Term {
+impl Member {
     #[inline(always)]
-    fn ends(&self, x: &[Block]) -> Ends {
-        let [start, first, end, second] = self.blocks.map(|block| x[block as usize].vector());
+    fn ends(&self, blocks: Blocks, x: &[Block]) -> Ends {
+        let [start, first, end, second] = blocks.map(|block| x[block as usize].vector());
         let orientations = self.orientations.map(|block| x[block as usize].orientation());
         Ends { chord: end - start, turns: [first, second], orientations }
+    }
+
+    /// The stresses at the end of a step, by linear extrapolation.
+    #[inline(always)]
+    fn predicted(&self, blocks: Blocks, Stress { from, to }: Stress) -> Strains<f64> {
+        let (from, to) = (self.ends(blocks, from), self.ends(blocks, to));
+        let step = [[to.chord - from.chord], [to.turns[0] - from.turns[0]], [to.turns[1] - from.turns[1]]];
+        self.element
+            .stresses(&self.element.kinematics(&from, &step))
+            .map(|stress| stress.value + stress.rates[0])
     }
 
     /// Each end's tangent, with the sag vector that acts on it.
@@ -82,20 +89,9 @@ impl Term {
         [(start * axis, sag), (end * axis, -sag)]
     }
 
-    /// Adds a symmetric matrix, given by its blocks.
-    #[inline(always)]
-    fn scatter(&self, columns: &mut Columns<DMat3>, entry: impl Fn(usize, usize) -> DMat3) {
-        for (i, &block) in self.blocks.iter().enumerate() {
-            columns.add_diagonal(block, entry(i, i));
-        }
-        for (&[i, j], &slot) in PAIRS.iter().zip(&self.slots) {
-            columns.add(slot, if self.blocks[i] > self.blocks[j] { entry(i, j) } else { entry(j, i) });
-        }
-    }
-
     /// The derivatives of the force and the two couples by the chord and the two turns.
     #[inline(always)]
-    fn tangent(&self, ends: &Ends, tangent: Tangent) -> [[DMat3; 3]; 3] {
+    fn tangent(&self, own: Blocks, ends: &Ends, tangent: Tangent) -> [[DMat3; 3]; 3] {
         // The chord and the end's turn, padded to fill SIMD vectors.
         const SEEDS: Rates<8> = {
             let (mut seeds, mut i) = ([[DVec3::ZERO; 8]; 3], 0);
@@ -107,15 +103,11 @@ impl Term {
         };
         let kinematics = self.element.kinematics(ends, &SEEDS);
         let mut stresses = self.element.stresses(&kinematics);
-        if let Some(Stress { from, to }) = tangent.stress {
-            let (from, to) = (self.ends(from), self.ends(to));
-            let step =
-                [[to.chord - from.chord], [to.turns[0] - from.turns[0]], [to.turns[1] - from.turns[1]]];
-            let earlier = self.element.stresses(&self.element.kinematics(&from, &step));
+        if let Some(step) = tangent.stress {
             stresses
                 .iter_mut()
-                .zip(earlier)
-                .for_each(|(stress, old)| stress.value = old.value + old.rates[0]);
+                .zip(self.predicted(own, step))
+                .for_each(|(stress, value)| stress.value = value);
         }
         stresses.iter_mut().for_each(|stress| stress.value *= tangent.softening);
         let mut blocks = [[DMat3::ZERO; 3]; 3];
@@ -154,20 +146,14 @@ impl Term {
 
 impl Energy for Beams {
     fn couplings(&self, visit: &mut dyn FnMut(u32, u32)) {
-        for term in &self.parts[0] {
-            PAIRS.iter().for_each(|&[i, j]| visit(term.blocks[i], term.blocks[j]));
-        }
+        self.terms.couplings(visit);
     }
 
     fn arrange(&mut self, layout: &Layout) {
-        for mut term in std::mem::replace(&mut self.parts, vec![Vec::new(); layout.parts.len()]).remove(0) {
-            term.blocks = term.blocks.map(|block| layout.places[block as usize]);
-            term.orientations = [1, 3].map(|i| layout.orientation(term.blocks[i]));
-            term.slots = PAIRS.map(|[i, j]| layout.pattern.slot(term.blocks[i], term.blocks[j]));
-            for (nth, part) in layout.evaluators(term.blocks).enumerate() {
-                self.parts[part].push(Term { counted: nth == 0, ..term });
-            }
-        }
+        self.terms.arrange(layout);
+        self.terms
+            .all_mut()
+            .for_each(|term| term.data.orientations = [1, 3].map(|i| layout.orientation(term.blocks[i])));
     }
 
     fn add_gradient(&self, part: &Part, At { x, time }: At, gradient: &mut [Block]) -> f64 {
@@ -175,25 +161,19 @@ impl Energy for Beams {
             #[inline(always)]
             || {
                 let mut total = 0.0;
-                for term in &self.parts[part.index] {
-                    let ends = term.ends(x);
-                    let (_, mut energy, [force, mut couples @ ..]) = term.element.evaluate(&ends);
+                for term in self.terms.of(part) {
+                    let ends = term.data.ends(term.blocks, x);
+                    let (_, mut energy, mut forces) = term.data.element.evaluate(&ends);
                     if self.weight.gravity != DVec3::ZERO {
                         for (couple, (tangent, sag)) in
-                            couples.iter_mut().zip(term.sags(&ends, self.weight, time))
+                            forces[1..].iter_mut().zip(term.data.sags(&ends, self.weight, time))
                         {
                             *couple -= tangent.cross(sag);
                             energy -= tangent.dot(sag);
                         }
                     }
-                    total += if term.counted { energy } else { 0.0 };
-                    for (block, force) in term.blocks.into_iter().zip([-force, couples[0], force, couples[1]])
-                    {
-                        if let Some(own) = gradient.get_mut((block as usize).wrapping_sub(part.blocks.start))
-                        {
-                            *own += force.into();
-                        }
-                    }
+                    total += energy * term.share;
+                    scatter(part, gradient, term.blocks, forces);
                 }
                 total
             },
@@ -206,27 +186,44 @@ impl Energy for Beams {
         vectorised(
             #[inline(always)]
             || {
-                for term in &self.parts[part.index] {
-                    let ends = term.ends(x);
-                    let mut rates = term.tangent(&ends, tangent);
-                    if self.weight.gravity != DVec3::ZERO && !term.element.linear {
-                        for (end, (along, sag)) in term.sags(&ends, self.weight, time).into_iter().enumerate()
+                for (term, stencil) in self.terms.stencils(part) {
+                    let (member, ends) = (&term.data, term.data.ends(term.blocks, x));
+                    let mut rates = member.tangent(term.blocks, &ends, tangent);
+                    if self.weight.gravity != DVec3::ZERO && !member.element.linear {
+                        for (end, (along, sag)) in
+                            member.sags(&ends, self.weight, time).into_iter().enumerate()
                         {
-                            let outer = DMat3::from_cols(along * sag.x, along * sag.y, along * sag.z);
                             rates[end + 1][end + 1] +=
-                                (DMat3::IDENTITY * along.dot(sag) - outer) * tangent.softening;
+                                (DMat3::IDENTITY * along.dot(sag) - outer(along, sag)) * tangent.softening;
                         }
                     }
-                    term.scatter(columns, |i, j| {
-                        let ((a, first), (b, second)) = (QUANTITY[i], QUANTITY[j]);
-                        (rates[a][b] + rates[b][a].transpose()) * (first * second / 2.0)
-                    });
+                    stencil.add::<4>(
+                        columns,
+                        #[inline(always)]
+                        |i, j| {
+                            let ((a, first), (b, second)) = (QUANTITY[i], QUANTITY[j]);
+                            (rates[a][b] + rates[b][a].transpose()) * (first * second / 2.0)
+                        },
+                    );
                 }
             },
         );
     }
 
+    fn add_excess(&self, part: &Part, step: Stress, forces: &mut [Block]) {
+        for term in self.terms.of(part) {
+            let (element, predicted) = (&term.data.element, term.data.predicted(term.blocks, step));
+            let [from, to] = [step.from, step.to]
+                .map(|x| element.kinematics::<0>(&term.data.ends(term.blocks, x), &[[]; 3]));
+            let reached = element.stresses(&to);
+            let excess = std::array::from_fn(|i| Dual::constant(reached[i].value - predicted[i]));
+            scatter(part, forces, term.blocks, element.forces(&from, excess).map(|force| force.value()));
+        }
+    }
+
     fn add_mass(&self, part: &Part, columns: &mut Columns<DMat3>) {
-        self.parts[part.index].iter().for_each(|term| term.scatter(columns, |i, j| term.mass(i, j)));
+        self.terms
+            .stencils(part)
+            .for_each(|(term, stencil)| stencil.add::<4>(columns, |i, j| term.data.mass(i, j)));
     }
 }

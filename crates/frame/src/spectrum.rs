@@ -70,7 +70,8 @@ pub fn modes(frame: &Frame, loading: Loading, count: usize) -> Result<Spectrum, 
             (elements.system(loading.held, &loads.masses, true, Weight::NONE), loads.freedoms());
         // Free motions would dwarf the other modes unless the shift brought them near.
         let shift = if free > 0 { 1e4 * elements.shift(true) } else { 0.0 };
-        let mut modes: Vec<Mode> = system.modes(count + free, shift)?.into_iter().skip(free).collect();
+        let mut modes: Vec<Mode> =
+            system.at_start().modes(count + free, shift)?.into_iter().skip(free).collect();
         let square = modes.last().map_or(0.0, |mode| mode.value);
         modes.iter_mut().for_each(|mode| mode.value = mode.value.sqrt() / TAU);
         let wave = |beam: &Beam| {
@@ -95,8 +96,8 @@ pub fn buckling(frame: &Frame, loading: Loading, count: usize) -> Result<Spectru
         let mut statics =
             Statics::new(system(true, weight), Settling { tolerance: 1e-9, shift, linear: true })?;
         statics.advance(loads, end).map_err(|_| SpectrumError::Singular)?;
-        let (block, orientation) = (|block| statics.position(block), |block| statics.orientation(block));
-        let (state, strains) = State::read(elements, (&loading, weight, end), true, block, orientation);
+
+        let (state, strains) = State::read(elements, (&loading, weight, end), true, statics.view());
         let nodes = state.positions.iter().zip(&elements.fine.skeleton.nodes).zip(&state.rotations);
         let response: Vec<DVec3> = nodes.flat_map(|((now, rest), &turn)| [now - rest, turn]).collect();
 

@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use flexure_solver::{View, crossing};
 use glam::{DMat3, DQuat, DVec3};
 use rayon::prelude::*;
 
@@ -60,16 +61,15 @@ impl State {
         elements: &Elements,
         (loading, weight, time): (&Loading, Weight, f64),
         linear: bool,
-        block: impl Fn(u32) -> DVec3,
-        orientation: impl Fn(u32) -> DQuat,
+        view: View,
     ) -> (Self, Vec<Strains<f64>>) {
         let (fine, mut state) = (&elements.fine, Self::at_rest(elements));
         let mut orientations = vec![DQuat::IDENTITY; state.positions.len()];
         for (node, own) in orientations.iter_mut().enumerate() {
             (state.positions[node], state.rotations[node]) =
-                (block(2 * node as u32), block(2 * node as u32 + 1));
+                (view.position(2 * node as u32), view.position(2 * node as u32 + 1));
             if !linear {
-                *own = orientation(2 * node as u32 + 1);
+                *own = view.orientation(2 * node as u32 + 1);
                 state.rotations[node] = unwound(*own, state.rotations[node]);
             }
         }
@@ -132,8 +132,7 @@ impl State {
             let strain = chord.dot(span) / span.length_squared() - 1.0;
             let (position, slope) = curve(turns.map(|turn| span * (1.0 + strain) + turn.cross(span) - chord));
             let theta = axis * turns[0].lerp(turns[1], t).dot(axis) + axis.cross(slope) / span.length();
-            let cross = DMat3::from_cols(theta.cross(DVec3::X), theta.cross(DVec3::Y), theta.cross(DVec3::Z));
-            return Placement { position, turn: DMat3::IDENTITY + cross, strain };
+            return Placement { position, turn: DMat3::IDENTITY + crossing(theta), strain };
         }
         let orientations = turns.map(DQuat::from_scaled_axis);
         let [first, second] = orientations.map(|orientation| orientation * axis);

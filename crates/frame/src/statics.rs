@@ -128,9 +128,9 @@ impl Path<'_> {
                     place: elements.describe(failure.block),
                 })?;
             }
-            let (block, orientation) = (|block| statics.position(block), |block| statics.orientation(block));
+
             let (mut state, strains) =
-                State::read(elements, (&loading, weight, time), linear, block, orientation);
+                State::read(elements, (&loading, weight, time), linear, statics.view());
             field.iter_mut().for_each(|field| field.rebuild(elements, &mut state));
             for (element, strains) in strains.iter().enumerate().filter(|_| self.geometry != Geometry::Linear)
             {
@@ -142,7 +142,13 @@ impl Path<'_> {
             let gravity_energy = risen.dot(loading.gravity) * loading.weight_at(time) + 0.0;
             going = report(
                 elements,
-                Equilibrium { time, state, elastic_energy: statics.elastic_energy(), gravity_energy, work },
+                Equilibrium {
+                    time,
+                    state,
+                    elastic_energy: statics.view().elastic_energy,
+                    gravity_energy,
+                    work,
+                },
             );
         }
         Ok(loads.notes())

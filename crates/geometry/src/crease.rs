@@ -13,21 +13,26 @@ pub enum Assignment {
     Valley,
     /// Inside a panel.
     Flat,
-    /// A crease with no stated direction.
+    /// A free hinge: a crease with no direction and no spring.
     Unassigned,
 }
 
 impl Assignment {
     /// Angles within this many radians of zero are flat. It covers coordinates rounded to six digits.
-    const FLAT: f64 = 1e-3;
+    pub const FLAT: f64 = 1e-3;
 
-    /// The role that a fold angle in radians implies.
-    pub fn of_angle(angle: f64) -> Self {
+    /// The role that a fold angle implies, if it takes more than `sharp` to be a crease. Both are radians.
+    pub fn of_angle(angle: f64, sharp: f64) -> Self {
         match angle {
-            _ if angle > Self::FLAT => Self::Valley,
-            _ if angle < -Self::FLAT => Self::Mountain,
+            _ if angle > sharp => Self::Valley,
+            _ if angle < -sharp => Self::Mountain,
             _ => Self::Flat,
         }
+    }
+
+    /// The sign of its angle: −1 for a mountain, 1 for a valley, and otherwise 0.
+    pub fn sign(self) -> f64 {
+        f64::from(self == Self::Valley) - f64::from(self == Self::Mountain)
     }
 
     /// Whether the sheet is meant to fold here.
@@ -36,13 +41,37 @@ impl Assignment {
     }
 }
 
+/// What an edge is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Role {
+    /// Its kind.
+    pub assignment: Assignment,
+    /// How far a mountain or valley folds in full, in radians from flat. None if that is not stated.
+    pub magnitude: Option<f64>,
+    /// Its place in a list of named groups, if it is in one.
+    pub group: Option<u32>,
+}
+
+impl Role {
+    /// The full fold angle in radians, with its sign; 180° unless stated.
+    pub fn full_angle(self) -> f64 {
+        self.assignment.sign() * self.magnitude.unwrap_or(std::f64::consts::PI)
+    }
+}
+
+impl From<Assignment> for Role {
+    fn from(assignment: Assignment) -> Self {
+        Self { assignment, magnitude: None, group: None }
+    }
+}
+
 /// What a file or a generator says about an edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Crease {
     /// Its vertices.
     pub ends: [u32; 2],
-    /// Its role.
-    pub assignment: Assignment,
+    /// What it is for.
+    pub role: Role,
 }
 
 /// The fold angle of a hinge in radians: zero when flat, positive for a valley.

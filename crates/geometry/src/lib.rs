@@ -5,8 +5,10 @@
 
 mod bounds;
 mod crease;
+mod drawing;
 mod edges;
 mod mesh;
+mod remesh;
 mod sets;
 mod skeleton;
 mod surface;
@@ -14,8 +16,9 @@ mod triangulate;
 mod weld;
 
 pub use bounds::Bounds;
-pub use crease::{Assignment, Crease, fold_angle};
-pub use mesh::{Mesh, Polygons, triangle_strains, vertex_normals};
+pub use crease::{Assignment, Crease, Role, fold_angle};
+pub use drawing::Drawing;
+pub use mesh::{Mesh, Polygons, common_plane, plane_axes, triangle_strains, vertex_normals};
 pub use sets::Sets;
 pub use skeleton::Skeleton;
 pub use surface::{Edge, Repairs, Surface, SurfaceError, orient_triangles};

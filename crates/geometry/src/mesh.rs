@@ -62,6 +62,8 @@ pub struct Mesh {
     pub faces: Polygons,
     /// Edges that are not listed get their role from their fold angle.
     pub creases: Vec<Crease>,
+    /// The names of the creases' groups.
+    pub groups: Vec<String>,
 }
 
 impl Mesh {
@@ -73,16 +75,25 @@ impl Mesh {
             .for_each(|face| _ = crate::triangulate::triangulate(&self.positions, face, &mut triangles));
         triangles
     }
+}
 
-    /// Whether all vertices lie in one plane, to a millionth of the mesh's size.
-    pub fn is_flat(&self) -> bool {
-        let Some(&origin) = self.positions.first() else { return true };
-        let offsets = || self.positions.iter().map(|&p| p - origin);
-        let longest = |a: &DVec3, b: &DVec3| a.length_squared().total_cmp(&b.length_squared());
-        let axis = offsets().max_by(longest).unwrap_or_default();
-        let normal = offsets().map(|p| axis.cross(p)).max_by(longest).unwrap_or_default().normalize_or_zero();
-        offsets().all(|p| p.dot(normal).abs() <= 1e-6 * axis.length())
-    }
+/// A unit normal of the plane that holds all the points, to a millionth of their spread, if one does. Its
+/// largest component is positive.
+pub fn common_plane(positions: &[DVec3]) -> Option<DVec3> {
+    let origin = *positions.first()?;
+    let offsets = || positions.iter().map(|&p| p - origin);
+    let longest = |a: &DVec3, b: &DVec3| a.length_squared().total_cmp(&b.length_squared());
+    let axis = offsets().max_by(longest)?;
+    let normal = offsets().map(|p| axis.cross(p)).max_by(longest)?.normalize_or(DVec3::Z);
+    let is_flat = offsets().all(|p| p.dot(normal).abs() <= 1e-6 * axis.length());
+    is_flat.then(|| normal * normal[normal.abs().max_position()].signum())
+}
+
+/// Two unit vectors in a plane, the first as near to x as it can be, that turn counter-clockwise about its normal.
+pub fn plane_axes(normal: DVec3) -> [DVec3; 2] {
+    let first =
+        if normal.x.abs() < 0.9 { DVec3::X } else { DVec3::Y }.reject_from_normalized(normal).normalize();
+    [first, normal.cross(first)]
 }
 
 /// Each vertex's unit normal: the mean over its triangles, by area. Zero if it has none.

@@ -1,10 +1,12 @@
 //! A checked triangle mesh with its edges.
 
+use std::f64::consts::TAU;
+
 use glam::DVec3;
 
 use crate::edges::{Side, by_edge, sorted_sides};
 use crate::triangulate::triangulate;
-use crate::{Assignment, Bounds, Mesh, fold_angle};
+use crate::{Assignment, Bounds, Mesh, Role, fold_angle};
 
 /// A triangle lower than this share of its longest side has no usable normal.
 const THINNEST: f64 = 1e-9;
@@ -36,8 +38,8 @@ pub struct Edge {
     pub ends: [u32; 2],
     /// On an inner edge, the corners that face it: the left one, then the right, as in [`fold_angle`].
     pub wings: Option<[u32; 2]>,
-    /// Its role.
-    pub assignment: Assignment,
+    /// What it is for.
+    pub role: Role,
 }
 
 impl Edge {
@@ -49,6 +51,12 @@ impl Edge {
     /// In radians; zero on the border.
     pub fn fold_angle(&self, positions: &[DVec3]) -> f64 {
         self.hinge().map_or(0.0, |hinge| fold_angle(hinge.map(|vertex| positions[vertex as usize])))
+    }
+
+    /// The same, give or take whole turns, as near as it can be to `centre`.
+    pub fn fold_angle_near(&self, positions: &[DVec3], centre: f64) -> f64 {
+        let angle = self.fold_angle(positions);
+        angle + TAU * ((centre - angle) / TAU).round()
     }
 
     /// The distance between its ends.
@@ -68,12 +76,14 @@ pub struct Repairs {
     pub one_sided: bool,
     /// Listed edges that are the side of no face.
     pub stray_edges: usize,
+    /// Vertices added to open slits.
+    pub parted: usize,
 }
 
 /// Triangles with area, at most two to an edge, that wind one way.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
-    /// The mesh's vertices, in its order. Some may belong to no triangle.
+    /// The mesh's vertices, in its order, and then any that were added. Some may belong to no triangle.
     pub positions: Vec<DVec3>,
     /// Each counter-clockwise from the front.
     pub triangles: Vec<[u32; 3]>,
@@ -81,49 +91,76 @@ pub struct Surface {
     pub edges: Vec<Edge>,
     /// For each triangle, the edge from each corner to the next.
     pub triangle_edges: Vec<[u32; 3]>,
+    /// The names of the edges' groups.
+    pub groups: Vec<String>,
 }
 
 impl Surface {
-    /// Checks, triangulates and orients a mesh.
-    pub fn new(mesh: &Mesh) -> Result<(Self, Repairs), SurfaceError> {
+    /// Checks, triangulates and orients a mesh, and opens its slits. An edge that the mesh does not
+    /// describe is a crease if it is folded by more than `sharp` radians.
+    pub fn new(mesh: &Mesh, sharp: f64) -> Result<(Self, Repairs), SurfaceError> {
         let (mut triangles, faces) = checked_triangles(mesh)?;
-        let mut sides = sorted_sides(mesh.positions.len(), &triangles);
+        let sides = sorted_sides(mesh.positions.len(), &triangles);
         check_edges(&sides, &triangles, &faces)?;
         let polygons = mesh.faces.iter().filter(|face| face.len() > 3).count();
         let mut repairs = Repairs { polygons, ..Repairs::default() };
         orient(&sides, &mut triangles, &mut repairs);
-        if repairs.flipped > 0 {
-            sides = sorted_sides(mesh.positions.len(), &triangles);
-        }
+        drop(sides);
 
-        let (mut edges, mut triangle_edges) = (Vec::new(), vec![[0; 3]; triangles.len()]);
-        for sides in by_edge(&sides) {
-            sides.iter().for_each(|side| {
-                triangle_edges[side.triangle()][side.side as usize % 3] = edges.len() as u32
-            });
-            let ([start, _, near], ends) = (sides[0].corners(&triangles), sides[0].ends);
-            let far = sides.get(1).map(|other| other.corners(&triangles)[2]);
-            let wings = far.map(|far| if start == ends[0] { [near, far] } else { [far, near] });
-            let mut edge = Edge { ends, wings, assignment: Assignment::Border };
-            if let [one, other] = sides {
-                edge.assignment = match faces[one.triangle()] == faces[other.triangle()] {
-                    true => Assignment::Flat,
-                    false => Assignment::of_angle(edge.fold_angle(&mesh.positions)),
-                };
+        let mut surface = Self::of_triangles(mesh.positions.clone(), triangles, mesh.groups.clone());
+        let mut first_faces = vec![None; surface.edges.len()];
+        for (edges, &face) in surface.triangle_edges.iter().zip(&faces) {
+            for &index in edges {
+                let edge = &mut surface.edges[index as usize];
+                match first_faces[index as usize].replace(face) {
+                    Some(other) if other == face => edge.role = Assignment::Flat.into(),
+                    Some(_) => {
+                        edge.role = Assignment::of_angle(edge.fold_angle(&mesh.positions), sharp).into()
+                    }
+                    None => {}
+                }
             }
-            edges.push(edge);
         }
-        let mut surface = Self { positions: mesh.positions.clone(), triangles, edges, triangle_edges };
         for crease in &mesh.creases {
             match surface.find_edge(crease.ends).map(|index| &mut surface.edges[index]) {
-                Some(edge) if edge.wings.is_some() && crease.assignment != Assignment::Border => {
-                    edge.assignment = crease.assignment;
-                }
+                Some(edge) if edge.wings.is_some() => edge.role = crease.role,
                 Some(_) => {}
                 None => repairs.stray_edges += 1,
             }
         }
+        // A crease that is folded already, and states no angle, is folded in full.
+        for edge in surface.edges.iter_mut().filter(|edge| edge.role.magnitude.is_none()) {
+            if edge.role.assignment.sign() != 0.0 {
+                let magnitude = edge.fold_angle(&mesh.positions).abs();
+                edge.role.magnitude = (magnitude > Assignment::FLAT).then_some(magnitude);
+            }
+        }
+        let surface = surface.slit().unwrap_or(surface);
+        repairs.parted = surface.positions.len() - mesh.positions.len();
         Ok((surface, repairs))
+    }
+
+    /// Finds the edges of sound triangles, and calls them all borders.
+    pub(crate) fn of_triangles(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>, groups: Vec<String>) -> Self {
+        let (mut edges, mut triangle_edges) = (Vec::new(), vec![[0; 3]; triangles.len()]);
+        for sides in by_edge(&sorted_sides(positions.len(), &triangles)) {
+            for side in sides {
+                triangle_edges[side.triangle()][side.side as usize % 3] = edges.len() as u32;
+            }
+            let ([start, _, near], ends) = (sides[0].corners(&triangles), sides[0].ends);
+            let far = sides.get(1).map(|other| other.corners(&triangles)[2]);
+            let wings = far.map(|far| if start == ends[0] { [near, far] } else { [far, near] });
+            edges.push(Edge { ends, wings, role: Assignment::Border.into() });
+        }
+        Self { positions, triangles, edges, triangle_edges, groups }
+    }
+
+    /// If it is flat, the unit normal on the front of its first triangle.
+    pub fn front(&self) -> Option<DVec3> {
+        let used = self.positions.iter().zip(self.used()).filter(|(_, used)| *used);
+        let normal = crate::common_plane(&Vec::from_iter(used.map(|(&position, _)| position)))?;
+        let [a, b, c] = self.triangles[0].map(|vertex| self.positions[vertex as usize]);
+        Some(normal * (b - a).cross(c - a).dot(normal).signum())
     }
 
     /// The place in `edges` of the edge between two vertices.
@@ -133,7 +170,7 @@ impl Surface {
 
     /// The inner edges at which the sheet is meant to fold.
     pub fn creases(&self) -> impl Iterator<Item = &Edge> + Clone {
-        self.edges.iter().filter(|edge| edge.assignment.is_crease())
+        self.edges.iter().filter(|edge| edge.role.assignment.is_crease())
     }
 
     /// Whether each vertex belongs to a triangle.
@@ -249,7 +286,7 @@ mod tests {
     fn fan(faces: &[&[u32]]) -> Result<(Surface, Repairs), SurfaceError> {
         let points = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 1.0]];
         let positions = points.map(DVec3::from).to_vec();
-        Surface::new(&Mesh { positions, faces: faces.iter().collect(), creases: Vec::new() })
+        Surface::new(&Mesh { positions, faces: faces.iter().collect(), ..Mesh::default() }, Assignment::FLAT)
     }
 
     #[test]
@@ -257,7 +294,7 @@ mod tests {
         let (clean, _) = fan(&[&[0, 1, 2], &[0, 2, 3], &[0, 3, 4]]).unwrap();
         let (mended, repairs) = fan(&[&[0, 2, 1], &[0, 2, 3], &[0, 3, 4]]).unwrap();
         assert_eq!((&mended, repairs.flipped), (&clean, 1));
-        let creases: Vec<_> = clean.creases().map(|edge| (edge.ends, edge.assignment)).collect();
+        let creases: Vec<_> = clean.creases().map(|edge| (edge.ends, edge.role.assignment)).collect();
         assert_eq!(creases, [([0, 3], Assignment::Valley)]);
     }
 

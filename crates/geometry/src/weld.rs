@@ -50,7 +50,7 @@ mod tests {
 
     fn mesh(points: &[[f64; 2]], faces: &[[u32; 3]]) -> Mesh {
         let positions = points.iter().map(|&[x, y]| DVec3::new(x, y, 0.0)).collect();
-        Mesh { positions, faces: faces.iter().collect(), creases: Vec::new() }
+        Mesh { positions, faces: faces.iter().collect(), ..Mesh::default() }
     }
 
     #[test]

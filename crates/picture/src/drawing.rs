@@ -20,6 +20,9 @@ pub mod palette {
     pub const BACK: Colour = [168, 216, 226];
     pub const MOUNTAIN: Colour = [200, 44, 40];
     pub const VALLEY: Colour = [36, 84, 196];
+    pub const HINGE: Colour = [190, 60, 190];
+    pub const TROUBLES: [Colour; 6] =
+        [[230, 120, 0], [0, 150, 160], [120, 80, 30], [200, 0, 160], [20, 150, 40], [120, 60, 220]];
     pub const OUTLINE: Colour = [44, 44, 52];
     pub const SUPPORT: Colour = [30, 32, 38];
     pub const CLAY: Colour = [240, 214, 178];
@@ -69,6 +72,10 @@ pub enum Mark {
     Arrow(DVec3, DVec3, Colour),
     /// The same with two heads, for a couple about that direction.
     DoubleArrow(DVec3, DVec3, Colour),
+    /// A ring around a point.
+    Ring(DVec3, Colour),
+    /// A line of the key, in the upper left corner, that says what rings of a colour mean.
+    Key(String, Colour),
     /// A beam of a skeleton.
     Bone(DVec3, DVec3),
     /// A node of a skeleton, with its number if that is to be shown.

@@ -16,4 +16,4 @@ pub use camera::{Camera, View};
 pub use drawing::{Colour, Drawing, Finish, Ink, Mark, Solid, palette};
 pub use image::Image;
 pub use legend::Scale;
-pub use plot::{Axis, Plot, Series};
+pub use plot::{Axis, Pen, Plot, Series};

@@ -5,14 +5,14 @@ use glam::{DVec3, Vec2, Vec3Swizzles, vec2};
 use crate::camera::unit;
 use crate::drawing::palette;
 use crate::image::Align;
-use crate::{Camera, Image, Mark};
+use crate::{Camera, Colour, Image, Mark};
 
 pub(crate) fn draw(marks: &[Mark], camera: &Camera, image: &mut Image) {
     let (unit, at) = (unit(camera.size), |point: DVec3| camera.project(point).xy());
     // A long row of marks is drawn finer, so that it does not hide the edge that it is on.
     let crowd = marks.iter().filter(|mark| !matches!(mark, Mark::Bone(..) | Mark::Node(..))).count();
     let weight = unit * (12.0 / crowd as f32).powf(0.3).clamp(0.35, 1.0);
-    let mut labels = Vec::new();
+    let (mut labels, mut key) = (Vec::new(), vec2(16.0, -6.0) * unit);
     for mark in marks {
         match *mark {
             Mark::Dot(point, colour) => {
@@ -29,6 +29,12 @@ pub(crate) fn draw(marks: &[Mark], camera: &Camera, image: &mut Image) {
                         image.line(head - barb + barb.perp() * side, head, 1.3 * weight, colour)
                     });
                 }
+            }
+            Mark::Ring(point, colour) => ring(image, at(point), weight.max(0.6 * unit), colour),
+            Mark::Key(ref text, colour) => {
+                key.y += 22.0 * unit;
+                ring(image, key, 0.8 * unit, colour);
+                image.text(text, key + Vec2::X * 14.0 * unit, 15.0 * unit, Align::Left, palette::TEXT);
             }
             Mark::Bone(from, to) => image.line(at(from), at(to), 1.1 * unit, palette::BONE),
             Mark::Node(point, number) => {
@@ -55,4 +61,9 @@ pub(crate) fn draw(marks: &[Mark], camera: &Camera, image: &mut Image) {
         image.text(&text, place, 14.0 * unit, Align::Centre, palette::TEXT);
         taken.push(place);
     }
+}
+
+fn ring(image: &mut Image, centre: Vec2, size: f32, colour: Colour) {
+    let rim = |i: u8| centre + Vec2::from_angle(f32::from(i) * std::f32::consts::TAU / 20.0) * 8.0 * size;
+    (0..20).for_each(|i| image.line(rim(i), rim(i + 1), 1.3 * size, colour));
 }

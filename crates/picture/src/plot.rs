@@ -2,6 +2,7 @@
 
 use std::io;
 
+use glam::DVec2;
 use plotters::prelude::*;
 
 use crate::Image;
@@ -19,13 +20,24 @@ pub struct Axis<'a> {
     pub logarithmic: bool,
 }
 
+/// How a curve is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Pen {
+    Line,
+    Dashes,
+    Dots,
+}
+
 /// One curve.
 #[derive(Clone, Debug)]
 pub struct Series {
     /// Its entry in the legend.
     pub name: String,
-    /// Its x and y.
+    /// Its x and y. It breaks at a point that is not finite.
     pub points: Vec<(f64, f64)>,
+    /// How it is drawn.
+    pub pen: Pen,
 }
 
 /// Curves on shared axes.
@@ -53,16 +65,16 @@ impl Axis<'_> {
             .unwrap_or_default();
         match self.logarithmic {
             true => low.floor()..high.ceil().max(low.floor() + 1.0),
-            false if high > low => low..high + 0.02 * (high - low),
+            false if high > low => low - 0.02 * (high - low)..high + 0.02 * (high - low),
             false => low - 1.0..high + 1.0,
         }
     }
 
-    fn tick(&self, place: f64) -> String {
+    fn tick(&self, place: f64, span: f64) -> String {
         match self.logarithmic {
             true if (place - place.round()).abs() < 1e-9 => format!("1e{}", place.round() + 0.0),
             true => String::new(),
-            false => format!("{}", place as f32),
+            false => format!("{}", if place.abs() < 1e-9 * span { 0.0 } else { place as f32 }),
         }
     }
 }
@@ -83,18 +95,20 @@ impl Plot<'_> {
         let font = |size: u32| ("sans-serif", size * OVERSIZE);
         let placed = |series: &Series| -> Vec<(f64, f64)> {
             let points = series.points.iter().map(|&(x, y)| (self.x.place(x), self.y.place(y)));
-            points.filter(|(x, y)| x.is_finite() && y.is_finite()).collect()
+            points.collect()
         };
         let curves: Vec<_> = self.series.iter().map(placed).collect();
-        let points = || curves.iter().flatten();
+        let is_finite = |point: &(f64, f64)| point.0.is_finite() && point.1.is_finite();
+        let points = || curves.iter().flatten().filter(|point| is_finite(point));
 
+        let (xs, ys) = (self.x.range(points().map(|p| p.0)), self.y.range(points().map(|p| p.1)));
         let area = backend.into_drawing_area();
         let mut chart = ChartBuilder::on(&area)
             .caption(self.title, font(20))
             .margin(12 * OVERSIZE)
             .x_label_area_size(42 * OVERSIZE)
             .y_label_area_size(64 * OVERSIZE)
-            .build_cartesian_2d(self.x.range(points().map(|p| p.0)), self.y.range(points().map(|p| p.1)))?;
+            .build_cartesian_2d(xs.clone(), ys.clone())?;
         chart
             .configure_mesh()
             .set_all_tick_mark_size(4 * OVERSIZE)
@@ -104,23 +118,40 @@ impl Plot<'_> {
             .label_style(font(16))
             .x_desc(self.x.label)
             .y_desc(self.y.label)
-            .x_label_formatter(&|&place| self.x.tick(place))
-            .y_label_formatter(&|&place| self.y.tick(place))
+            .x_label_formatter(&|&place| self.x.tick(place, xs.end - xs.start))
+            .y_label_formatter(&|&place| self.y.tick(place, ys.end - ys.start))
             .draw()?;
         for ((series, curve), colour) in
             self.series.iter().zip(&curves).zip(colorous::CATEGORY10.iter().cycle())
         {
             let pen = RGBColor(colour.r, colour.g, colour.b).stroke_width(2 * OVERSIZE);
-            let sample = move |(x, y)| PathElement::new([(x, y), (x + 20 * OVERSIZE as i32, y)], pen);
-            chart
-                .draw_series(LineSeries::new(curve.iter().copied(), pen))?
-                .label(&series.name)
-                .legend(sample);
+            let (unit, runs) =
+                (OVERSIZE as i32, curve.split(|point| !is_finite(point)).map(|run| run.iter().copied()));
+            let dots = curve
+                .iter()
+                .filter(|_| series.pen == Pen::Dots)
+                .map(|&point| Circle::new(point, 5 * unit, pen.filled()));
+            for run in runs {
+                match series.pen {
+                    Pen::Line => _ = chart.draw_series(LineSeries::new(run, pen))?,
+                    Pen::Dashes => {
+                        _ = chart.draw_series(DashedLineSeries::new(run, 6 * unit, 5 * unit, pen))?
+                    }
+                    Pen::Dots => {}
+                }
+            }
+            let entry = chart.draw_series(dots)?.label(&series.name);
+            match series.pen {
+                Pen::Dots => {
+                    entry.legend(move |(x, y)| Circle::new((x + 10 * unit, y), 5 * unit, pen.filled()))
+                }
+                _ => entry.legend(move |(x, y)| PathElement::new([(x, y), (x + 20 * unit, y)], pen)),
+            };
         }
         if self.series.len() > 1 {
             chart
                 .configure_series_labels()
-                .position(SeriesLabelPosition::UpperRight)
+                .position(emptiest_corner(points()))
                 .legend_area_size(26 * OVERSIZE)
                 .margin(6 * OVERSIZE)
                 .label_font(font(16))
@@ -129,4 +160,18 @@ impl Plot<'_> {
         }
         Ok(area.present()?)
     }
+}
+
+/// The upper or lower corner with the fewest points near it.
+fn emptiest_corner<'a>(points: impl Iterator<Item = &'a (f64, f64)> + Clone) -> SeriesLabelPosition {
+    use SeriesLabelPosition::{LowerLeft, LowerRight, UpperLeft, UpperRight};
+    let points = points.map(|&point| DVec2::from(point));
+    let (low, high) =
+        points.clone().fold((DVec2::MAX, DVec2::MIN), |(low, high), p| (low.min(p), high.max(p)));
+    let crowd = |corner: DVec2| {
+        points.clone().filter(|&p| ((p - low) / (high - low) - corner).abs().max_element() < 0.3).count()
+    };
+    let corners =
+        [(DVec2::ONE, UpperRight), (DVec2::Y, UpperLeft), (DVec2::X, LowerRight), (DVec2::ZERO, LowerLeft)];
+    corners.into_iter().min_by_key(|(corner, _)| crowd(*corner)).map_or(UpperRight, |(_, position)| position)
 }

@@ -52,13 +52,13 @@ fn ring(surface: &Surface, fan: &[[u32; 3]]) -> Option<(Vec<(u32, f64)>, f64)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Waterbomb;
+    use flexure_pattern::{Generator, Waterbomb};
 
     #[test]
     fn a_base_is_crossed_along_its_three_lines() {
         // A E B / O / C F D, row by row.
         let base = Waterbomb { rows: 1, columns: 1.0, angle: 50.0, ..Waterbomb::default() };
-        let (surface, _) = Surface::new(&base.mesh().unwrap()).unwrap();
+        let (surface, _) = Surface::new(&Generator::Waterbomb(base).mesh().unwrap().0, 0.0).unwrap();
         assert_eq!(opposite_neighbours(&surface), [[0, 6], [1, 5], [2, 4]]);
     }
 }

@@ -1,21 +1,28 @@
-//! Crease-pattern generators, and the springs of a folded sheet. Nothing here knows about files.
+//! The mechanics of sheets. Nothing here knows about files.
+//!
+//! A sheet is either masses and springs, from a [`SpringModel`], or a [`Material`]. The latter's
+//! [`Mechanics`] hold its rest shape, and give its energies: a membrane, hinges at all edges, and for plate
+//! theory a remainder of bending in each triangle.
 
 mod across;
+mod angle;
+mod folding;
+mod hinges;
+mod material;
+mod mechanics;
+mod membrane;
+mod plate;
+mod pressure;
 mod springs;
-mod waterbomb;
+mod ties;
 
+pub use folding::{Folded, Folding};
+pub use hinges::Hinges;
+pub use material::{Material, Panels, Preset};
+pub use mechanics::{Joint, Mechanics};
+pub use pressure::Pressure;
 pub use springs::{Bending, SpringCounts, SpringModel, Symmetry};
-pub use waterbomb::{Closure, Waterbomb};
+pub use ties::Ties;
 
-/// A generator's parameter that cannot be used.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("`{parameter}` {problem}")]
-pub struct PatternError {
-    /// Its name.
-    pub parameter: &'static str,
-    /// What is wrong, and what to do.
-    pub problem: String,
-}
-
-/// The most vertices that a generator makes.
-pub const MOST_VERTICES: usize = 5_000_000;
+#[cfg(test)]
+mod tests;

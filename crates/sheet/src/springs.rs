@@ -76,9 +76,9 @@ impl Bending {
             Self::Single(_) => 0,
             Self::Bi { .. } => usize::from(Symmetry::of_hinge(hinge) == Symmetry::Asymmetric),
             Self::Tri { .. } => Symmetry::of_hinge(hinge) as usize,
-            Self::ByFold { .. } => match edge.assignment {
+            Self::ByFold { .. } => match edge.role.assignment {
                 Assignment::Unassigned => {
-                    fold_class(Assignment::of_angle(flexure_geometry::fold_angle(hinge)))
+                    fold_class(Assignment::of_angle(flexure_geometry::fold_angle(hinge), Assignment::FLAT))
                 }
                 assignment => fold_class(assignment),
             },
@@ -149,14 +149,14 @@ impl SpringModel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Waterbomb;
+    use flexure_pattern::{Generator, Waterbomb};
 
     fn counts(bending: Bending, round: impl Fn(DVec3) -> DVec3) -> Vec<(&'static str, usize)> {
         let pattern = Waterbomb { columns: 3.5, angle: 36.0, trim_corner: true, ..Waterbomb::default() };
-        let mut mesh = pattern.mesh().unwrap();
+        let mut mesh = Generator::Waterbomb(pattern).mesh().unwrap().0;
         mesh.positions.iter_mut().for_each(|p| *p = round(*p));
-        let (springs, counts) =
-            SpringModel { stretch: 80.0, bending, across: 0.0 }.springs(&Surface::new(&mesh).unwrap().0);
+        let (springs, counts) = SpringModel { stretch: 80.0, bending, across: 0.0 }
+            .springs(&Surface::new(&mesh, Assignment::FLAT).unwrap().0);
         assert_eq!(springs.len(), counts.0.iter().map(|class| class.1).sum::<usize>());
         counts.0[1..].to_vec()
     }

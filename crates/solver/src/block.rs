@@ -3,7 +3,7 @@
 use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
 
 use bytemuck::{Pod, Zeroable};
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 /// Three unknowns, such as a vertex's position. The fourth lane is always zero, so that a block
 /// loads, adds and stores as one 256-bit vector.
@@ -90,4 +90,25 @@ impl SubAssign for Block {
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
     }
+}
+
+/// The matrix a bᵀ.
+#[inline(always)]
+pub fn outer(a: DVec3, b: DVec3) -> DMat3 {
+    DMat3::from_cols(a * b.x, a * b.y, a * b.z)
+}
+
+/// The matrix of v ×.
+#[inline(always)]
+pub fn crossing(v: DVec3) -> DMat3 {
+    DMat3::from_cols(v.cross(DVec3::X), v.cross(DVec3::Y), v.cross(DVec3::Z))
+}
+
+pub(crate) fn dot(a: &[Block], b: &[Block]) -> f64 {
+    a.iter().zip(b).fold(Block::ZERO, |sum, (&a, &b)| sum + a * b).sum()
+}
+
+/// `to` += `amount` · `from`
+pub(crate) fn add(to: &mut [Block], from: &[Block], amount: f64) {
+    to.iter_mut().zip(from).for_each(|(to, &from)| *to += from * amount);
 }

@@ -1,5 +1,7 @@
 //! What the solver asks of each kind of energy.
 
+use std::any::Any;
+
 use glam::DMat3;
 
 use crate::block::Block;
@@ -10,7 +12,7 @@ use crate::sparse::{Columns, Pattern};
 ///
 /// The solver calls the `add_` methods once for each [`Part`], possibly at the same time. A call
 /// evaluates every term that touches the part, and adds only to what the part owns.
-pub trait Energy: Send + Sync {
+pub trait Energy: Any + Send + Sync {
     /// Lists each pair of blocks that share a term, in the caller's numbering.
     fn couplings(&self, visit: &mut dyn FnMut(u32, u32));
 
@@ -22,6 +24,19 @@ pub trait Energy: Send + Sync {
 
     /// Adds the second derivative, or the stand-in that `tangent` asks for.
     fn add_hessian(&self, part: &Part, at: At, tangent: Tangent, columns: &mut Columns<DMat3>);
+
+    /// Adds the forces, along their directions at `from`, of the strains at `to` beyond their linear
+    /// prediction. Solving against them bends a step along the valley of a stiff energy.
+    fn add_excess(&self, _part: &Part, _step: Stress, _forces: &mut [Block]) {}
+
+    /// Tells it of a state that was accepted, for what depends on the way there, such as a count of turns.
+    /// Returns whether that changes its value or gradient there.
+    fn track(&mut self, _x: &[Block]) -> bool {
+        false
+    }
+
+    /// Forgets the states that it was told of.
+    fn rewind(&mut self) {}
 
     /// Whether [`Self::add_bound`] is implemented. Without it, only Newton's method applies.
     fn is_bounded(&self) -> bool {
@@ -98,5 +113,20 @@ impl Layout<'_> {
     /// The extra block that holds a renumbered turning block's [orientation](Block::orientation).
     pub fn orientation(&self, block: u32) -> u32 {
         (self.places.len() + self.turning.partition_point(|&other| other < block)) as u32
+    }
+}
+
+/// A share that runs from 0 to 1 between two times, and on beyond them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ramp(pub [f64; 2]);
+
+impl Ramp {
+    /// For values that do not change.
+    pub const STILL: Self = Self([0.0, f64::INFINITY]);
+
+    /// The value at a time, of one that runs between these two.
+    #[inline(always)]
+    pub fn at(self, time: f64, [from, to]: [f64; 2]) -> f64 {
+        from + (to - from) * ((time - self.0[0]) / (self.0[1] - self.0[0]))
     }
 }

@@ -1,10 +1,11 @@
 //! Minimisers and time steps for a sum of energies over blocks of unknowns.
 //!
 //! A [`System`] is the fixed part: masses, held axes and a list of [`Energy`] terms. A [`Motion`] steps
-//! it through time, [`Statics`] follows its equilibrium under load, and [`System::modes`] and
+//! it through time, [`Statics`] follows its equilibrium under load, and [`View::modes`] and
 //! [`System::buckling`] find its spectrum. Nothing here knows about paper, beams or files.
 
 mod block;
+mod derivatives;
 mod diffusion;
 mod drive;
 mod energy;
@@ -16,17 +17,22 @@ mod spectrum;
 mod springs;
 mod statics;
 mod system;
+mod terms;
 mod turning;
+mod view;
 
-pub use block::Block;
+pub use block::{Block, crossing, outer};
+pub use derivatives::derivative_errors;
 pub use diffusion::Diffusion;
 pub use drive::Drive;
-pub use energy::{At, Energy, Layout, Stress, Tangent};
+pub use energy::{At, Energy, Layout, Ramp, Stress, Tangent};
 pub use minimise::{Accuracy, Method, Settings, Stop};
 pub use motion::{Integrator, Motion, StepFailure, StepReport, Stepping};
 pub use parallel::{Part, vectorised};
 pub use sparse::{Columns, Pattern, Slot};
 pub use spectrum::{Mode, SpectrumError};
 pub use springs::{Spring, Springs};
-pub use statics::{Settled, Settling, Statics, Unsettled};
-pub use system::{System, TooLarge, Unknown};
+pub use statics::{Care, Settled, Settling, Statics, Tracer, Unsettled};
+pub use system::{Kind, System, TooLarge, Unknown};
+pub use terms::{ABSENT, Stencil, Term, Terms};
+pub use view::View;

@@ -5,14 +5,15 @@
 
 use std::f64::consts::SQRT_2;
 
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::block::Block;
 use crate::drive::Drive;
 use crate::minimise::{Accuracy, Minimiser, Objective, Point, Settings, larger};
 use crate::parallel::vectorised;
-use crate::system::{System, TooLarge};
+use crate::system::{Kind, System, TooLarge};
+use crate::view::View;
 
 /// A step that fails is halved, at most this many times over.
 const MOST_HALVINGS: u32 = 10;
@@ -153,24 +154,35 @@ impl Motion {
         self.steps as f64 * self.stepping.time_step
     }
 
-    /// Where a block is.
-    pub fn position(&self, block: u32) -> DVec3 {
-        self.state.x[self.system.places[block as usize] as usize].vector()
+    /// In seconds.
+    pub fn time_step(&self) -> f64 {
+        self.stepping.time_step
     }
 
-    /// How a turning block is turned.
-    pub fn orientation(&self, block: u32) -> DQuat {
-        self.system.orientation(&self.state.x, block)
+    /// The state now.
+    pub fn view(&self) -> View<'_> {
+        View {
+            system: &self.system,
+            x: &self.state.x,
+            time: self.time(),
+            elastic_energy: self.state.elastic_energy,
+        }
+    }
+
+    /// The system, to change what its energies aim at.
+    pub fn system_mut(&mut self) -> &mut System {
+        &mut self.system
+    }
+
+    /// Gives a block a velocity along its free axes.
+    pub fn launch(&mut self, block: u32, velocity: DVec3) {
+        let (place, velocity) = (self.system.places[block as usize] as usize, Block::from(velocity));
+        self.state.velocity[place] = velocity - velocity * self.system.held_axes(place);
     }
 
     /// How fast a block moves; zero along held axes.
     pub fn velocity(&self, block: u32) -> DVec3 {
         self.state.velocity[self.system.places[block as usize] as usize].vector()
-    }
-
-    /// The sum of the system's energies, in joules.
-    pub fn elastic_energy(&self) -> f64 {
-        self.state.elastic_energy
     }
 
     /// Σ m v² / 2 over the free axes, in joules.
@@ -182,10 +194,8 @@ impl Motion {
     /// The potential of gravity on the blocks that can move, from zero at the start, in joules.
     pub fn gravity_energy(&self) -> f64 {
         let blocks = self.state.x.iter().zip(&self.system.start).zip(&self.system.masses);
-        let moving = (0..).zip(blocks).filter(|(i, _)| self.system.turning.binary_search(i).is_err());
-        let risen = moving
-            .map(|(_, block)| block)
-            .fold(Block::ZERO, |sum, ((&x, &start), &mass)| sum + (start - x) * mass);
+        let points = blocks.zip(&self.system.kinds).filter(|&(_, &kind)| kind == Kind::Position);
+        let risen = points.fold(Block::ZERO, |sum, (((&x, &start), &mass), _)| sum + (start - x) * mass);
         risen.vector().dot(self.stepping.gravity) + 0.0
     }
 
@@ -253,6 +263,7 @@ impl Motion {
             error,
         })?;
         std::mem::swap(&mut self.state, &mut self.trial);
+        self.system.track(&self.state.x);
         report.substeps += 1;
         report.error = larger(report.error, error);
         Ok(())
@@ -352,11 +363,8 @@ fn scale(blocks: &mut [Block], factor: f64) {
 /// left to the solve: against a turning block's slight inertia they would predict nonsense.
 fn accelerate(system: &System, gravity: DVec3, drive: &dyn Drive, time: f64, h: f64, velocity: &mut [Block]) {
     let velocity = &mut velocity[..system.free()];
-    let mut turning = system.turning.iter().map(|&block| block as usize).peekable();
-    for (block, velocity) in velocity.iter_mut().enumerate() {
-        if turning.next_if_eq(&block).is_none() {
-            *velocity += (gravity * h).into();
-        }
+    for (velocity, _) in velocity.iter_mut().zip(&system.kinds).filter(|&(_, &kind)| kind == Kind::Position) {
+        *velocity += (gravity * h).into();
     }
     drive.forces(time, &mut |block, force| {
         let place = system.places[block as usize];

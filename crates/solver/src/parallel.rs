@@ -4,6 +4,9 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
+use glam::DVec3;
+
+use crate::block::Block;
 
 /// Below this many blocks, handing a pass to another thread costs more than it saves.
 const SMALLEST_PART: usize = 2000;
@@ -16,6 +19,16 @@ pub struct Part {
     pub index: usize,
     /// The blocks that it owns.
     pub blocks: Range<usize>,
+}
+
+impl Part {
+    /// Adds to a block's entry in this part's share of a vector, if the block is this part's.
+    #[inline(always)]
+    pub fn add(&self, share: &mut [Block], block: u32, value: DVec3) {
+        if let Some(own) = share.get_mut((block as usize).wrapping_sub(self.blocks.start)) {
+            *own += value.into();
+        }
+    }
 }
 
 /// The free blocks, cut into parts of equal size, and then one part for the held blocks.

@@ -7,10 +7,11 @@
 use glam::{DMat3, DVec3};
 use nalgebra::DMatrix;
 
-use crate::block::Block;
+use crate::block::{Block, add, dot};
 use crate::energy::{Stress, Tangent};
 use crate::sparse::{Cholesky, Matrix, Precision, cholesky};
-use crate::system::{System, TooLarge};
+use crate::system::{Kind, System, TooLarge};
+use crate::view::View;
 
 /// Of a vector's residual; its eigenvalue's error is about the square of this.
 const TOLERANCE: f64 = 1e-5;
@@ -41,25 +42,31 @@ pub enum SpectrumError {
 
 type Vector = Vec<Block>;
 
-fn dot(a: &[Block], b: &[Block]) -> f64 {
-    a.iter().zip(b).fold(Block::ZERO, |sum, (&a, &b)| sum + a * b).sum()
-}
-
-fn add(to: &mut [Block], from: &[Block], amount: f64) {
-    to.iter_mut().zip(from).for_each(|(to, &from)| *to += from * amount);
+impl View<'_> {
+    /// The lowest `count` modes about this state, or as many as there are. `shift`, as in
+    /// [`Settling`](crate::Settling), must be positive if the system can move freely; each such motion
+    /// is a mode of about zero. A point that no energy gives a mass has its block's.
+    pub fn modes(&self, count: usize, shift: f64) -> Result<Vec<Mode>, SpectrumError> {
+        let system = self.system;
+        let (mut mass, mut stiffness) = (Matrix::new(&system.pattern), Matrix::new(&system.pattern));
+        system.assemble(0.0, &mut mass, |energy, part, columns| energy.add_mass(part, columns));
+        for block in (0..system.free()).filter(|&block| system.kinds[block] == Kind::Position) {
+            if mass.diagonal(&system.pattern, block) == DMat3::ZERO {
+                mass.columns(&system.pattern)
+                    .add_diagonal(block as u32, DMat3::IDENTITY * system.masses[block]);
+            }
+        }
+        system.assemble_hessian(0.0, self.x, self.time, Tangent::EXACT, &mut stiffness);
+        stiffness.values.iter_mut().zip(&mass.values).for_each(|(k, m)| *k += *m * shift);
+        let pairs = Pencil::new(system, stiffness, mass)?.largest(count)?;
+        Ok(pairs.into_iter().map(|(theta, v)| system.mode(theta.recip() - shift, &v)).collect())
+    }
 }
 
 impl System {
-    /// The lowest `count` modes about the start, or as many as there are. `shift`, as in
-    /// [`Settling`](crate::Settling), must be positive if the system can move freely; each such motion
-    /// is a mode of about zero.
-    pub fn modes(&self, count: usize, shift: f64) -> Result<Vec<Mode>, SpectrumError> {
-        let mut mass = Matrix::new(&self.pattern);
-        self.assemble(0.0, &mut mass, |energy, part, columns| energy.add_mass(part, columns));
-        let mut stiffness = self.stiffness(0.0, Tangent::EXACT);
-        stiffness.values.iter_mut().zip(&mass.values).for_each(|(k, m)| *k += *m * shift);
-        let pairs = Pencil::new(self, stiffness, mass)?.largest(count)?;
-        Ok(pairs.into_iter().map(|(theta, v)| self.mode(theta.recip() - shift, &v)).collect())
+    /// The system as it starts.
+    pub fn at_start(&self) -> View<'_> {
+        View { system: self, x: &self.start, time: 0.0, elastic_energy: 0.0 }
     }
 
     /// The lowest `count` positive multiples of a load at which the start buckles, or as many as there
@@ -129,7 +136,8 @@ impl<'a> Pencil<'a> {
     }
 
     fn times(&self, which: usize, vector: &[Block]) -> Vector {
-        let mut product = self.matrices[which].times(&self.system.pattern, vector);
+        let mut product = vec![Block::ZERO; vector.len()];
+        self.matrices[which].times(&self.system.pattern, vector, &mut product);
         self.system.clear_held(&mut product);
         product
     }

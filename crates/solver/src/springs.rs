@@ -202,6 +202,16 @@ impl Energy for Springs {
         );
     }
 
+    fn add_excess(&self, part: &Part, Stress { from, to }: Stress, forces: &mut [Block]) {
+        self.for_each(part, |Spring { ends, stiffness, .. }, _| {
+            let [old, new] = [from, to].map(|x| (x[ends[0] as usize] - x[ends[1] as usize]).vector());
+            let along = old.normalize_or_zero();
+            let force = along * (stiffness * (new.length() - along.dot(new)));
+            part.add(forces, ends[0], force);
+            part.add(forces, ends[1], -force);
+        });
+    }
+
     fn is_bounded(&self) -> bool {
         true
     }
@@ -230,7 +240,7 @@ mod tests {
         let unknown = |i: u32| Unknown {
             start: random_vector(&mut random),
             mass: 1.0,
-            turning: false,
+            kind: crate::Kind::Position,
             held: BVec3::splat(i % 50 < 2),
         };
         let unknowns: Vec<Unknown> = (0..9000).map(unknown).collect();

@@ -1,5 +1,7 @@
 //! The fixed part of a problem, arranged for the solver.
 
+use std::any::Any;
+
 use glam::{BVec3, DMat3, DQuat, DVec3};
 
 use crate::block::Block;
@@ -7,15 +9,26 @@ use crate::energy::{At, Energy, Layout, Tangent};
 use crate::parallel::{Part, Parts};
 use crate::sparse::{Columns, Entry, Graph, Matrix, Pattern, Tree, dissect};
 
+/// What a block's unknowns are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A point, in metres.
+    Position,
+    /// A rotation, in radians about the fixed axes.
+    Turn,
+    /// Three small angles within the body, in radians.
+    Slopes,
+}
+
 /// One block of three unknowns.
 #[derive(Clone, Copy, Debug)]
 pub struct Unknown {
     /// Where it starts, in metres. A turning block starts at zero.
     pub start: DVec3,
-    /// In kilograms, or for a turning block kg·m² about any axis; positive.
+    /// In kilograms, or for angles kg·m²; positive.
     pub mass: f64,
-    /// Whether it is a rotation, in radians about the fixed axes.
-    pub turning: bool,
+    /// What it is.
+    pub kind: Kind,
     /// The axes along which a support decides its position.
     pub held: BVec3,
 }
@@ -40,8 +53,9 @@ pub struct System {
     pub(crate) start: Vec<Block>,
     /// The turning blocks, in order.
     pub(crate) turning: Vec<u32>,
-    /// For each block, the metres that one of its units counts as. Empty if none turns.
+    /// For each block, the metres that one of its units counts as. Empty if all are positions.
     levers: Vec<f64>,
+    pub(crate) kinds: Vec<Kind>,
     /// Of the free blocks, which come first.
     pub(crate) masses: Vec<f64>,
     /// For each free block, 1 on the axes that move. `None` if no block is held in part.
@@ -87,7 +101,7 @@ impl System {
         let parts = Parts::new(free.len(), blocks.len());
         let turning: Vec<u32> = (0..)
             .zip(&blocks)
-            .filter(|&(_, &block)| unknowns[block].turning)
+            .filter(|&(_, &block)| unknowns[block].kind == Kind::Turn)
             .map(|(place, _)| place)
             .collect();
         for energy in &mut energies {
@@ -101,14 +115,19 @@ impl System {
 
         let moving = || blocks[..free.len()].iter().map(|&block| &unknowns[block]);
         let axes = |unknown: &Unknown| DVec3::from(!unknown.held).into();
-        let corners =
-            unknowns.iter().filter(|unknown| !unknown.turning).map(|unknown| (unknown.start, unknown.start));
+        let corners = unknowns
+            .iter()
+            .filter(|unknown| unknown.kind == Kind::Position)
+            .map(|unknown| (unknown.start, unknown.start));
         let (low, high) = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         let upright = turning.iter().map(|_| Block(DQuat::IDENTITY.to_array()));
-        let lever = |&block: &usize| if unknowns[block].turning { low.distance(high) } else { 1.0 };
+        let kinds: Vec<Kind> = blocks.iter().map(|&block| unknowns[block].kind).collect();
+        let has_angles = kinds.iter().any(|&kind| kind != Kind::Position);
+        let lever = |&kind: &Kind| if kind == Kind::Position { 1.0 } else { low.distance(high) };
         Self {
             start: blocks.iter().map(|&block| unknowns[block].start.into()).chain(upright).collect(),
-            levers: blocks.iter().filter(|_| !turning.is_empty()).map(lever).collect(),
+            levers: kinds.iter().filter(|_| has_angles).map(lever).collect(),
+            kinds,
             turning,
             masses: moving().map(|unknown| unknown.mass).collect(),
             free_axes: moving().any(|unknown| unknown.held.any()).then(|| moving().map(axes).collect()),
@@ -119,6 +138,20 @@ impl System {
             tree,
             energies,
         }
+    }
+
+    /// The first energy of a type.
+    pub fn energy<E: Energy>(&self) -> Option<&E> {
+        self.energies.iter().find_map(|energy| (energy.as_ref() as &dyn Any).downcast_ref())
+    }
+
+    /// The first energy of a type, to change its constants.
+    pub fn energy_mut<E: Energy>(&mut self) -> Option<&mut E> {
+        self.energies.iter_mut().find_map(|energy| (energy.as_mut() as &mut dyn Any).downcast_mut())
+    }
+
+    pub(crate) fn track(&mut self, x: &[Block]) -> bool {
+        self.energies.iter_mut().map(|energy| usize::from(energy.track(x))).sum::<usize>() > 0
     }
 
     /// How many blocks can move.

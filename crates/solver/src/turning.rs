@@ -26,10 +26,4 @@ impl System {
             to[slot] = Block((turn * from[slot].orientation()).normalize().to_array());
         }
     }
-
-    /// The orientation of one of the caller's blocks; none if it is not a turning one.
-    pub(crate) fn orientation(&self, x: &[Block], block: u32) -> DQuat {
-        let nth = self.turning.binary_search(&self.places[block as usize]);
-        nth.map_or(DQuat::IDENTITY, |nth| x[self.places.len() + nth].orientation())
-    }
 }

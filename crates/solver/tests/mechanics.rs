@@ -17,7 +17,7 @@ fn bob(stiffness: f64, rest_length: f64, held: BVec3, stepping: Stepping) -> Mot
     let unknowns = [(DVec3::ZERO, BVec3::TRUE), (DVec3::X, held)].map(|(start, held)| Unknown {
         start,
         mass: 1.0,
-        turning: false,
+        kind: flexure_solver::Kind::Position,
         held,
     });
     let springs = Springs::new(vec![Spring { ends: [0, 1], stiffness, rest_length }]);
@@ -40,7 +40,7 @@ fn each_integrator_has_its_order_on_a_damped_oscillator() {
     for (integrator, order) in [(Integrator::ImplicitEuler, 1.0), (Integrator::TrBdf2, 2.0)] {
         let [coarse, fine] = [2000, 4000].map(|steps| {
             let stepping = Stepping { damping: c, ..stepping(integrator, 1.0 / steps as f64, DVec3::ZERO) };
-            (after(steps, bob(k, 0.9, BVec3::FALSE, stepping), &()).position(1).x - due).abs()
+            (after(steps, bob(k, 0.9, BVec3::FALSE, stepping), &()).view().position(1).x - due).abs()
         });
         assert!(((coarse / fine).log2() - order).abs() < 0.1, "{integrator:?}: {coarse:e}, {fine:e}");
     }
@@ -54,9 +54,9 @@ fn a_stiff_pendulum_keeps_its_period_and_its_energy() {
         after(200, bob(1e10, 1.0, BVec3::FALSE, stepping(integrator, period / 200.0, DVec3::Z * -10.0)), &())
     };
     let (second, first) = (swing(Integrator::TrBdf2), swing(Integrator::ImplicitEuler));
-    assert!(second.position(1).distance(DVec3::X) < 2e-3);
-    assert!((second.kinetic_energy() + second.elastic_energy() + second.gravity_energy()).abs() < 0.02);
-    assert!(first.position(1).z < -0.1);
+    assert!(second.view().position(1).distance(DVec3::X) < 2e-3);
+    assert!((second.kinetic_energy() + second.view().elastic_energy + second.gravity_energy()).abs() < 0.02);
+    assert!(first.view().position(1).z < -0.1);
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn tiny_steps_still_feel_the_springs() {
         let solver = Settings { method, ..Settings::default() };
         let stepping = Stepping { solver, ..stepping(Integrator::TrBdf2, 1e-3, DVec3::ZERO) };
         let motion = after(1000, bob(4.0, 0.9, BVec3::FALSE, stepping), &());
-        assert!((motion.position(1).x - 0.9 - 0.1 * 2.0_f64.cos()).abs() < 1e-5, "{method:?}");
+        assert!((motion.view().position(1).x - 0.9 - 0.1 * 2.0_f64.cos()).abs() < 1e-5, "{method:?}");
     }
 }
 
@@ -88,8 +88,9 @@ fn a_slider_settles_where_forces_balance() {
     for method in METHODS {
         let mut stepping = Stepping { damping: 8.0, ..stepping(Integrator::TrBdf2, 0.05, DVec3::ZERO) };
         stepping.solver.method = method;
-        let end =
-            after(400, bob(20.0, 1.0, BVec3::new(false, false, true), stepping), &PullAndLift).position(1);
+        let end = after(400, bob(20.0, 1.0, BVec3::new(false, false, true), stepping), &PullAndLift)
+            .view()
+            .position(1);
         assert_eq!((end.y, end.z), (0.0, 0.6));
         assert!((20.0 * (end.length() - 1.0) * end.x / end.length() - 3.0).abs() < 1e-7, "{method:?}");
     }
@@ -103,7 +104,10 @@ fn a_step_that_is_too_hard_is_subdivided() {
     let mut motion = bob(1e8, 1.0, BVec3::FALSE, stepping);
     let report = motion.step(&()).unwrap();
     assert!(report.substeps > 1 && report.error <= 1e-8);
-    assert!((motion.kinetic_energy() + motion.gravity_energy()).abs() < 0.02 && motion.position(1).z < -0.6);
+    assert!(
+        (motion.kinetic_energy() + motion.gravity_energy()).abs() < 0.02
+            && motion.view().position(1).z < -0.6
+    );
 }
 
 #[test]
@@ -113,5 +117,5 @@ fn a_step_that_cannot_converge_fails_and_changes_nothing() {
     let mut motion = bob(1e3, 0.7, BVec3::FALSE, stepping);
     let failure = motion.step(&()).unwrap_err();
     assert!(failure.block == 1 && failure.error > 1e-30);
-    assert_eq!((motion.position(1), motion.velocity(1), motion.time()), (DVec3::X, DVec3::ZERO, 0.0));
+    assert_eq!((motion.view().position(1), motion.velocity(1), motion.time()), (DVec3::X, DVec3::ZERO, 0.0));
 }

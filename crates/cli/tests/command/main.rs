@@ -3,6 +3,7 @@
 mod errors;
 mod meshes;
 mod outputs;
+mod patterns;
 
 use std::path::PathBuf;
 use std::process::Command;

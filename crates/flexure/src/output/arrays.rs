@@ -25,6 +25,13 @@ pub(super) fn npz(results: &Results, path: &Path, to: &mut Staging) -> io::Resul
         }
         results.sheet().iter().try_for_each(|surface| add_creases(&mut archive, results, surface))?;
         results.skeleton().iter().try_for_each(|skeleton| add_frame(&mut archive, results, skeleton))?;
+        results.frequencies().iter().try_for_each(|values| archive.list("frequencies", values))?;
+        results.buckling_factors().iter().try_for_each(|values| archive.list("buckling_factors", values))?;
+        if let Some((_, steps)) = results.curve() {
+            archive
+                .list("displacements", &Vec::from_iter(steps.iter().filter_map(|step| step.displacement)))?;
+            archive.list("forces", &Vec::from_iter(steps.iter().filter_map(|step| step.force)))?;
+        }
         archive.finish()
     })
 }
@@ -32,8 +39,7 @@ pub(super) fn npz(results: &Results, path: &Path, to: &mut Staging) -> io::Resul
 fn add_creases(archive: &mut Archive<&mut Stream>, results: &Results, surface: &Surface) -> io::Result<()> {
     let creases: Vec<[u32; 2]> = surface.creases().map(|edge| edge.ends).collect();
     archive.indices("creases", &creases)?;
-    // Springs pull each crease back to the angle that it starts at.
-    archive.list("target_angles", &results.angles_at(&surface.positions))?;
+    archive.list("target_angles", &results.target_angles())?;
     archive.rows("fold_angles", &[results.times().len(), creases.len()], |frame| {
         Ok(results.angles_at(&results.mesh_at(frame)?))
     })
@@ -54,9 +60,7 @@ fn add_frame(archive: &mut Archive<&mut Stream>, results: &Results, skeleton: &S
         .rows("beam_axes", &[beams, 3, 3], |beam| Ok(DVec3::AXES.map(|axis| own(beam).axes * axis).into()))?;
     archive.rows("beam_sections", &[beams, 4], |beam| {
         Ok([own(beam).section].map(|s| [s.area, s.iy, s.iz, s.j]).into())
-    })?;
-    results.frequencies().iter().try_for_each(|values| archive.list("frequencies", values))?;
-    results.buckling_factors().iter().try_for_each(|values| archive.list("buckling_factors", values))
+    })
 }
 
 pub(super) fn csv(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {

@@ -11,7 +11,7 @@ use glam::DVec3;
 use super::staging::{Staging, folder_of};
 use crate::Results;
 use crate::error::extension;
-use crate::results::Content;
+use crate::results::{Content, degrees};
 use crate::skin::companion;
 
 const MOST_KEYS: usize = 1000;
@@ -122,7 +122,15 @@ pub(super) fn gltf(results: &Results, path: &Path, to: &mut Staging) -> io::Resu
 pub(super) fn fold(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
     let surface =
         results.sheet().ok_or_else(|| io::Error::other("FOLD holds sheets, and this is a frame"))?;
-    to.file(path, |out| results.with_animation(|animation| formats::fold::write(out, surface, animation)))
+    to.file(path, |out| {
+        results.with_animation(|animation| formats::fold::write(out, surface, animation, degrees))
+    })
+}
+
+pub(super) fn svg(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    let surface =
+        results.sheet().ok_or_else(|| io::Error::other("SVG holds flat patterns, and this is a frame"))?;
+    to.file(path, |out| formats::svg::write(out, surface))
 }
 
 /// A glTF skin comes back as its own file in its last shape; anything else as an animation.

@@ -4,6 +4,7 @@ mod arrays;
 mod meshes;
 mod paraview;
 mod pictures;
+mod plot;
 mod staging;
 
 use std::io;
@@ -34,12 +35,14 @@ const FORMATS: &[Format] = &[
     Format { extension: "ply", animated: false, write: meshes::ply },
     Format { extension: "off", animated: false, write: meshes::off },
     Format { extension: "tgf", animated: false, write: meshes::tgf },
+    Format { extension: "svg", animated: false, write: meshes::svg },
+    Format { extension: "plot.png", animated: false, write: plot::write },
     Format { extension: "png", animated: false, write: pictures::png },
     Format { extension: "gif", animated: true, write: pictures::gif },
 ];
 
 /// Files to write, each in the format that its extension names: `npz`, `csv`, `fold`, `glb`, `rig.glb`,
-/// `gltf`, `pvd`, `obj`, `stl`, `ply`, `off`, `tgf`, `png` or `gif`.
+/// `gltf`, `pvd`, `obj`, `stl`, `ply`, `off`, `tgf`, `svg`, `plot.png`, `png` or `gif`.
 ///
 /// Make this before a run, so that a bad path is found before the solve and not after it.
 pub struct Outputs(Vec<(PathBuf, &'static Format)>);

@@ -14,7 +14,7 @@ use super::staging::Staging;
 use crate::results::Content;
 use crate::scene::Colouring;
 use crate::summary::rounded;
-use crate::{Error, Results};
+use crate::{Error, Results, Trouble};
 
 const STILL_SIZE: [usize; 2] = [1200, 900];
 const ANIMATION_SIZE: [usize; 2] = [640, 480];
@@ -47,7 +47,13 @@ impl Results {
     /// The mesh in a shot, and a frame's state.
     fn shot(&self, (frame, share): Shot) -> io::Result<(Vec<DVec3>, Option<State>)> {
         if self.sheet().is_some() {
-            return Ok((self.mesh_at(frame)?, None));
+            let mut mesh = self.mesh_at(frame)?;
+            if share != 1.0 {
+                mesh.iter_mut()
+                    .zip(self.mesh_at(self.end())?)
+                    .for_each(|(position, base)| *position = base.lerp(*position, share));
+            }
+            return Ok((mesh, None));
         }
         let mut state = self.state_at(frame)?;
         let nodes = state.positions.iter_mut().zip(&self.elements.fine.skeleton.nodes);
@@ -56,8 +62,9 @@ impl Results {
         Ok((self.mesh_in(&state), Some(state)))
     }
 
-    fn has_modes(&self) -> bool {
-        matches!(self.content, Content::Modes | Content::Buckling) && self.last() > 0
+    /// The frames of the modes that pictures show.
+    fn modes(&self) -> std::ops::Range<usize> {
+        self.end() + 1..self.end() + 1 + self.values.len().min(MOST_MODES)
     }
 
     /// Draws some frames to one scale, each with `label` before its caption.
@@ -85,8 +92,10 @@ fn view(results: &Results, points: &[DVec3]) -> View {
         return from(angles);
     }
     if let Some(surface) = results.sheet() {
-        let is_pattern = results.last() == 0 && surface.bounds().sides().dot(up.abs()) == 0.0;
-        return from(if is_pattern { [0.0, 90.0] } else { [35.0, 28.0] });
+        return match surface.front().filter(|_| results.last() == 0) {
+            Some(front) => View::new(front, 0.0, 90.0),
+            None => from([35.0, 28.0]),
+        };
     }
     let centre = points.iter().sum::<DVec3>() / points.len() as f64;
     let spread = |view: View| {
@@ -129,11 +138,12 @@ impl<'a> Stage<'a> {
 
         let (mut inks, mut welded) = Default::default();
         if let Some(surface) = results.sheet() {
-            let ink = |edge: u32| match (surface.edges[edge as usize].assignment, colour) {
+            let ink = |edge: u32| match (surface.edges[edge as usize].role.assignment, colour) {
                 (Assignment::Border, _) => Ink::Border,
                 (Assignment::Flat, _) => Ink::None,
                 (Assignment::Mountain, Colouring::Paper) => Ink::Shared(palette::MOUNTAIN),
                 (Assignment::Valley, Colouring::Paper) => Ink::Shared(palette::VALLEY),
+                (_, Colouring::Paper) => Ink::Shared(palette::HINGE),
                 _ => Ink::Shared(palette::OUTLINE),
             };
             inks = surface.triangle_edges.iter().map(|edges| edges.map(ink)).collect::<Vec<_>>();
@@ -169,7 +179,8 @@ impl<'a> Stage<'a> {
     }
 
     fn marks(&self, frame: usize, mesh: &[DVec3], state: Option<&State>) -> Vec<Mark> {
-        let (results, actions, mut marks) = (self.results, &self.results.model.actions, Vec::new());
+        let (results, chapter) = (self.results, self.results.chapter(frame));
+        let (actions, mut marks) = (&chapter.actions, trouble_marks(results));
         let (points, blocks) =
             state.map_or((mesh, 1), |state| (&state.positions[..results.elements.joints], 2));
         let numbered = results.last() == 0 && points.len() <= MOST_NUMBERED;
@@ -187,15 +198,15 @@ impl<'a> Stage<'a> {
             .zip(actions.held.chunks(blocks))
             .filter(|(_, held)| held.iter().any(|axes| axes.any()));
         marks.extend(held.map(|(&point, _)| Mark::Dot(point, palette::SUPPORT)));
-        let time = if matches!(results.content, Content::Motion | Content::Loading) {
-            results.times()[frame]
+        let time = if results.last() > 0 && frame <= results.end() {
+            results.times()[frame] - chapter.time
         } else {
-            f64::MAX
+            actions.end()
         };
         for load in actions
             .forces
             .iter()
-            .filter(|load| load.at(time) != DVec3::ZERO && results.content != Content::Modes)
+            .filter(|load| load.at(time) != DVec3::ZERO && chapter.content != Content::Modes)
         {
             for block in
                 load.blocks.iter().step_by(load.blocks.len().div_ceil(40)).map(|&(block, _)| block as usize)
@@ -212,28 +223,44 @@ impl<'a> Stage<'a> {
 
     fn caption(&self, frame: usize) -> String {
         let (results, times) = (self.results, self.results.times());
-        match (results.content, frame) {
-            (Content::Motion, _) => format!(
-                "t = {:.*} s",
-                (2.0 - times[results.last()].log10().floor()).clamp(0.0, 12.0) as usize,
-                times[frame]
-            ),
-            (Content::Modes, 1..) => format!("Mode {frame}: {} Hz", rounded(results.values[frame - 1])),
-            (Content::Buckling, 1..) => {
-                format!("Mode {frame}: {} times the loads", rounded(results.values[frame - 1]))
+        let mode = frame.saturating_sub(results.end());
+        match (results.chapter(frame), mode) {
+            (_, 1..) if results.content == Content::Modes => {
+                format!("Mode {mode}: {} Hz", rounded(results.values[mode - 1]))
+            }
+            (_, 1..) => format!("Mode {mode}: {} times the loads", rounded(results.values[mode - 1])),
+            (chapter, _) if chapter.content == Content::Motion => {
+                let decimals = (2.0 - chapter.actions.end().log10().floor()).clamp(0.0, 12.0) as usize;
+                format!("t = {:.decimals$} s", times[frame] - chapter.time)
             }
             _ => String::new(),
         }
     }
 }
 
+/// Rings around the troubles of a pattern that was only read, and their key.
+fn trouble_marks(results: &Results) -> Vec<Mark> {
+    let Some(sheet) = results.summary.sheet.as_ref().filter(|_| results.content == Content::Still) else {
+        return Vec::new();
+    };
+    let colour = |trouble: &Trouble| palette::TROUBLES[trouble.fault as usize];
+    let key = sheet
+        .troubles
+        .chunk_by(|a, b| a.fault == b.fault)
+        .map(|alike| Mark::Key(format!("{}: {}", alike[0].fault.plural(), alike.len()), colour(&alike[0])));
+    sheet
+        .troubles
+        .iter()
+        .take(2000)
+        .map(|trouble| Mark::Ring(trouble.position, colour(trouble)))
+        .chain(key)
+        .collect()
+}
+
 /// The last frame, or a grid of the modes.
 pub(super) fn png(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    let frames = if results.has_modes() {
-        1..=results.last().min(MOST_MODES)
-    } else {
-        results.last()..=results.last()
-    };
+    let frames =
+        if results.modes().is_empty() { results.last()..results.last() + 1 } else { results.modes() };
     let shots: Vec<Shot> = frames.map(|frame| (frame, 1.0)).collect();
     let (columns, [width, height]) =
         ((shots.len() as f64).sqrt().ceil() as usize, results.picture.size.unwrap_or(STILL_SIZE));
@@ -244,12 +271,12 @@ pub(super) fn png(results: &Results, path: &Path, to: &mut Staging) -> io::Resul
 
 /// The frames in turn, or one swing of each mode.
 pub(super) fn gif(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    let (seconds, shots): (f64, Vec<Shot>) = if results.has_modes() {
-        let (modes, swing) =
-            (results.last().min(MOST_MODES), |i: usize| (TAU * i as f64 / SWING as f64).sin());
-        (1.2 * modes as f64, (0..modes * SWING).map(|i| (1 + i / SWING, swing(i))).collect())
+    let (seconds, shots): (f64, Vec<Shot>) = if !results.modes().is_empty() {
+        let swing = |frame: usize| (0..SWING).map(move |i| (frame, (TAU * i as f64 / SWING as f64).sin()));
+        (1.2 * results.modes().len() as f64, results.modes().flat_map(swing).collect())
     } else {
-        let seconds = results.times()[results.last()].clamp(PLAYING_TIME[0], PLAYING_TIME[1]);
+        let least = PLAYING_TIME[0] * results.chapters.len() as f64;
+        let seconds = results.times()[results.last()].max(least).min(PLAYING_TIME[1]);
         let frames = sample_frames(results.times().len(), (seconds * FRAMES_A_SECOND) as usize);
         (seconds, frames.into_iter().map(|frame| (frame, 1.0)).collect())
     };

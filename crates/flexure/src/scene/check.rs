@@ -1,15 +1,18 @@
 //! The checks on a scene's numbers that need no geometry.
 
-use std::ops::RangeInclusive;
+use std::ops::{Mul, RangeInclusive};
 
 use flexure_solver::{Settings, Stop};
 use glam::DVec3;
 
+use super::sheet::SHARE;
 use super::{
-    Analysis, Dynamic, Fault, Hold, Load, Method, Picture, Scene, Solver, Springs, Support, Timeline,
+    Analysis, Dynamic, Fault, Geometry, Hold, Load, Method, Picture, Scene, Solver, Stage, Support, Timeline,
 };
+use crate::select::Selector;
 
 const MOST_STEPS: usize = 10_000_000;
+const MOST_FOLD_STEPS: usize = 10_000;
 const MOST_ITERATIONS: usize = 1_000_000;
 const MOST_MODES: usize = 200;
 const PIXELS: RangeInclusive<usize> = 64..=8192;
@@ -38,7 +41,14 @@ pub(super) fn positive(key: &str, value: f64, meaning: &str) -> Checked {
     require(value >= 1.0 / LARGEST, key, &format!("is below 1e-30; give {meaning}"))
 }
 
-fn not_negative(key: &str, value: f64) -> Checked {
+pub(super) fn elastic(young: f64, poisson: f64, density: f64) -> Checked {
+    positive("young", young, "Young's modulus in pascals")?;
+    positive("density", density, "it in kg/m³")?;
+    finite("poisson", poisson)?;
+    require(poisson > -1.0 && poisson <= 0.5, "poisson", "must be above −1 and at most 0.5")
+}
+
+pub(super) fn not_negative(key: &str, value: f64) -> Checked {
     finite(key, value)?;
     require(value >= 0.0, key, &format!("cannot be negative, as {value} is; give 0 for none"))
 }
@@ -55,17 +65,7 @@ impl Scene {
     pub(crate) fn check(&self) -> Checked {
         vectors("gravity", [&self.gravity])?;
         require(self.contact != Some(true), "contact", "is not available; remove it or set it to false")?;
-        if let Some(sheet) = &self.sheet {
-            sheet
-                .size
-                .iter()
-                .try_for_each(|&size| positive("sheet.size", size, "the longest side in metres"))?;
-            sheet
-                .springs
-                .iter()
-                .try_for_each(Springs::check)
-                .map_err(|fault| fault.under("sheet.springs"))?;
-        }
+        self.sheet.iter().try_for_each(|sheet| sheet.check()).map_err(|fault| fault.under("sheet"))?;
         self.frame.iter().try_for_each(|frame| frame.check()).map_err(|fault| fault.under("frame"))?;
         if let Some(size) = self.skin.as_ref().and_then(|skin| skin.size) {
             positive("skin.size", size, "the longest side in metres")?;
@@ -74,37 +74,167 @@ impl Scene {
         for (name, present) in [("frame", self.frame.is_some()), ("skin", self.skin.is_some())] {
             require(!(is_sheet && present), name, "cannot share a scene with a sheet; remove one of them")?;
         }
-        self.supports.iter().enumerate().try_for_each(|(i, support)| {
-            support.check(is_sheet).map_err(|fault| fault.under(format!("support.{i}")))
-        })?;
-        for (i, load) in self.loads.iter().enumerate() {
-            load.check(is_sheet, self.dynamic.is_none()).map_err(|fault| fault.under(format!("load.{i}")))?;
-        }
-        for (nth, (name, analysis)) in self.analyses().enumerate() {
-            require(nth == 0, name, "is a second analysis; keep one in each scene")?;
-            let checked = match analysis {
-                Analysis::Dynamic(dynamic) => dynamic.check(),
-                _ if is_sheet => {
-                    return require(
-                        false,
-                        name,
-                        "is for frames; for a spring sheet, use [dynamic] with `damping`",
-                    );
-                }
-                Analysis::Static(table) => count("steps", table.steps, 1..=MOST_STEPS),
-                Analysis::Modes(modes) | Analysis::Buckling(modes) => count("count", modes, 1..=MOST_MODES),
-            };
-            checked.map_err(|fault| fault.under(name))?;
-        }
+        let has_springs = self.sheet.as_ref().is_some_and(|sheet| sheet.springs.is_some());
+        require(self.rigid.is_empty() || self.has_material(), "rigid", FOR_MATERIAL)?;
+        each("rigid", &self.rigid, |faces| faces.selector().check())?;
+        let own = Stage {
+            supports: self.supports.clone(),
+            loads: self.loads.clone(),
+            creases: self.creases.clone(),
+            seams: self.seams.clone(),
+            ..self.own_stage()
+        };
+        self.check_stage(&own, true)?;
+        each("stage", &self.stages, |stage| self.check_stage(stage, false))?;
+        self.check_order(&own)?;
         let is_newton = matches!(self.solver.method, Method::Auto | Method::Newton);
-        require(is_sheet || is_newton, "solver.method", r#"must be "auto" or "newton" for a frame"#)?;
+        let only_moves =
+            has_springs && self.plans().iter().all(|plan| matches!(plan.analysis, Analysis::Dynamic(_)));
         require(
-            is_sheet || self.solver.iterations.is_none(),
+            only_moves || is_newton,
+            "solver.method",
+            r#"must be "auto" or "newton", except for a spring sheet in motion"#,
+        )?;
+        require(
+            only_moves || self.solver.iterations.is_none(),
             "solver.iterations",
-            "is for spring sheets; a frame is solved to a tolerance",
+            "is for a spring sheet in motion; all else is solved to a tolerance",
         )?;
         self.solver.check().map_err(|fault| fault.under("solver"))?;
         self.picture.check().map_err(|fault| fault.under("picture"))
+    }
+
+    fn has_material(&self) -> bool {
+        self.sheet.as_ref().is_some_and(|sheet| sheet.springs.is_none())
+    }
+
+    /// Checks a stage, or the scene's own tables if it is `shared`.
+    fn check_stage(&self, stage: &Stage, shared: bool) -> Checked {
+        let (is_sheet, first) =
+            (self.sheet.is_some(), self.stages.first().filter(|_| shared).unwrap_or(stage));
+        each("support", &stage.supports, |support| support.check(is_sheet))?;
+        each("load", &stage.loads, |load| load.check(is_sheet, first.dynamic.is_none()))?;
+        each("crease", &stage.creases, |crease| crease.check(shared))?;
+        each("seam", &stage.seams, |seam| seam.check())?;
+        for (name, count) in [("crease", stage.creases.len()), ("seam", stage.seams.len())] {
+            require(count == 0 || self.has_material(), name, FOR_MATERIAL)?;
+        }
+        require(is_sheet || !stage.rest, "rest", "is for sheets")?;
+        for (nth, analysis) in stage.analyses().enumerate() {
+            let name = analysis.name();
+            require(nth == 0, name, "is a second analysis; put each in a [[stage]] of its own")?;
+            match analysis {
+                Analysis::Fold(_) => {
+                    require(self.has_material(), name, FOR_MATERIAL)?;
+                    require(
+                        stage.loads.is_empty(),
+                        "load",
+                        "does not act in a fold; fold in one [[stage]], and load in the next",
+                    )?;
+                }
+                Analysis::Curve(_) => {
+                    require(is_sheet, name, "is for sheets; for a frame, use [static]")?;
+                    let keyframed = stage.is_keyframed() || self.own_is_keyframed();
+                    require(
+                        !keyframed,
+                        name,
+                        "scales all loads and moves together; give them without keyframes",
+                    )?;
+                }
+                Analysis::Buckling(_) => {
+                    require(!is_sheet, name, "is for frames; a sheet's [curve] shows where it buckles")?
+                }
+                Analysis::Static(table) => {
+                    require(
+                        !is_sheet || table.geometry == Geometry::Exact,
+                        "static.geometry",
+                        r#"must be "exact" for a sheet"#,
+                    )?;
+                }
+                _ => {}
+            }
+            analysis.check().map_err(|fault| fault.under(name))?;
+        }
+        Ok(())
+    }
+
+    fn own_is_keyframed(&self) -> bool {
+        Stage { supports: self.supports.clone(), loads: self.loads.clone(), ..Stage::default() }
+            .is_keyframed()
+    }
+
+    fn check_order(&self, own: &Stage) -> Checked {
+        let Some(last) = self.stages.len().checked_sub(1) else { return Ok(()) };
+        own.analyses().try_for_each(|analysis| {
+            require(false, analysis.name(), "must be in a [[stage]], as the others are")
+        })?;
+        require(last == 0 || self.sheet.is_some(), "stage.1", "comes more than once, which is for sheets")?;
+        for (i, stage) in self.stages.iter().enumerate() {
+            let acts = stage.analyses().next().is_some() || stage.rest || !stage.seams.is_empty();
+            require(
+                acts,
+                &format!("stage.{i}"),
+                "does nothing; give it a `fold`, `static`, `curve`, `dynamic`, `modes`, `seam` or `rest`",
+            )?;
+            require(
+                stage.modes.is_none() || (i == last && !stage.rest),
+                &format!("stage.{i}.modes"),
+                "must come last",
+            )?;
+        }
+        const ONCE: &str = "would start over in every stage; move it into the one that it is for";
+        each("support", &own.supports, |support| {
+            require(last == 0 || support.r#move.is_none(), "move", ONCE)
+        })?;
+        require(last == 0 || !own.is_keyframed(), "load", ONCE)
+    }
+}
+
+const FOR_MATERIAL: &str = "is for a [sheet] of a material, and not for springs or frames";
+
+fn each<T>(name: &str, tables: &[T], check: impl Fn(&T) -> Checked) -> Checked {
+    tables
+        .iter()
+        .enumerate()
+        .try_for_each(|(i, table)| check(table).map_err(|fault| fault.under(format!("{name}.{i}"))))
+}
+
+impl Stage {
+    fn is_keyframed(&self) -> bool {
+        let moves = self.supports.iter().map(|support| &support.r#move);
+        let mut vectors = moves.chain(self.loads.iter().map(|load| &load.force));
+        let mut numbers = self
+            .loads
+            .iter()
+            .map(|load| &load.pressure)
+            .chain(self.creases.iter().map(|crease| &crease.amount));
+        vectors.any(|line| matches!(line, Some(Timeline::Keyframes(_))))
+            || numbers.any(|line| matches!(line, Some(Timeline::Keyframes(_))))
+    }
+}
+
+impl Analysis {
+    fn check(&self) -> Checked {
+        match *self {
+            Self::Dynamic(dynamic) => dynamic.check(),
+            Self::Modes(modes) | Self::Buckling(modes) => count("count", modes, 1..=MOST_MODES),
+            Self::Fold(fold) => {
+                require(fold.amount.is_none_or(|amount| amount.abs() <= 1.0), "amount", SHARE)?;
+                fold.strain
+                    .iter()
+                    .try_for_each(|&strain| positive("strain", strain, "a share of an edge's length"))?;
+                count("steps", fold.steps, 1..=MOST_FOLD_STEPS)
+            }
+            _ => count("steps", self.steps(), 1..=MOST_STEPS),
+        }
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn check(&self) -> Checked {
+        vectors("near", &self.near)?;
+        vectors("box", self.corners.iter().flatten())?;
+        vectors("line", self.line.iter().flatten())
     }
 }
 
@@ -112,8 +242,7 @@ const ONLY_NODES_TURN: &str = "acts on a frame's nodes; a sheet's vertices do no
 
 impl Support {
     fn check(&self, on_sheet: bool) -> Checked {
-        vectors("near", &self.near)?;
-        vectors("box", self.r#box.iter().flatten())?;
+        self.selector().check()?;
         let Hold { moving, turning } = self.hold;
         require(
             moving.any() || (turning.any() && !on_sheet),
@@ -133,32 +262,29 @@ impl Support {
 
 impl Load {
     fn check(&self, on_sheet: bool, from_zero: bool) -> Checked {
-        vectors("near", &self.near)?;
-        vectors("box", self.r#box.iter().flatten())?;
+        self.selector().check()?;
         require(
-            self.force.is_some() || self.couple.is_some(),
+            self.force.is_some() || self.couple.is_some() || self.pressure.is_some(),
             "force",
             "is missing; add `force = [x, y, z]`, in newtons",
         )?;
         require(!on_sheet || self.couple.is_none(), "couple", ONLY_NODES_TURN)?;
+        require(
+            on_sheet || self.pressure.is_none(),
+            "pressure",
+            "acts on a sheet's faces; give a frame a `force`",
+        )?;
+        self.pressure.iter().try_for_each(|timeline| timeline.check("pressure", from_zero))?;
         self.force.iter().try_for_each(|timeline| timeline.check("force", from_zero))?;
         self.couple.iter().try_for_each(|timeline| timeline.check("couple", from_zero))
     }
 }
 
-impl Springs {
-    fn check(&self) -> Checked {
-        positive("mass", self.mass, "the sheet's total mass in kilograms")?;
-        positive("stretch", self.stretch, "the stiffness of an edge in N/m")?;
-        for (class, stiffness) in self.bending.classes() {
-            not_negative(&format!("bending.{class}"), stiffness)?;
-        }
-        not_negative("across", self.across)
-    }
-}
-
-impl Timeline {
-    fn check(&self, key: &str, from_zero: bool) -> Checked {
+impl<T: Copy> Timeline<T>
+where
+    DVec3: Mul<T, Output = DVec3>,
+{
+    pub(super) fn check(&self, key: &str, from_zero: bool) -> Checked {
         let mut earlier = -1.0;
         for (i, keyframe) in self.keyframes(1.0).iter().enumerate() {
             let time = format!("{key}.{i}.time");

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::DVec3;
 use serde::Deserialize;
 
-use super::check::{Checked, finite, positive, require, vectors};
+use super::check::{Checked, elastic, positive, require, vectors};
 use super::{Each, Fault, Joints, Material, Shape, values};
 
 const DETAILS: std::ops::RangeInclusive<f64> = 0.1..=10.0;
@@ -150,16 +150,7 @@ impl Frame {
             vectors("up", [up])?;
             require(*up != DVec3::ZERO, "up", "is zero; give a direction")?;
         }
-        let check = |material: &Material| {
-            positive("young", material.young, "Young's modulus in pascals")?;
-            positive("density", material.density, "it in kg/m³")?;
-            finite("poisson", material.poisson)?;
-            require(
-                material.poisson > -1.0 && material.poisson <= 0.5,
-                "poisson",
-                "must be above −1 and at most 0.5",
-            )
-        };
+        let check = |material: &Material| elastic(material.young, material.poisson, material.density);
         self.material.iter().try_for_each(|materials| materials.try_map("material", check).map(drop))
     }
 }

@@ -3,22 +3,30 @@
 
 mod check;
 mod frame;
+mod sheet;
 mod source;
+mod stage;
 mod values;
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 pub use flexure_frame::{Geometry, Material};
-pub use flexure_sheet::{Bending, Closure, Waterbomb};
+pub use flexure_pattern::{
+    Closure, Generator, Kind, Kresling, Miura, Parameter, Resch, SquareTwist, Waterbomb, Yoshimura,
+};
+pub use flexure_sheet::{Bending, Panels, Preset};
 pub use flexure_skin::{Joints, Shape};
 pub use flexure_solver::{Integrator, Method};
 pub use frame::{Frame, Section, Skin};
 use glam::DVec3;
 use serde::Deserialize;
+pub use sheet::{Crease, Direction, Rigid, Seam, Sheet, SheetMaterial, Springs};
 pub(crate) use source::Fault;
 pub use source::Source;
-pub use values::{Each, Hold, Keyframe, Side, Timeline};
+pub(crate) use stage::{Analysis, Keyed, Plan};
+pub use stage::{Curve, Dynamic, Fold, Spectrum, Stage, Static};
+pub use values::{Amount, Each, Hold, Keyframe, Side, Timeline};
 
 use crate::error::{Error, read_file};
 
@@ -46,6 +54,21 @@ pub struct Scene {
     /// What pushes it.
     #[serde(rename = "load")]
     pub loads: Vec<Load>,
+    /// The constants and targets of some creases.
+    #[serde(rename = "crease")]
+    pub creases: Vec<Crease>,
+    /// Borders to join.
+    #[serde(rename = "seam")]
+    pub seams: Vec<Seam>,
+    /// Faces that do not bend.
+    pub rigid: Vec<Rigid>,
+    /// Several analyses in order, in place of one of the following.
+    #[serde(rename = "stage")]
+    pub stages: Vec<Stage>,
+    /// Folding at the creases.
+    pub fold: Option<Fold>,
+    /// Force against displacement.
+    pub curve: Option<Curve>,
     /// Motion in time.
     pub dynamic: Option<Dynamic>,
     /// Equilibrium under the loads.
@@ -63,43 +86,13 @@ pub struct Scene {
     pub source: Source,
 }
 
-/// A sheet's shape, from a file or from the generator, and its mechanics.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Sheet {
-    /// A FOLD or OBJ file, relative to the scene file. Its shape is the start and the rest shape.
-    pub file: Option<PathBuf>,
-    /// A generated sheet, in place of a file.
-    pub waterbomb: Option<Waterbomb>,
-    /// Scales the sheet so that its longest side is this long.
-    pub size: Option<f64>,
-    /// The mass-spring model.
-    pub springs: Option<Springs>,
-}
-
-/// Masses at the vertices, and springs between them. Stiffnesses are in N/m.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Springs {
-    /// In total, shared equally by the vertices.
-    pub mass: f64,
-    /// Of the spring along each edge.
-    pub stretch: f64,
-    /// Of the spring across each inner edge. Default: none.
-    #[serde(default, deserialize_with = "values::bending")]
-    pub bending: Bending,
-    /// Of the springs across each inner vertex. Default: none.
-    #[serde(default)]
-    pub across: f64,
-}
-
 /// Declares a table that starts with the keys that select vertices or nodes. (Serde's `flatten` would lose the
 /// positions of errors, and accept unknown keys.)
 macro_rules! selecting {
     ($(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
         $(#[$doc])*
         ///
-        /// Exactly one of `vertices`, `nodes`, `near`, `box` and `side` selects where it acts.
+        /// Exactly one of `vertices`, `nodes`, `near`, `box`, `line` and `side` selects where it acts.
         #[derive(Clone, Debug, Default, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         pub struct $name {
@@ -111,6 +104,8 @@ macro_rules! selecting {
             pub near: Option<DVec3>,
             /// All in the box between two opposite corners.
             pub r#box: Option<[DVec3; 2]>,
+            /// All on the straight line between two points.
+            pub line: Option<[DVec3; 2]>,
             /// Those along one side of the model.
             pub side: Option<Side>,
             $($fields)*
@@ -118,12 +113,14 @@ macro_rules! selecting {
 
         impl $name {
             pub(crate) fn selector(&self) -> crate::select::Selector<'_> {
-                let Self { near, r#box, side, .. } = *self;
-                crate::select::Selector { vertices: self.vertices.as_deref(), nodes: self.nodes.as_deref(), near, corners: r#box, side }
+                let Self { near, r#box, line, side, .. } = *self;
+                crate::select::Selector { vertices: self.vertices.as_deref(), nodes: self.nodes.as_deref(), near, corners: r#box, line, side }
             }
         }
     };
 }
+
+use selecting;
 
 selecting! {
     /// Holds vertices or nodes still, or moves them.
@@ -145,68 +142,9 @@ selecting! {
         pub force: Option<Timeline>,
         /// Likewise a couple on nodes, in newton metres.
         pub couple: Option<Timeline>,
+        /// Likewise a pressure in pascals, from behind the faces selected, or all.
+        pub pressure: Option<Amount>,
     }
-}
-
-/// Motion in time, from rest.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Dynamic {
-    /// Default: second order.
-    pub integrator: Integrator,
-    /// Default: 1/30 s.
-    pub time_step: f64,
-    /// Default: 90.
-    pub steps: usize,
-    /// Per second: each step scales velocity by exp(−damping × time_step). Default: 0.
-    pub damping: f64,
-    /// Keeps a frame every this many steps, and the last. Default: 1.
-    pub save_every: usize,
-}
-
-impl Default for Dynamic {
-    fn default() -> Self {
-        Self {
-            integrator: Integrator::default(),
-            time_step: 1.0 / 30.0,
-            steps: 90,
-            damping: 0.0,
-            save_every: 1,
-        }
-    }
-}
-
-/// Equilibrium as the loads and moves come on. Time runs from 0 to the last keyframe's, or to 1.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Static {
-    /// Frames to save after the start; the solver takes as many load steps as it needs. Default: 10.
-    pub steps: usize,
-    /// Default: exact.
-    pub geometry: Geometry,
-}
-
-impl Default for Static {
-    fn default() -> Self {
-        Self { steps: 10, geometry: Geometry::default() }
-    }
-}
-
-/// The lowest modes of vibration or of buckling.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Spectrum {
-    /// How many. Default: 6 of vibration, or 1 of buckling.
-    pub count: Option<usize>,
-}
-
-/// The one analysis that a scene asks for.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Analysis {
-    Dynamic(Dynamic),
-    Static(Static),
-    Modes(usize),
-    Buckling(usize),
 }
 
 /// How each step is solved.
@@ -264,19 +202,19 @@ impl Scene {
         self.source.path().map(Path::to_path_buf).into_iter().chain(named).collect()
     }
 
-    /// How many times a run reports its progress.
-    pub fn steps(&self) -> usize {
-        self.dynamic.map(|dynamic| dynamic.steps).or(self.r#static.map(|table| table.steps)).unwrap_or(0)
+    /// The scene of `flexure fold`: office paper, with each crease aiming at `amount` times its angle.
+    pub fn folding(sheet: Sheet, amount: f64) -> Self {
+        Self {
+            sheet: Some(Sheet { panels: Panels::Hinges, ..sheet }),
+            fold: Some(Fold { amount: Some(amount), strain: Some(Fold::QUICK_STRAIN), ..Fold::default() }),
+            source: Source::terse(),
+            ..Self::default()
+        }
     }
 
-    pub(crate) fn analyses(&self) -> impl Iterator<Item = (&'static str, Analysis)> {
-        let tables = [
-            ("dynamic", self.dynamic.map(Analysis::Dynamic)),
-            ("static", self.r#static.map(Analysis::Static)),
-            ("modes", self.modes.map(|table| Analysis::Modes(table.count.unwrap_or(6)))),
-            ("buckling", self.buckling.map(|table| Analysis::Buckling(table.count.unwrap_or(1)))),
-        ];
-        tables.into_iter().filter_map(|(name, analysis)| Some((name, analysis?)))
+    /// About how many times a run reports its progress.
+    pub fn steps(&self) -> usize {
+        self.plans().iter().map(|plan| plan.analysis.steps()).sum()
     }
 }
 

@@ -20,6 +20,8 @@ const VERSION: u32 = 1;
 pub struct Source {
     path: Option<PathBuf>,
     text: Arc<str>,
+    /// For a scene made from a command's options, whose keys would mean nothing to its user.
+    terse: bool,
 }
 
 /// What is wrong with the value at a key such as `support.1.vertices.3`.
@@ -36,13 +38,20 @@ impl Fault {
 
     /// The same fault, seen from the table that holds its key.
     pub fn under(self, table: impl Display) -> Self {
-        Self::new(format!("{table}.{}", self.key).trim_end_matches('.'), self.problem)
+        Self::new(
+            format!("{}.{}", table.to_string().trim_end_matches('.'), self.key).trim_matches('.'),
+            self.problem,
+        )
     }
 }
 
 impl Source {
     pub(super) fn new(path: Option<&Path>, text: &str) -> Self {
-        Self { path: path.map(Path::to_path_buf), text: text.into() }
+        Self { path: path.map(Path::to_path_buf), text: text.into(), terse: false }
+    }
+
+    pub(crate) fn terse() -> Self {
+        Self { terse: true, ..Self::default() }
     }
 
     pub(super) fn path(&self) -> Option<&Path> {
@@ -107,6 +116,7 @@ impl Source {
             (value, span) = (next.map(|next| next.get_ref()), next.map(|next| next.span()).or(span));
         }
         match span {
+            _ if self.terse => Error::Input(fault.problem),
             None if self.text.is_empty() && !fault.key.is_empty() => {
                 self.pointing(None, &format!("{} (at `{}`)", fault.problem, fault.key))
             }

@@ -1,10 +1,14 @@
 //! Values that a scene can write in more than one way.
 
+use std::ops::Mul;
+
 use flexure_sheet::Bending;
 use glam::{BVec3, DVec3};
 use serde::Deserialize;
-use serde::de::{Deserializer, Error};
+use serde::de::{Deserializer, Error, IntoDeserializer};
 use serde_untagged::UntaggedEnumVisitor;
+
+use super::SheetMaterial;
 
 /// A side of the model: where one coordinate is least or greatest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -82,30 +86,72 @@ impl<'de> Deserialize<'de> for Hold {
 /// A value at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Keyframe {
+pub struct Keyframe<T = DVec3> {
     /// In seconds.
     pub time: f64,
-    /// The vector then.
-    pub value: DVec3,
+    /// The value then.
+    pub value: T,
 }
 
 /// A vector that may change in time.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Timeline {
+pub enum Timeline<T = DVec3> {
     /// One value. What it means in time depends on what it is for.
-    Single(DVec3),
+    Single(T),
     /// Straight lines from zero at time 0 through each keyframe; the last value stays.
-    Keyframes(Vec<Keyframe>),
+    Keyframes(Vec<Keyframe<T>>),
 }
 
-impl Timeline {
-    /// As keyframes, with a single value reached at `time`.
-    pub(crate) fn keyframes(&self, time: f64) -> Vec<Keyframe> {
+/// A number that may change in time.
+pub type Amount = Timeline<f64>;
+
+impl<T: Copy> Timeline<T> {
+    /// As keyframes, with a single value reached at `time`. A number is on every axis.
+    pub(crate) fn keyframes(&self, time: f64) -> Vec<Keyframe>
+    where
+        DVec3: Mul<T, Output = DVec3>,
+    {
         match self {
-            Self::Single(value) => vec![Keyframe { time, value: *value }],
-            Self::Keyframes(keyframes) => keyframes.clone(),
+            Self::Single(value) => vec![Keyframe { time, value: DVec3::ONE * *value }],
+            Self::Keyframes(list) => {
+                list.iter().map(|key| Keyframe { time: key.time, value: DVec3::ONE * key.value }).collect()
+            }
         }
     }
+}
+
+impl<'de> Deserialize<'de> for Amount {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        const FORMS: &str = "a number, or a list of { time = t, value = v }";
+        let amount = UntaggedEnumVisitor::new()
+            .expecting(FORMS)
+            .i64(|number| Ok(Self::Single(number as f64)))
+            .f64(|number| Ok(Self::Single(number)))
+            .seq(|list| list.deserialize().map(Self::Keyframes))
+            .deserialize(deserializer)?;
+        if amount == Self::Keyframes(Vec::new()) {
+            Err(Error::custom(format!("expected {FORMS}")))
+        } else {
+            Ok(amount)
+        }
+    }
+}
+
+/// Reads a table, or the name of a preset.
+pub(super) fn material<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<SheetMaterial>, D::Error> {
+    UntaggedEnumVisitor::new()
+        .expecting("the name of a preset, or a table")
+        .string(|name| {
+            Ok(SheetMaterial {
+                preset: Deserialize::deserialize(name.into_deserializer())?,
+                ..SheetMaterial::default()
+            })
+        })
+        .map(|table| table.deserialize())
+        .deserialize(deserializer)
+        .map(Some)
 }
 
 impl<'de> Deserialize<'de> for Timeline {

@@ -1,5 +1,6 @@
 //! A run in brief, as text or as JSON.
 
+mod folding;
 mod text;
 
 use std::time::Instant;
@@ -10,9 +11,11 @@ use flexure_solver::{Integrator, Method, Stop};
 use glam::DVec3;
 use serde::Serialize;
 
+pub use folding::{CurveSummary, FoldSummary, Reversed, StableState};
 pub(crate) use text::{brief, rounded};
 
-use crate::{Error, Results, Scene};
+use crate::scene::Analysis;
+use crate::{Error, Results, Scene, Trouble};
 
 /// What was read and what was done. It serialises as one flat object.
 #[derive(Clone, Debug, Serialize)]
@@ -47,6 +50,10 @@ pub struct SheetSummary {
     pub mountains: usize,
     /// Valley creases.
     pub valleys: usize,
+    /// Creases with no direction and no spring.
+    pub free_hinges: usize,
+    /// The names of the creases' groups.
+    pub groups: Vec<String>,
     /// The longest side of the bounding box, in metres.
     pub size: f64,
     /// That box's least and greatest corner.
@@ -54,6 +61,8 @@ pub struct SheetSummary {
     /// The springs in each class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub springs: Option<SpringCounts>,
+    /// Places to look at, by kind. Only [`info`](crate::info) looks for vertices that cannot fold flat.
+    pub troubles: Vec<Trouble>,
 }
 
 /// A frame in numbers.
@@ -91,8 +100,16 @@ pub struct SkinSummary {
 /// How an analysis went.
 #[derive(Clone, Debug, Serialize)]
 pub struct RunSummary {
-    /// The name of its table in the scene.
+    /// The name of its table in the scene; of the last, if there are several.
     pub analysis: &'static str,
+    /// The names of all of them.
+    pub stages: Vec<&'static str>,
+    /// How far a fold went.
+    #[serde(flatten)]
+    pub fold: Option<FoldSummary>,
+    /// What a sheet's last loading found.
+    #[serde(flatten)]
+    pub curve: Option<CurveSummary>,
     /// The time-stepping scheme of a dynamic one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub integrator: Option<Integrator>,
@@ -165,24 +182,23 @@ pub(crate) fn timed<R>(seconds: &mut f64, work: impl FnOnce() -> R) -> R {
 impl RunSummary {
     pub(crate) fn new(
         scene: &Scene,
-        analysis: &'static str,
         results: &mut Results,
+        fold: Option<FoldSummary>,
         failure: Option<String>,
     ) -> Result<Self, Error> {
         let moved = |results: &Results| -> Result<_, Error> {
             let (start, end) = match results.sheet().is_some() || results.skin().is_some() {
-                true => (results.positions(0)?, results.positions(results.last())?),
+                true => (results.positions(0)?, results.positions(results.end())?),
                 false => (
                     results.state_at(0).map(|state| state.positions).unwrap_or_default(),
                     results.checked(results.last(), Results::state_at)?.positions,
                 ),
             };
-            let strain =
-                results.sheet().map(|surface| surface.strains(&end).map(f64::abs).fold(0.0, f64::max));
-            Ok((strain, Some(start.iter().zip(&end).map(|(a, b)| a.distance(*b)).fold(0.0, f64::max))))
+            Ok(Some(start.iter().zip(&end).map(|(a, b)| a.distance(*b)).fold(0.0, f64::max)))
         };
-        let (largest_strain, largest_move) =
-            if results.steps.is_empty() { (None, None) } else { results.timed(moved)? };
+        let largest_move = if results.steps.is_empty() { None } else { results.timed(moved)? };
+        let analyses = Vec::from_iter(scene.plans().into_iter().map(|plan| plan.analysis));
+        let stages = Vec::from_iter(analyses.iter().map(Analysis::name));
         let (steps, last) = (&results.steps, results.steps.last().copied().unwrap_or_default());
         let (tolerance, error) = match scene.solver.settings().stop {
             Stop::Tolerance(tolerance) => {
@@ -191,9 +207,16 @@ impl RunSummary {
             Stop::Iterations(_) => (None, last.error),
         };
         Ok(Self {
-            analysis,
-            integrator: scene.dynamic.map(|dynamic| dynamic.integrator),
-            geometry: scene.r#static.map(|table| table.geometry),
+            analysis: stages.last().copied().unwrap_or_default(),
+            stages,
+            fold,
+            curve: results.curve().map(|(chapter, steps)| CurveSummary::new(steps, chapter.by_pressure)),
+            integrator: analyses.iter().find_map(|analysis| {
+                if let Analysis::Dynamic(table) = analysis { Some(table.integrator) } else { None }
+            }),
+            geometry: analyses.iter().find_map(|analysis| {
+                if let Analysis::Static(table) = analysis { Some(table.geometry) } else { None }
+            }),
             method: scene.solver.method,
             steps: last.step,
             duration: last.time,
@@ -202,7 +225,7 @@ impl RunSummary {
             error,
             iterations: steps.iter().map(|step| step.iterations).sum(),
             subdivided_steps: steps.iter().filter(|step| step.substeps > 1).count(),
-            largest_strain,
+            largest_strain: results.strain,
             largest_move,
             frequencies: results.frequencies().map(Vec::from),
             buckling_factors: results.buckling_factors().map(Vec::from),

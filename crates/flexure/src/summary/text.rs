@@ -6,7 +6,7 @@ use flexure_frame::Geometry;
 use flexure_solver::Integrator;
 use glam::DVec3;
 
-use super::{FrameSummary, RunSummary, Seconds, SheetSummary, Summary};
+use super::{CurveSummary, FoldSummary, FrameSummary, Reversed, RunSummary, Seconds, SheetSummary, Summary};
 
 /// A number to four significant digits.
 pub(crate) fn rounded(number: f64) -> String {
@@ -22,6 +22,12 @@ pub(crate) fn brief(point: DVec3, size: f64) -> String {
         decimals as usize,
         (point * 10.0_f64.powf(decimals)).round() / 10.0_f64.powf(decimals) + 0.0
     )
+}
+
+/// The first few of a list.
+fn some<T>(items: &[T], most: usize, describe: impl Fn(&T) -> String) -> String {
+    let more = (items.len() > most).then(|| format!("and {} more", items.len() - most));
+    Vec::from_iter(items.iter().take(most).map(describe).chain(more)).join(", ")
 }
 
 fn write_size(f: &mut Formatter, [low, high]: [DVec3; 2]) -> fmt::Result {
@@ -57,11 +63,23 @@ impl Display for Summary {
 impl Display for SheetSummary {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self { vertices, edges, faces, mountains, valleys, .. } = self;
-        writeln!(
+        write!(
             f,
             "sheet    {vertices} vertices, {edges} edges, {faces} faces; {mountains} mountains, {valleys} valleys"
         )?;
+        writeln!(
+            f,
+            "{}",
+            if self.free_hinges > 0 { format!(", {} free hinges", self.free_hinges) } else { String::new() }
+        )?;
         write_size(f, self.bounds)?;
+        if !self.groups.is_empty() {
+            writeln!(f, "groups   {}", some(&self.groups, 8, |name| name.escape_debug().to_string()))?;
+        }
+        for alike in self.troubles.chunk_by(|a, b| a.fault == b.fault) {
+            let places = some(alike, 3, |trouble| brief(trouble.position, self.size));
+            writeln!(f, "trouble  {}: {}, at {places}", alike[0].fault.plural(), alike.len())?;
+        }
         self.springs.iter().try_for_each(|counts| {
             let classes: Vec<String> =
                 counts.0.iter().map(|(class, count)| format!("{count} {class}")).collect();
@@ -89,17 +107,22 @@ impl Display for RunSummary {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self { steps, error, subdivided_steps, .. } = self;
         let list = |values: &[f64]| values.iter().map(|&value| rounded(value)).collect::<Vec<_>>().join(", ");
-        match (&self.frequencies, self.buckling_factors.as_deref(), self.integrator) {
-            (Some(frequencies), ..) => return writeln!(f, "modes    {} Hz", list(frequencies)),
-            (_, Some([]), _) => {
+        let modes = self
+            .frequencies
+            .as_deref()
+            .filter(|_| self.failure.is_none())
+            .map(|frequencies| format!("modes    {} Hz\n", list(frequencies)));
+        match (self.buckling_factors.as_deref(), &self.stages[..], self.integrator) {
+            (Some([]), ..) => {
                 return writeln!(f, "buckles  never: no multiple of these loads makes it unstable");
             }
-            (_, Some(factors), _) => return writeln!(f, "buckles  at {} times the loads", list(factors)),
-            (.., Some(integrator)) => {
+            (Some(factors), ..) => return writeln!(f, "buckles  at {} times the loads", list(factors)),
+            (_, ["modes"], _) => return write!(f, "{}", modes.unwrap_or_default()),
+            (_, ["dynamic"], Some(integrator)) => {
                 let name = if integrator == Integrator::TrBdf2 { "TR-BDF2" } else { "implicit Euler" };
                 write!(f, "motion   {steps} steps of {name} over {} s", rounded(self.duration))?;
             }
-            (.., None) => {
+            (_, ["static"], _) => {
                 let name = match self.geometry.unwrap_or_default() {
                     Geometry::Linear => "linear",
                     Geometry::RotationField => "rotation-field",
@@ -107,11 +130,14 @@ impl Display for RunSummary {
                 };
                 write!(f, "loading  {steps} steps in {name} geometry")?;
             }
+            (_, stages, _) => write!(f, "steps    {steps} of {}", stages.join(", then "))?,
         }
         self.largest_move
             .iter()
             .try_for_each(|&distance| write!(f, "; largest move {} m", rounded(distance)))?;
-        self.largest_strain.iter().try_for_each(|strain| write!(f, ", strain {:.2}%", 100.0 * strain))?;
+        self.largest_strain.iter().try_for_each(|strain| {
+            write!(f, ", strain {:.*}%", if *strain < 1e-3 { 4 } else { 2 }, 100.0 * strain)
+        })?;
         let each = self.iterations as f64 / (*steps).max(1) as f64;
         match (&self.failure, self.tolerance) {
             (Some(_), _) => write!(f, "\nsolver   FAILED at step {}", steps + 1)?,
@@ -126,6 +152,43 @@ impl Display for RunSummary {
         }
         if *subdivided_steps > 0 {
             write!(f, "; {subdivided_steps} steps were subdivided")?;
+        }
+        writeln!(f)?;
+        self.fold.iter().try_for_each(|fold| write!(f, "{fold}"))?;
+        self.curve.iter().try_for_each(|curve| write!(f, "{curve}"))?;
+        write!(f, "{}", modes.unwrap_or_default())
+    }
+}
+
+impl Display for FoldSummary {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "creases  {:.0}% of the way to their targets", 100.0 * self.progress)?;
+        for (name, angles) in [("mountains", self.mountain_angles), ("valleys", self.valley_angles)] {
+            angles.iter().try_for_each(|[least, most]| write!(f, "; {name} at {least:.1}° to {most:.1}°"))?;
+        }
+        let describe = |&Reversed { vertices: [a, b], angle, target }: &Reversed| {
+            format!("{a}–{b} at {angle:.1}° for {target:.1}°")
+        };
+        match self.reversed.len() {
+            0 => writeln!(f),
+            count => {
+                writeln!(f, "\nreversed {count} went the wrong way: {}", some(&self.reversed, 3, describe))
+            }
+        }
+    }
+}
+
+impl Display for CurveSummary {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let ([least, most], unit) =
+            (self.force_range.map(rounded), if self.by_pressure { "Pa" } else { "N" });
+        write!(f, "curve    from {least} to {most} {unit}")?;
+        if !self.stable_states.is_empty() {
+            write!(
+                f,
+                "; stable with no load at {} m",
+                some(&self.stable_states, 6, |state| rounded(state.displacement))
+            )?;
         }
         writeln!(f)
     }

@@ -1,6 +1,6 @@
 //! Reading FOLD. Adjacency, classes and attributes are not read: real files get them wrong.
 
-use flexure_geometry::{Assignment, Crease, Mesh};
+use flexure_geometry::{Assignment, Crease, Mesh, Role};
 use glam::DVec3;
 use serde::Deserialize;
 use smallvec::SmallVec;
@@ -17,6 +17,8 @@ pub struct Fold {
     pub unit: Option<f64>,
     /// The frames that were passed over.
     pub other_frames: usize,
+    /// Whether its y points down the screen, as Oriedita's does.
+    pub y_down: bool,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -24,6 +26,10 @@ struct Frame {
     vertices_coords: Option<Vec<SmallVec<[Option<f64>; 3]>>>,
     edges_vertices: Option<Vec<[Index; 2]>>,
     edges_assignment: Option<Vec<char>>,
+    #[serde(rename = "edges_foldAngle", alias = "edges_foldAngles")]
+    edges_angle: Option<Vec<Option<f64>>>,
+    file_spec: Option<serde_json::Value>,
+    file_creator: Option<serde_json::Value>,
     faces_vertices: Option<Vec<SmallVec<[Index; 4]>>>,
     frame_unit: Option<String>,
     frame_parent: Option<Index>,
@@ -50,6 +56,8 @@ impl TryFrom<f64> for Index {
 pub fn read(bytes: &[u8]) -> Result<Fold, ReadError> {
     let text = decode(bytes);
     let mut top: Frame = serde_json::from_str(&text).map_err(|error| syntax_error(&text, &error))?;
+    let y_down = top.file_creator.as_ref().is_some_and(|name| name == "oriedita");
+    let is_old = top.file_spec.as_ref().and_then(serde_json::Value::as_f64) == Some(1.0);
     let later = top.file_frames.take().unwrap_or_default();
     let mut frames: Vec<Frame> = std::iter::once(top).chain(later).collect();
     let chosen =
@@ -67,13 +75,14 @@ pub fn read(bytes: &[u8]) -> Result<Fold, ReadError> {
             vertices_coords: frame.vertices_coords,
             edges_vertices: frame.edges_vertices.or(parent.edges_vertices),
             edges_assignment: frame.edges_assignment.or(parent.edges_assignment),
+            edges_angle: frame.edges_angle.or(parent.edges_angle),
             faces_vertices: frame.faces_vertices.or(parent.faces_vertices),
             frame_unit: frame.frame_unit.or(parent.frame_unit),
             ..parent
         };
     }
     let unit = frame.frame_unit.as_deref().map(metres).transpose()?.flatten();
-    Ok(Fold { mesh: frame.mesh().map_err(ReadError)?, unit, other_frames: frames.len() - 1 })
+    Ok(Fold { mesh: frame.mesh(is_old).map_err(ReadError)?, unit, y_down, other_frames: frames.len() - 1 })
 }
 
 fn syntax_error(text: &str, error: &serde_json::Error) -> ReadError {
@@ -110,7 +119,7 @@ fn metres(unit: &str) -> Result<Option<f64>, ReadError> {
 }
 
 impl Frame {
-    fn mesh(self) -> Result<Mesh, String> {
+    fn mesh(self, is_old: bool) -> Result<Mesh, String> {
         let mut mesh = Mesh::default();
         for (vertex, coordinates) in self.vertices_coords.iter().flatten().enumerate() {
             // JavaScript writes NaN as null.
@@ -136,27 +145,66 @@ impl Frame {
                 i / 2
             ));
         }
-        let letters = self.edges_assignment.unwrap_or_default();
-        if !letters.is_empty() && letters.len() != edges.len() {
-            return Err(format!(
-                "`edges_assignment` has {} entries for {} edges; give one each",
-                letters.len(),
-                edges.len()
-            ));
+        let (letters, mut angles) =
+            (self.edges_assignment.unwrap_or_default(), self.edges_angle.unwrap_or_default());
+        for (key, length) in [("edges_assignment", letters.len()), ("edges_foldAngle", angles.len())] {
+            if length != 0 && length != edges.len() {
+                return Err(format!("`{key}` has {length} entries for {} edges; give one each", edges.len()));
+            }
         }
-        for (edge, (ends, letter)) in edges.iter().zip(letters).enumerate() {
-            let assignment = match letter.to_ascii_uppercase() {
-                'B' | 'C' => Assignment::Border,
-                'M' => Assignment::Mountain,
-                'V' => Assignment::Valley,
-                'F' | 'J' => Assignment::Flat,
-                'U' => Assignment::Unassigned,
-                _ => return Err(format!("edge {edge} is assigned {letter:?}; use B, M, V, F, U, C or J")),
-            };
-            mesh.creases.push(Crease { ends: ends.map(|end| end.0), assignment });
+        let largest = angles.iter().flatten().fold(0.0, |most: f64, angle| most.max(angle.abs()));
+        if is_old && largest > 0.0 && largest <= 3.1416 {
+            return Err(
+                "no fold angle exceeds π, and a FOLD 1.0 file may be in radians; give degrees, and set \
+                        `file_spec` to 1.2"
+                    .into(),
+            );
+        }
+        // Angles that are all zero describe the flat sheet, and say nothing of its folding.
+        if largest == 0.0 && !letters.is_empty() {
+            angles.clear();
+        }
+        for (edge, ends) in edges.iter().enumerate() {
+            let role = role(letters.get(edge).copied(), angles.get(edge).copied());
+            let role = role.map_err(|problem| format!("edge {edge} {problem}"))?;
+            mesh.creases.extend(role.map(|role| Crease { ends: ends.map(|end| end.0), role }));
+        }
+        if mesh.faces.is_empty() && mesh.creases.is_empty() {
+            let role = Assignment::Unassigned.into();
+            mesh.creases.extend(edges.iter().map(|ends| Crease { ends: ends.map(|end| end.0), role }));
         }
         Ok(mesh)
     }
+}
+
+/// An angle of null makes a crease a free hinge, as in Origami Simulator.
+fn role(letter: Option<char>, degrees: Option<Option<f64>>) -> Result<Option<Role>, String> {
+    let angle = degrees.flatten().map(f64::to_radians);
+    let by_angle = angle.map(|angle| Assignment::of_angle(angle, 0.0));
+    let assignment = match (letter.map(|letter| letter.to_ascii_uppercase()), by_angle) {
+        _ if degrees.flatten().is_some_and(|degrees| degrees.abs() > 180.001) => {
+            return Err("has a fold angle beyond ±180°".into());
+        }
+        (None, None) => return Ok(None),
+        (Some('B' | 'C'), _) => Assignment::Border,
+        (Some('M' | 'V'), _) if degrees == Some(None) => Assignment::Unassigned,
+        (Some('M'), Some(Assignment::Valley)) | (Some('V'), Some(Assignment::Mountain)) => {
+            return Err(
+                "has an angle against its letter; a mountain's is negative, and a valley's positive".into()
+            );
+        }
+        (Some('M'), _) => Assignment::Mountain,
+        (Some('V'), _) => Assignment::Valley,
+        (Some('F' | 'J'), _) => Assignment::Flat,
+        (Some('U'), None | Some(Assignment::Flat)) => Assignment::Unassigned,
+        (Some('U') | None, Some(assignment)) => assignment,
+        (Some(letter), _) => return Err(format!("is assigned {letter:?}; use B, M, V, F, U, C or J")),
+    };
+    Ok(Some(Role {
+        assignment,
+        magnitude: angle.filter(|_| assignment.sign() != 0.0).map(f64::abs),
+        group: None,
+    }))
 }
 
 #[cfg(test)]
@@ -172,7 +220,7 @@ mod tests {
             "edges_foldAngle": [null], "faces_vertices": [[0,1,2],[0,2,3]], "app:note": {"a": 1}, "file_frames":
             [{"frame_parent": 0, "frame_inherit": true, "vertices_coords": [[0,0],[1.0,0],[1,1e0],[0,1]]}]}"#;
         let clean = read(CLEAN.as_bytes()).unwrap();
-        assert_eq!((clean.unit, clean.mesh.creases[0].assignment), (Some(1e-3), Assignment::Valley));
+        assert_eq!((clean.unit, clean.mesh.creases[0].role.assignment), (Some(1e-3), Assignment::Valley));
         for form in [format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")), inherited.into()] {
             let fold = read(form.as_bytes()).unwrap();
             assert_eq!((fold.mesh, fold.unit), (clean.mesh.clone(), clean.unit));
@@ -187,6 +235,8 @@ mod tests {
             ("[[0,2]]", "[[0,7]]", "edge 0 uses vertex 7"),
             ("[[0,2]]", "[[0,-2]]", "-2 is not an index"),
             (r#"["V"]"#, r#"["V","M"]"#, "2 entries for 1 edges"),
+            (r#"["V"]"#, r#"["V"], "edges_foldAngle": [-90]"#, "edge 0 has an angle against its letter"),
+            (r#"["V"]"#, r#"["V"], "edges_foldAngles": [1.57], "file_spec": 1"#, "radians"),
             ("mm", "furlong", "`furlong`"),
         ];
         for (from, to, message) in cases {

@@ -14,11 +14,21 @@ fn key(out: &mut impl Write, name: &str, value: &impl Serialize) -> io::Result<(
     Ok(serde_json::to_writer(out, value)?)
 }
 
-/// Writes every frame with the fold angles that it has reached. A single frame in the plane z = 0 is
-/// written as a crease pattern, with the ±180° that its mountains and valleys stand for.
-pub fn write(mut out: impl Write, surface: &Surface, animation: Animation) -> io::Result<()> {
+/// Writes every frame with the fold angles that it has reached, which `degrees` gives for an edge. A single
+/// flat frame is written as a crease pattern, with the angles of the full fold.
+pub fn write(
+    mut out: impl Write,
+    surface: &Surface,
+    animation: Animation,
+    degrees: impl Fn(&Edge, &[DVec3]) -> f64 + Sync,
+) -> io::Result<()> {
     let (start, animated) = ((animation.frame)(0)?, animation.times.len() > 1);
-    let is_pattern = !animated && start.iter().all(|p| p.z == 0.0);
+    let is_pattern = !animated && surface.front().is_some();
+    let write_shape = |out: &mut _, positions: &[DVec3], time: f64| {
+        key(out, "flexure:time", &time)?;
+        key(out, "vertices_coords", &positions)?;
+        write_edges(out, surface, |edge| Some(degrees(edge, positions).clamp(-180.0, 180.0)))
+    };
     write!(out, "{{\"file_spec\":1.2")?;
     key(&mut out, "file_creator", &"Flexure")?;
     key(&mut out, "file_classes", &[if animated { "animation" } else { "singleModel" }])?;
@@ -27,14 +37,17 @@ pub fn write(mut out: impl Write, surface: &Surface, animation: Animation) -> io
     key(&mut out, "edges_vertices", &Vec::from_iter(surface.edges.iter().map(|edge| edge.ends)))?;
     key(&mut out, "faces_vertices", &surface.triangles)?;
     if is_pattern {
-        key(&mut out, "vertices_coords", &Vec::from_iter(start.iter().map(|p| p.truncate())))?;
-        write_edges(&mut out, surface, |edge| match edge.assignment {
-            Assignment::Mountain => -180.0,
-            Assignment::Valley => 180.0,
-            _ => 0.0,
+        match start.iter().all(|p| p.z == 0.0) {
+            true => key(&mut out, "vertices_coords", &Vec::from_iter(start.iter().map(|p| p.truncate())))?,
+            false => key(&mut out, "vertices_coords", &start)?,
+        }
+        // Origami Simulator takes null for a free hinge.
+        write_edges(&mut out, surface, |edge| {
+            (edge.role.assignment != Assignment::Unassigned)
+                .then(|| edge.role.full_angle().to_degrees() + 0.0)
         })?;
     } else {
-        write_shape(&mut out, surface, &start, animation.times[0])?;
+        write_shape(&mut out, &start, animation.times[0])?;
     }
     for (frame, &time) in animation.times.iter().enumerate().skip(1) {
         write!(
@@ -42,34 +55,28 @@ pub fn write(mut out: impl Write, surface: &Surface, animation: Animation) -> io
             "{}{{\"frame_parent\":0,\"frame_inherit\":true",
             if frame == 1 { ",\n\"file_frames\":[" } else { ",\n" }
         )?;
-        write_shape(&mut out, surface, &(animation.frame)(frame)?, time)?;
+        write_shape(&mut out, &(animation.frame)(frame)?, time)?;
         write!(out, "}}")?;
     }
     writeln!(out, "{}}}", if animated { "]" } else { "" })
-}
-
-fn write_shape(out: &mut impl Write, surface: &Surface, positions: &[DVec3], time: f64) -> io::Result<()> {
-    key(out, "flexure:time", &time)?;
-    key(out, "vertices_coords", &positions)?;
-    write_edges(out, surface, |edge| edge.fold_angle(positions).to_degrees())
 }
 
 /// FOLD ties an angle's sign to its letter, so an edge that has bent gets the letter of its bend.
 fn write_edges(
     out: &mut impl Write,
     surface: &Surface,
-    degrees: impl Fn(&Edge) -> f64 + Sync,
+    degrees: impl Fn(&Edge) -> Option<f64> + Sync,
 ) -> io::Result<()> {
-    let describe = |edge: &Edge| match (degrees(edge), edge.assignment) {
-        (angle, _) if angle > 1e-9 => ('V', angle),
-        (angle, _) if angle < -1e-9 => ('M', angle),
-        (_, Assignment::Border) => ('B', 0.0),
-        (_, Assignment::Mountain) => ('M', 0.0),
-        (_, Assignment::Valley) => ('V', 0.0),
-        (_, Assignment::Flat) => ('F', 0.0),
-        (_, Assignment::Unassigned) => ('U', 0.0),
+    let describe = |edge: &Edge| match (degrees(edge), edge.role.assignment) {
+        (Some(angle), _) if angle > 1e-9 => ('V', Some(angle)),
+        (Some(angle), _) if angle < -1e-9 => ('M', Some(angle)),
+        (_, Assignment::Border) => ('B', Some(0.0)),
+        (_, Assignment::Mountain) => ('M', Some(0.0)),
+        (_, Assignment::Valley) => ('V', Some(0.0)),
+        (_, Assignment::Flat) => ('F', Some(0.0)),
+        (angle, Assignment::Unassigned) => ('U', angle.map(|_| 0.0)),
     };
-    let (letters, angles): (Vec<char>, Vec<f64>) =
+    let (letters, angles): (Vec<char>, Vec<Option<f64>>) =
         surface.edges.par_iter().with_min_len(4096).map(describe).unzip();
     key(out, "edges_assignment", &letters)?;
     key(out, "edges_foldAngle", &angles)

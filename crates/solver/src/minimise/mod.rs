@@ -6,6 +6,7 @@ mod history;
 mod methods;
 mod newton;
 mod objective;
+mod relax;
 mod spin;
 
 use std::mem::take;
@@ -17,10 +18,11 @@ use crate::sparse::Precision;
 use crate::system::{System, TooLarge};
 pub(crate) use descent::Descent;
 use factors::{Bound, Hessian};
-pub(crate) use methods::Goal;
+use methods::Goal;
 use methods::Pace;
 pub(crate) use newton::Newton;
 pub(crate) use objective::{Objective, Point, larger};
+pub(crate) use relax::{Aim, Relaxer, Task};
 
 /// How each step is solved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

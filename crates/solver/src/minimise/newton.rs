@@ -81,39 +81,17 @@ impl Newton {
         self.spin.couples.iter().copied().map(size).sum::<f64>() > 1e-4 * carried.map(size).sum::<f64>()
     }
 
+    /// `out` −= H⁻¹ `gradient`, by the last factor.
+    pub fn descend(&mut self, gradient: &[Block], out: &mut [Block]) {
+        self.hessian.descend(gradient, out);
+    }
+
     /// Sets the direction to Newton's step, and returns how far that moves the farthest block.
     pub fn aim(&mut self, descent: &mut Descent, objective: &Objective) -> f64 {
         descent.history.forget();
         descent.aim(objective, &mut self.hessian);
         self.spin.correct(objective.system, &mut self.hessian, &mut descent.direction);
         descent.reach(objective)
-    }
-
-    /// If the point is on a ridge, steps off it down the steepest curve, which inverse iteration finds.
-    pub fn roll_off(&mut self, descent: &mut Descent, objective: &Objective) {
-        let system = objective.system;
-        let mut definite = |inertia: f64| {
-            self.hessian.update(&Objective { inertia, ..*objective }, &descent.point.x, Tangent::EXACT)
-        };
-        if definite(objective.inertia / 1e3)
-            || !(0..60).any(|i| definite(objective.inertia * 2.0_f64.powi(i - 9)))
-        {
-            return;
-        }
-        descent.direction.iter_mut().enumerate().for_each(|(i, block)| *block = system.nudge(i));
-        for _ in 0..8 {
-            let pushed = descent.previous.gradient.iter_mut().zip(&mut descent.direction).zip(&system.masses);
-            pushed.for_each(|((force, block), mass)| *force = std::mem::take(block) * -mass);
-            self.hessian.descend(&descent.previous.gradient, &mut descent.direction);
-            let scale = 0.01 * system.size / descent.reach(objective);
-            descent.direction.iter_mut().for_each(|block| *block = *block * scale);
-        }
-        if descent.direction.iter().zip(&descent.point.gradient).map(|(&d, &g)| (d * g).sum()).sum::<f64>()
-            > 0.0
-        {
-            descent.direction.iter_mut().for_each(|block| *block = *block * -1.0);
-        }
-        descent.leap(objective);
     }
 
     /// One step with a line search. Returns false if it found nothing lower.

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::factors::Preconditioner;
 use super::objective::{Objective, Point};
-use crate::block::Block;
+use crate::block::{Block, add};
 use crate::system::System;
 
 const MOST_STEPS: usize = 16;
@@ -64,9 +64,6 @@ impl Spin {
         }
         let dot = |a: &[Block], b: &[Block]| {
             (0..a.len()).map(|i| (a[i] * b[i]).sum() * system.lever(i).powi(2)).sum::<f64>()
-        };
-        let add = |to: &mut [Block], from: &[Block], amount: f64| {
-            to.iter_mut().zip(from).for_each(|(a, &b)| *a += b * amount)
         };
         self.residual.copy_from_slice(direction);
         direction.fill(Block::ZERO);

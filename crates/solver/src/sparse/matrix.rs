@@ -151,8 +151,8 @@ impl<E: Entry> Matrix<E> {
 }
 
 impl Matrix<DMat3> {
-    pub fn times(&self, pattern: &Pattern, vector: &[Block]) -> Vec<Block> {
-        let mut product = vec![Block::ZERO; vector.len()];
+    pub fn times(&self, pattern: &Pattern, vector: &[Block], product: &mut [Block]) {
+        product.fill(Block::ZERO);
         for (column, own) in vector.iter().map(|block| block.vector()).enumerate() {
             let slots = pattern.slots(column..column + 1);
             let mut sum = self.values[slots.start] * own;
@@ -162,7 +162,6 @@ impl Matrix<DMat3> {
             }
             product[column] += sum.into();
         }
-        product
     }
 
     /// A block's entry with itself.

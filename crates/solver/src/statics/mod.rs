@@ -2,23 +2,28 @@
 //!
 //! A load step predicts along the tangent and corrects by Newton's method. Steps grow while that is
 //! easy and halve when it is not. Where the path ends or turns unstable, at a snap or a buckle, the
-//! system creeps downhill as if in syrup until it comes to rest again.
+//! system relaxes downhill until it comes to rest again. A [`Tracer`] follows the path on instead.
 
-use glam::{DQuat, DVec3};
+mod tracer;
+
+pub use tracer::Tracer;
 
 use crate::block::Block;
 use crate::drive::Drive;
 use crate::energy::{Stress, Tangent};
-use crate::minimise::{Descent, Goal, Newton, Objective, Point};
+use crate::minimise::{Aim, Descent, Newton, Objective, Point, Relaxer, Task};
 use crate::sparse::Precision;
 use crate::system::{System, TooLarge};
+use crate::view::View;
 
 /// The most that a prediction may turn a block, in radians, or move one, in model sizes.
 const LONGEST_PREDICTION: f64 = 0.6;
 const MOST_CORRECTIONS: usize = 12;
 /// Failures in a row after which the path is taken to have ended.
 const MOST_HALVINGS: usize = 6;
-const MOST_CREEPS: usize = 200;
+const MOST_RELAXATIONS: usize = 2000;
+/// Relaxing that moves less than this, in model sizes, was only a hard step.
+const LEAST_SNAP: f64 = 1e-3;
 const MOST_STEPS: usize = 5000;
 /// The share of a step over which the tangent is differenced.
 const PROBE: f64 = 1e-4;
@@ -33,6 +38,17 @@ pub struct Settling {
     pub shift: f64,
     /// Whether the energies are quadratic, so that one factor serves throughout.
     pub linear: bool,
+}
+
+/// How far to relax.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Care {
+    /// Until a step moves no block by more than this share of the model's size, or this many steps are made.
+    Rough(f64, usize),
+    /// To a proven minimum, with positions within tolerance.
+    Positions,
+    /// With forces within tolerance too.
+    Forces,
 }
 
 /// What reaching an equilibrium took.
@@ -75,6 +91,8 @@ pub struct Statics {
     settling: Settling,
     newton: Newton,
     descent: Descent,
+    /// Made when it is first needed.
+    relaxer: Option<Relaxer>,
     /// The last equilibrium, its time, and the rate at which the step before it moved.
     settled: Point,
     time: f64,
@@ -92,12 +110,13 @@ pub struct Statics {
 }
 
 impl Statics {
-    /// Starts at time 0, where the system must be in equilibrium.
+    /// Starts at time 0, where the system must be in equilibrium, or else be [relaxed](Self::relax) first.
     pub fn new(system: System, settling: Settling) -> Result<Self, TooLarge> {
         let blocks = || vec![Block::ZERO; system.places.len()];
         Ok(Self {
             newton: Newton::new(&system, Precision::Double)?,
             descent: Descent::new(&system),
+            relaxer: None,
             settled: Point::new(&system),
             time: 0.0,
             rate: blocks(),
@@ -112,31 +131,64 @@ impl Statics {
         })
     }
 
-    /// Where a block is; for a turning one, the sum of its turns.
-    pub fn position(&self, block: u32) -> DVec3 {
-        self.settled.x[self.system.places[block as usize] as usize].vector()
+    /// The last equilibrium.
+    pub fn view(&self) -> View<'_> {
+        View {
+            system: &self.system,
+            x: &self.settled.x,
+            time: self.time,
+            elastic_energy: self.settled.elastic,
+        }
     }
 
-    /// How a turning block is turned.
-    pub fn orientation(&self, block: u32) -> DQuat {
-        self.system.orientation(&self.settled.x, block)
+    /// The system, to change what its energies aim at. A change at the present time calls for relaxing.
+    pub fn system_mut(&mut self) -> &mut System {
+        &mut self.system
     }
 
-    /// The sum of the system's energies, in joules.
-    pub fn elastic_energy(&self) -> f64 {
-        self.settled.elastic
+    /// Goes back to the start, at time 0.
+    pub fn rewind(&mut self) {
+        self.system.energies.iter_mut().for_each(|energy| energy.rewind());
+        (self.settled, self.time, self.factorised, self.relaxer) =
+            (Point::new(&self.system), 0.0, false, None);
+    }
+
+    /// The estimated distance of the farthest block from the last equilibrium, over the model's size.
+    pub fn error(&self) -> f64 {
+        self.report.error
+    }
+
+    fn begin(&mut self) {
+        (self.report, self.newton.hessian.factorisations, self.descent.iterations) =
+            (Settled::default(), 0, 0);
+    }
+
+    fn finish(&self) -> Settled {
+        let (iterations, factorisations) = (self.descent.iterations, self.newton.hessian.factorisations);
+        Settled { iterations, factorisations, ..self.report }
+    }
+
+    /// Sets the drive as at `time`, and goes downhill from the present shape, which may be any.
+    pub fn relax(&mut self, drive: &dyn Drive, time: f64, care: Care) -> Result<Settled, Unsettled> {
+        self.begin();
+        self.load(drive, time, |_, _| Block::ZERO);
+        if !self.sink(time, care) {
+            return Err(self.failure());
+        }
+        self.accept(time);
+        self.factorised = care == Care::Forces;
+        Ok(self.finish())
     }
 
     /// Follows the drive, which must be linear in time from now until `time`.
     pub fn advance(&mut self, drive: &dyn Drive, time: f64) -> Result<Settled, Unsettled> {
-        (self.report, self.newton.hessian.factorisations, self.descent.iterations) =
-            (Settled::default(), 0, 0);
+        self.begin();
         let mut failures = 0;
         while self.time < time {
             // A last step that would be a sliver is shared out.
             let left = time - self.time;
             let wanted = if self.stride >= left { time } else { self.time + self.stride.min(left / 2.0) };
-            let reached = self.predict(drive, wanted);
+            let mut reached = self.predict(drive, wanted);
             let before = self.descent.iterations;
             if self.correct(reached, true) {
                 let easy = self.descent.iterations - before <= 5;
@@ -147,11 +199,15 @@ impl Statics {
             } else if failures < MOST_HALVINGS && !self.settling.linear {
                 (failures, self.stride) = (failures + 1, (reached - self.time) / 2.0);
                 continue;
-            } else if !self.settling.linear && self.creep(drive, reached) {
-                self.report.snaps += 1;
-                self.stride = f64::INFINITY;
             } else {
-                return Err(self.failure());
+                // Just past the end of a path the ground is too flat to tell which way is down.
+                while self.settling.linear || !self.snap(drive, reached) {
+                    if self.settling.linear || reached == time {
+                        return Err(self.failure());
+                    }
+                    reached = (self.time + (30.0 * (reached - self.time)).max(1e-4 * left)).min(time);
+                }
+                self.stride = f64::INFINITY;
             }
             self.accept(reached);
             failures = 0;
@@ -159,11 +215,7 @@ impl Statics {
                 return Err(self.failure());
             }
         }
-        Ok(Settled {
-            iterations: self.descent.iterations,
-            factorisations: self.newton.hessian.factorisations,
-            ..self.report
-        })
+        Ok(self.finish())
     }
 
     fn failure(&self) -> Unsettled {
@@ -172,9 +224,10 @@ impl Statics {
 
     fn accept(&mut self, time: f64) {
         for ((rate, &now), &before) in self.rate.iter_mut().zip(&self.descent.point.x).zip(&self.settled.x) {
-            *rate = (now - before) * (time - self.time).recip();
+            *rate = (now - before) * if time == self.time { 0.0 } else { (time - self.time).recip() };
         }
         self.settled.copy_from(&self.descent.point);
+        self.system.track(&self.settled.x);
         (self.time, self.factorised) = (time, true);
         self.report.steps += 1;
     }
@@ -279,34 +332,40 @@ impl Statics {
         excess / (self.settling.tolerance * carried)
     }
 
-    /// Overdamped implicit steps at a fixed load. Returns whether they reach a stable equilibrium.
-    fn creep(&mut self, drive: &dyn Drive, time: f64) -> bool {
+    /// Gives up the path, and relaxes at `time`. Returns whether that reached a stable equilibrium.
+    fn snap(&mut self, drive: &dyn Drive, time: f64) -> bool {
         self.load(drive, time, |_, _| Block::ZERO);
-        let goal = Goal { tolerance: 1e-4 * self.system.size, noise: f64::INFINITY };
-        let mut drag = 1e3 * self.settling.shift;
-        let mut resting = Point::new(&self.system);
-        resting.copy_from(&self.descent.point);
-        for _ in 0..MOST_CREEPS {
-            self.origin.copy_from_slice(&resting.x);
-            let Self { system, descent, newton, .. } = self;
-            let objective =
-                Objective { inertia: drag, ..objective(system, &self.origin, &self.forces, time) };
-            descent.point.copy_from(&resting);
-            objective.evaluate(&mut descent.point);
-            newton.roll_off(descent, &objective);
-            let moved = newton
-                .converge(descent, &objective, goal)
-                .map(|_| objective.longest(|i| descent.point.x[i] - resting.x[i]));
-            if !moved.is_some_and(|moved| moved <= LONGEST_PREDICTION * system.size) {
-                drag *= 8.0;
-                continue;
-            }
-            resting.copy_from(&descent.point);
-            drag = (drag / 3.0).max(self.settling.shift);
-            Objective { inertia: 0.0, ..objective }.evaluate(&mut descent.point);
-            if moved.is_some_and(|moved| moved <= 0.05 * system.size) && self.correct(time, false) {
+        let reached = self.sink(time, Care::Forces);
+        let objective = objective(&self.system, &self.origin, &self.forces, time);
+        let leap = objective.longest(|i| self.descent.point.x[i] - self.settled.x[i]);
+        self.report.snaps += usize::from(leap > LEAST_SNAP * self.system.size);
+        reached
+    }
+
+    /// Relaxes the present point.
+    fn sink(&mut self, time: f64, care: Care) -> bool {
+        let Settling { mut tolerance, shift, .. } = self.settling;
+        for _ in 0..3 {
+            let aim = match care {
+                Care::Rough(tolerance, most_iterations) => {
+                    Aim { tolerance, proven: false, most_iterations, shift }
+                }
+                _ => Aim { tolerance, proven: true, most_iterations: MOST_RELAXATIONS, shift },
+            };
+            let Self { system, descent, newton, relaxer, .. } = self;
+            let task = Task { target: &self.origin, inertia: 0.0, forces: &self.forces, time };
+            let relaxer = relaxer.get_or_insert_with(|| Relaxer::new(system));
+            let Some(error) = relaxer.relax(system, task, (descent, &mut newton.hessian), aim) else {
+                return !aim.proven && descent.point.value.is_finite();
+            };
+            if care != Care::Forces {
+                self.report.error = error;
                 return true;
             }
+            if self.correct(time, false) {
+                return true;
+            }
+            tolerance /= 100.0;
         }
         false
     }

@@ -11,45 +11,41 @@
 use std::collections::HashMap;
 use std::f64::consts::PI;
 
-use flexure_geometry::{Assignment, Crease, Mesh};
+use flexure_geometry::{Assignment, Mesh};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{MOST_VERTICES, PatternError};
+use super::{PatternError, crease, named, parameters};
+use crate::MOST_VERTICES;
 
 /// A ring of bases closes at two fold angles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Closure {
     /// The less folded tube.
+    #[serde(alias = "true")]
     Wide,
     /// The more folded tube.
     Narrow,
 }
 
-/// A waterbomb sheet. Rows run along x and follow each other along y; a folded sheet arches up, in z.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Waterbomb {
-    /// Rows of bases. Default: 5.
-    pub rows: usize,
-    /// Bases in a row, in whole or half bases. Default: 6.
-    pub columns: f64,
-    /// Creases at the centre of a base: 6, the default, or 8.
-    pub creases: u32,
-    /// The side of a base, in metres. Default: 0.05.
-    pub base: f64,
-    /// Folds the sheet rigidly, until the creases OE and OF are this many degrees from flat. Default: 0.
-    pub angle: f64,
-    /// Folds the sheet until each row closes, and joins its ends.
-    pub tube: Option<Closure>,
-    /// Leaves out the triangle at the last corner, as the sheet in Yu and Sun's paper needs.
-    pub trim_corner: bool,
-}
-
-impl Default for Waterbomb {
-    fn default() -> Self {
-        Self { rows: 5, columns: 6.0, creases: 6, base: 0.05, angle: 0.0, tube: None, trim_corner: false }
+parameters! {
+    /// Rows of square waterbomb bases, which run along x and arch up as they fold
+    Waterbomb {
+        /// Rows of bases
+        rows: usize = 5,
+        /// Bases in a row; halves are allowed
+        columns: f64 = 6.0,
+        /// Creases at the centre of a base: 6 or 8
+        creases: u32 = 6,
+        /// The side of a base, in metres
+        base: f64 = 0.05,
+        /// Folds it rigidly, until each base's middle crease is this many degrees from flat
+        angle: f64 = 0.0,
+        /// Folds it until the rows close, and joins them into a tube: wide or narrow
+        tube: Option<Closure> = None,
+        /// Leaves out the triangle at the last corner, as the sheet in Yu and Sun's paper does
+        trim_corner: bool = false,
     }
 }
 
@@ -117,7 +113,7 @@ impl Waterbomb {
             }
             _ => return Ok(()),
         };
-        Err(PatternError { parameter, problem: problem.into() })
+        Err(PatternError { parameter, problem })
     }
 
     /// The sheet, with its vertices in the order of their flat y and then x.
@@ -132,16 +128,22 @@ impl Waterbomb {
         let numbers: HashMap<[u32; 2], u32> = points.iter().copied().zip(0..).collect();
 
         let cell = Cell::new(self.fold_angle().to_radians());
-        let mut mesh = Mesh::default();
+        let mut mesh = Mesh { groups: named(&["diagonals", "middles", "sides", "rows"]), ..Mesh::default() };
         mesh.positions.extend(points.iter().map(|&[y, x]| self.place(&cell, x, y) * self.base / 2.0));
         for corners in triangles {
             let face = corners.map(|point| numbers[&key(point)]);
             mesh.faces.push(&face);
             for (from, to) in [(0, 1), (1, 2), (2, 0)].into_iter().filter(|&(from, to)| face[from] < face[to])
             {
-                let diagonal = corners[from][0] != corners[to][0] && corners[from][1] != corners[to][1];
-                let assignment = if diagonal { Assignment::Valley } else { Assignment::Mountain };
-                mesh.creases.push(Crease { ends: [face[from], face[to]], assignment });
+                let ([x, y], span) =
+                    (corners[from], [0, 1].map(|axis| corners[from][axis].abs_diff(corners[to][axis])));
+                let (assignment, group) = match span {
+                    [1, 1] => (Assignment::Valley, 0),
+                    [0, _] if self.is_centre(x, y.min(corners[to][1]) / 2) => (Assignment::Mountain, 1),
+                    [0, _] => (Assignment::Mountain, 2),
+                    _ => (Assignment::Mountain, if y % 2 == 1 { 1 } else { 3 }),
+                };
+                mesh.creases.push(crease([from, to].map(|corner| face[corner] as usize), assignment, group));
             }
         }
         Ok(mesh)
@@ -199,7 +201,7 @@ mod tests {
     use super::*;
 
     fn surface(pattern: Waterbomb) -> Surface {
-        let (surface, repairs) = Surface::new(&pattern.mesh().unwrap()).unwrap();
+        let (surface, repairs) = Surface::new(&pattern.mesh().unwrap(), Assignment::FLAT).unwrap();
         assert_eq!(repairs, Default::default());
         surface
     }
@@ -228,7 +230,7 @@ mod tests {
                     _ => (-t * (3.0 + 4.0 * t * t), Assignment::Mountain),
                 };
                 assert!((edge.fold_angle(&folded.positions) - 2.0 * half_tangent.atan()).abs() < 1e-8);
-                assert_eq!(edge.assignment, assignment);
+                assert_eq!(edge.role.assignment, assignment);
             }
         }
     }
@@ -254,7 +256,7 @@ mod tests {
     #[test]
     fn the_eight_crease_base_alternates() {
         let base = surface(Waterbomb { rows: 1, columns: 1.0, creases: 8, ..Waterbomb::default() });
-        let count = |assignment| base.creases().filter(|edge| edge.assignment == assignment).count();
+        let count = |assignment| base.creases().filter(|edge| edge.role.assignment == assignment).count();
         assert_eq!((base.triangles.len(), count(Assignment::Mountain), count(Assignment::Valley)), (8, 4, 4));
     }
 }

@@ -1,0 +1,257 @@
+//! The tables of sheets.
+
+use std::path::PathBuf;
+
+use flexure_sheet::Material;
+use glam::DVec3;
+use serde::Deserialize;
+
+use super::check::{Checked, elastic, finite, not_negative, positive, require, vectors};
+use super::{
+    Amount, Bending, Generator, Kresling, Miura, Panels, Preset, Resch, Side, SquareTwist, Waterbomb,
+    Yoshimura, selecting, values,
+};
+
+const MOST_REFINEMENTS: usize = 10;
+
+/// A sheet's shape, from a file or from one generator, and its mechanics.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[allow(missing_docs, reason = "the generators' types say it")]
+pub struct Sheet {
+    /// A crease pattern or a mesh, relative to the scene file. Its shape is the start and the rest shape.
+    pub file: Option<PathBuf>,
+    /// The text of an SVG pattern, in place of a file.
+    pub svg: Option<String>,
+    pub waterbomb: Option<Waterbomb>,
+    pub miura: Option<Miura>,
+    pub yoshimura: Option<Yoshimura>,
+    pub kresling: Option<Kresling>,
+    pub resch: Option<Resch>,
+    #[serde(rename = "square-twist")]
+    pub square_twist: Option<SquareTwist>,
+    /// Scales the sheet so that its longest side is this long.
+    pub size: Option<f64>,
+    /// Cuts each triangle into four, this many times.
+    pub refine: usize,
+    /// An edge that the file does not describe is a crease if it is folded by more than this many degrees.
+    /// Default: 20, or with springs any at all.
+    pub sharp: Option<f64>,
+    /// The mass-spring model.
+    pub springs: Option<Springs>,
+    /// A real material. With neither, the sheet is office paper.
+    #[serde(deserialize_with = "values::material")]
+    pub material: Option<SheetMaterial>,
+    /// How a material's panels bend. Default: as plates.
+    pub panels: Panels,
+}
+
+/// Masses at the vertices, and springs between them. Stiffnesses are in N/m.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Springs {
+    /// In total, shared equally by the vertices.
+    pub mass: f64,
+    /// Of the spring along each edge.
+    pub stretch: f64,
+    /// Of the spring across each inner edge. Default: none.
+    #[serde(default, deserialize_with = "values::bending")]
+    pub bending: Bending,
+    /// Of the springs across each inner vertex. Default: none.
+    #[serde(default)]
+    pub across: f64,
+}
+
+/// A preset, with any of its constants replaced.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SheetMaterial {
+    /// Default: office paper.
+    pub preset: Preset,
+    /// Young's modulus, in pascals.
+    pub young: Option<f64>,
+    /// Poisson's ratio.
+    pub poisson: Option<f64>,
+    /// In kg/m³.
+    pub density: Option<f64>,
+    /// In metres.
+    pub thickness: Option<f64>,
+    /// In N·m per radian per metre of crease; 0 for free hinges. Default: an estimate from the rest.
+    pub crease_stiffness: Option<f64>,
+}
+
+/// Which way a crease folds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Direction {
+    Mountain,
+    Valley,
+    Unassigned,
+}
+
+selecting! {
+    /// Sets something for the creases that are selected, or for all. It selects on the sheet as it starts.
+    Crease {
+        /// Selects those between pairs of vertices.
+        pub edges: Option<Vec<[u32; 2]>>,
+        /// Keeps only those that fold this way.
+        pub assignment: Option<Direction>,
+        /// Keeps only those in this group: a layer of an SVG, or a family of a generator.
+        pub group: Option<String>,
+        /// In N·m per radian per metre; 0 for a free hinge.
+        pub stiffness: Option<f64>,
+        /// Their full fold, in degrees. With `edges` or `line`, it makes creases of edges inside panels.
+        pub angle: Option<f64>,
+        /// The share of that to aim at. A single value is reached at the end.
+        pub amount: Option<Amount>,
+    }
+}
+
+selecting! {
+    /// Makes the faces that are selected rigid. `near` selects a whole panel.
+    Rigid {}
+}
+
+/// Two borders to draw together and join. One of `sides`, `lines` and `vertices` pairs their vertices, on
+/// the sheet as it starts.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Seam {
+    /// Two opposite sides.
+    pub sides: Option<[Side; 2]>,
+    /// Two straight lines, each from the end that meets the other's first.
+    pub lines: Option<[[DVec3; 2]; 2]>,
+    /// Pairs of indices.
+    pub vertices: Option<Vec<[u32; 2]>>,
+    /// Of the crease that it becomes, which is at rest as it closes. Default: the material's.
+    pub stiffness: Option<f64>,
+}
+
+impl From<Generator> for Sheet {
+    fn from(generator: Generator) -> Self {
+        let mut sheet = Self::default();
+        match generator {
+            Generator::Waterbomb(pattern) => sheet.waterbomb = Some(pattern),
+            Generator::Miura(pattern) => sheet.miura = Some(pattern),
+            Generator::Yoshimura(pattern) => sheet.yoshimura = Some(pattern),
+            Generator::Kresling(pattern) => sheet.kresling = Some(pattern),
+            Generator::Resch(pattern) => sheet.resch = Some(pattern),
+            Generator::SquareTwist(pattern) => sheet.square_twist = Some(pattern),
+        }
+        sheet
+    }
+}
+
+impl From<PathBuf> for Sheet {
+    fn from(file: PathBuf) -> Self {
+        Self { file: Some(file), ..Self::default() }
+    }
+}
+
+impl Sheet {
+    pub(crate) fn generators(&self) -> Vec<Generator> {
+        let tables = [
+            self.waterbomb.map(Generator::Waterbomb),
+            self.miura.map(Generator::Miura),
+            self.yoshimura.map(Generator::Yoshimura),
+            self.kresling.map(Generator::Kresling),
+            self.resch.map(Generator::Resch),
+            self.square_twist.map(Generator::SquareTwist),
+        ];
+        tables.into_iter().flatten().collect()
+    }
+
+    pub(super) fn check(&self) -> Checked {
+        self.size.iter().try_for_each(|&size| positive("size", size, "the longest side in metres"))?;
+        require(self.refine <= MOST_REFINEMENTS, "refine", "must be from 0 to 10")?;
+        require(
+            self.sharp.is_none_or(|sharp| (0.0..=180.0).contains(&sharp)),
+            "sharp",
+            "must be from 0 to 180 degrees",
+        )?;
+        if let Some(springs) = &self.springs {
+            require(self.material.is_none(), "material", "takes the place of `springs`; keep one of them")?;
+            require(
+                self.panels == Panels::default(),
+                "panels",
+                "is for a material, and this sheet has `springs`",
+            )?;
+            springs.check().map_err(|fault| fault.under("springs"))?;
+        }
+        self.material.iter().try_for_each(SheetMaterial::check).map_err(|fault| fault.under("material"))
+    }
+}
+
+impl Springs {
+    fn check(&self) -> Checked {
+        positive("mass", self.mass, "the sheet's total mass in kilograms")?;
+        positive("stretch", self.stretch, "the stiffness of an edge in N/m")?;
+        for (class, stiffness) in self.bending.classes() {
+            not_negative(&format!("bending.{class}"), stiffness)?;
+        }
+        not_negative("across", self.across)
+    }
+}
+
+impl SheetMaterial {
+    pub(crate) fn resolved(&self) -> Material {
+        let preset = Material::from(self.preset);
+        Material {
+            young: self.young.unwrap_or(preset.young),
+            poisson: self.poisson.unwrap_or(preset.poisson),
+            density: self.density.unwrap_or(preset.density),
+            thickness: self.thickness.unwrap_or(preset.thickness),
+        }
+    }
+
+    fn check(&self) -> Checked {
+        let Material { young, poisson, density, thickness } = self.resolved();
+        elastic(young, poisson, density)?;
+        positive("thickness", thickness, "it in metres")?;
+        self.crease_stiffness.iter().try_for_each(|&stiffness| not_negative("crease_stiffness", stiffness))
+    }
+}
+
+impl Crease {
+    pub(super) fn check(&self, shared: bool) -> Checked {
+        self.selector().check()?;
+        let sets = self.stiffness.is_some() || self.angle.is_some() || self.amount.is_some();
+        require(sets, "amount", "is missing; give these creases an `amount`, an `angle` or a `stiffness`")?;
+        self.stiffness.iter().try_for_each(|&stiffness| not_negative("stiffness", stiffness))?;
+        if let Some(angle) = self.angle {
+            finite("angle", angle)?;
+            require(angle.abs() <= 180.0, "angle", "must be from −180 to 180 degrees")?;
+            require(
+                shared,
+                "angle",
+                "belongs to the scene's own [[crease]]; in a stage, give an `amount` of it",
+            )?;
+        }
+        self.amount.iter().try_for_each(|amount| {
+            amount.check("amount", false)?;
+            let keyframes = amount.keyframes(1.0);
+            require(
+                keyframes[0].time > 0.0,
+                "amount",
+                "starts from where the crease is; give times above 0",
+            )?;
+            require(keyframes.iter().all(|key| key.value.x.abs() <= 1.0), "amount", SHARE)
+        })
+    }
+}
+
+pub(super) const SHARE: &str = "must be from −1 to 1; it is a share of the full fold, and not a percentage";
+
+impl Seam {
+    pub(super) fn check(&self) -> Checked {
+        let ways = [self.sides.is_some(), self.lines.is_some(), self.vertices.is_some()];
+        require(
+            ways.iter().filter(|&&given| given).count() == 1,
+            "sides",
+            "or `lines` or `vertices` must say what to join; give one",
+        )?;
+        vectors("lines", self.lines.iter().flatten().flatten())?;
+        self.stiffness.iter().try_for_each(|&stiffness| not_negative("stiffness", stiffness))
+    }
+}

@@ -1,0 +1,274 @@
+//! Analyses, and the order in which a scene runs them.
+
+use serde::Deserialize;
+
+use super::{Crease, Geometry, Integrator, Load, Scene, Seam, Support};
+
+/// Motion in time, from rest.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Dynamic {
+    /// Default: second order.
+    pub integrator: Integrator,
+    /// Default: 1/30 s.
+    pub time_step: f64,
+    /// Default: 90.
+    pub steps: usize,
+    /// Per second: each step scales velocity by exp(−damping × time_step). Default: 0.
+    pub damping: f64,
+    /// Keeps a frame every this many steps, and the last. Default: 1.
+    pub save_every: usize,
+}
+
+impl Default for Dynamic {
+    fn default() -> Self {
+        Self {
+            integrator: Integrator::default(),
+            time_step: 1.0 / 30.0,
+            steps: 90,
+            damping: 0.0,
+            save_every: 1,
+        }
+    }
+}
+
+/// Equilibrium as the loads and moves come on. Time runs from 0 to the last keyframe's, or to 1.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Static {
+    /// Frames to save after the start; the solver takes as many load steps as it needs. Default: 10.
+    pub steps: usize,
+    /// Default: exact.
+    pub geometry: Geometry,
+}
+
+impl Default for Static {
+    fn default() -> Self {
+        Self { steps: 10, geometry: Geometry::default() }
+    }
+}
+
+/// The lowest modes of vibration or of buckling.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Spectrum {
+    /// How many. Default: 6 of vibration, or 1 of buckling.
+    pub count: Option<usize>,
+}
+
+/// Folding: each crease's target moves steadily to a share of its angle.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Fold {
+    /// That share, for the creases with no `amount` of their own. Default: 1, unless some have one; then
+    /// the others stay.
+    pub amount: Option<f64>,
+    /// Frames to save after the start. Default: 20.
+    pub steps: usize,
+    /// Lets the sheet stretch more easily than its material, so long as no edge is strained by more than
+    /// this. That is quicker, and stands in for the crumpling that a coarse mesh cannot show.
+    pub strain: Option<f64>,
+}
+
+impl Fold {
+    /// The `strain` of [`Scene::folding`].
+    pub const QUICK_STRAIN: f64 = 0.005;
+}
+
+impl Default for Fold {
+    fn default() -> Self {
+        Self { amount: None, steps: 20, strain: None }
+    }
+}
+
+/// Equilibrium followed by arc length, through snaps and unstable states, until the loads and moves are whole.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Curve {
+    /// The points on a straight curve; one that winds gets more. Default: 50.
+    pub steps: usize,
+}
+
+impl Default for Curve {
+    fn default() -> Self {
+        Self { steps: 50 }
+    }
+}
+
+/// One of several analyses. It starts where the one before ended, and adds its tables to the scene's own.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[allow(missing_docs, reason = "they are as in a scene")]
+pub struct Stage {
+    #[serde(rename = "support")]
+    pub supports: Vec<Support>,
+    #[serde(rename = "load")]
+    pub loads: Vec<Load>,
+    #[serde(rename = "crease")]
+    pub creases: Vec<Crease>,
+    #[serde(rename = "seam")]
+    pub seams: Vec<Seam>,
+    pub fold: Option<Fold>,
+    pub curve: Option<Curve>,
+    pub dynamic: Option<Dynamic>,
+    pub r#static: Option<Static>,
+    pub modes: Option<Spectrum>,
+    pub buckling: Option<Spectrum>,
+    /// Makes the shape at its end the rest shape.
+    pub rest: bool,
+}
+
+/// One thing to do to a model.
+#[derive(Clone, Debug)]
+pub(crate) enum Analysis {
+    Fold(Fold),
+    /// Closing seams, as in a fold.
+    Close(Vec<Keyed<Seam>>, Fold),
+    Rest,
+    Curve(Curve),
+    Dynamic(Dynamic),
+    Static(Static),
+    Modes(usize),
+    Buckling(usize),
+}
+
+impl Analysis {
+    /// Its key in a scene.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Fold(_) => "fold",
+            Self::Close(..) => "seam",
+            Self::Rest => "rest",
+            Self::Curve(_) => "curve",
+            Self::Dynamic(_) => "dynamic",
+            Self::Static(_) => "static",
+            Self::Modes(_) => "modes",
+            Self::Buckling(_) => "buckling",
+        }
+    }
+
+    pub fn steps(&self) -> usize {
+        match *self {
+            Self::Fold(Fold { steps, .. })
+            | Self::Close(_, Fold { steps, .. })
+            | Self::Curve(Curve { steps })
+            | Self::Dynamic(Dynamic { steps, .. })
+            | Self::Static(Static { steps, .. }) => steps,
+            Self::Rest | Self::Modes(_) | Self::Buckling(_) => 0,
+        }
+    }
+
+    /// Whether gravity and loads act in it.
+    pub fn is_loaded(&self) -> bool {
+        !matches!(self, Self::Fold(_) | Self::Close(..) | Self::Rest)
+    }
+}
+
+/// A table, and where it is in the scene.
+#[derive(Clone, Debug)]
+pub(crate) struct Keyed<T> {
+    pub key: String,
+    pub table: T,
+    /// Whether it is the scene's own, and so selects by the positions at the start.
+    pub shared: bool,
+}
+
+/// An analysis with all that acts in it.
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    /// What the keys of its stage start with.
+    pub prefix: String,
+    pub analysis: Analysis,
+    pub supports: Vec<Keyed<Support>>,
+    pub loads: Vec<Keyed<Load>>,
+    pub creases: Vec<Keyed<Crease>>,
+    /// Whether gravity and the scene's own loads are on already.
+    pub carried: bool,
+}
+
+fn keyed<T: Clone>(prefix: &str, name: &str, tables: &[T]) -> Vec<Keyed<T>> {
+    let key = |(i, table): (usize, &T)| Keyed {
+        key: format!("{prefix}{name}.{i}"),
+        table: table.clone(),
+        shared: prefix.is_empty(),
+    };
+    tables.iter().enumerate().map(key).collect()
+}
+
+impl Stage {
+    pub(super) fn analyses(&self) -> impl Iterator<Item = Analysis> + use<> {
+        let tables = [
+            self.fold.map(Analysis::Fold),
+            self.dynamic.map(Analysis::Dynamic),
+            self.r#static.map(Analysis::Static),
+            self.curve.map(Analysis::Curve),
+            self.modes.map(|table| Analysis::Modes(table.count.unwrap_or(6))),
+            self.buckling.map(|table| Analysis::Buckling(table.count.unwrap_or(1))),
+        ];
+        tables.into_iter().flatten()
+    }
+}
+
+impl Scene {
+    /// Its own analysis, as a stage that adds nothing.
+    pub(super) fn own_stage(&self) -> Stage {
+        let Self { fold, curve, dynamic, r#static, modes, buckling, .. } = *self;
+        Stage { fold, curve, dynamic, r#static, modes, buckling, ..Stage::default() }
+    }
+
+    /// All that it does, in order. A stage's seams close after its fold, and before any other analysis.
+    pub(crate) fn plans(&self) -> Vec<Plan> {
+        let own = [self.own_stage()];
+        let (mut plans, mut carried) = (Vec::new(), false);
+        for (i, stage) in if self.stages.is_empty() { &own[..] } else { &self.stages }.iter().enumerate() {
+            let prefix = if self.stages.is_empty() { String::new() } else { format!("stage.{i}.") };
+            let seams = [
+                keyed("", "seam", if i == 0 { &self.seams } else { &[] }),
+                keyed(&prefix, "seam", &stage.seams),
+            ]
+            .concat();
+            let mut analyses = Vec::from_iter(stage.analyses());
+            if !seams.is_empty() {
+                let closing = Fold {
+                    steps: stage.fold.unwrap_or_default().steps.div_ceil(2),
+                    ..stage.fold.unwrap_or_default()
+                };
+                analyses.insert(usize::from(stage.fold.is_some()), Analysis::Close(seams, closing));
+            }
+            for analysis in analyses.into_iter().chain(stage.rest.then_some(Analysis::Rest)) {
+                let mut plan = Plan {
+                    supports: [
+                        keyed("", "support", &self.supports),
+                        keyed(&prefix, "support", &stage.supports),
+                    ]
+                    .concat(),
+                    loads: [keyed("", "load", &self.loads), keyed(&prefix, "load", &stage.loads)].concat(),
+                    creases: [
+                        keyed("", "crease", if i == 0 { &self.creases } else { &[] }),
+                        keyed(&prefix, "crease", &stage.creases),
+                    ]
+                    .concat(),
+                    prefix: prefix.clone(),
+                    carried,
+                    analysis,
+                };
+                if matches!(plan.analysis, Analysis::Close(..) | Analysis::Rest) {
+                    plan.supports.iter_mut().for_each(|support| support.table.r#move = None);
+                    plan.creases.clear();
+                }
+                carried = plan.analysis.is_loaded();
+                plan.loads.retain(|_| carried);
+                plans.push(plan);
+            }
+        }
+        plans
+    }
+
+    /// Its first plan, or else one that only shows its supports and loads.
+    pub(crate) fn first_plan(&self) -> Plan {
+        let shown = || {
+            Self { r#static: Some(Static::default()), stages: Vec::new(), ..self.clone() }.plans().remove(0)
+        };
+        self.plans().into_iter().next().unwrap_or_else(shown)
+    }
+}

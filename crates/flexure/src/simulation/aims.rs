@@ -1,0 +1,109 @@
+//! What a stage changes inside a sheet's energies: the creases' targets, and pressures.
+
+use flexure_sheet::{Hinges, Pressure};
+use flexure_solver::{Ramp, System};
+use glam::DVec3;
+
+use super::live::{Law, Live};
+use crate::drive::{Action, Actions};
+use crate::scene::{Analysis, Fault, Keyed, Keyframe, Plan, Timeline};
+use crate::sheet::Sheet;
+
+/// The share of its full angle that a crease is pressed to, and the least amount for which it may be.
+const PRESSED: f64 = 0.95;
+const LEAST_PRESSED: f64 = 0.45;
+
+#[derive(Default)]
+pub(super) struct Aims {
+    /// Each one's x is a share of the full angle, and its y the share of the way there from the stage's start.
+    schedules: Vec<Action>,
+    /// For each edge: its schedule if it has one, its target at the start, and its full angle. Empty if none has.
+    edges: Vec<(Option<u32>, f64, f64)>,
+    /// Each one's x is in pascals.
+    pub pressures: Vec<Action>,
+    /// The triangles that each acts on.
+    pub faces: Vec<Vec<[u32; 3]>>,
+}
+
+impl Aims {
+    /// Also gives the creases the stiffness that the stage's tables set.
+    pub fn new(plan: &Plan, actions: &Actions, start: &Sheet, live: &mut Live) -> Result<Self, Fault> {
+        let mut aims = Self::default();
+        for Keyed { key, table: load, shared } in &plan.loads {
+            let Some(pressure) = &load.pressure else { continue };
+            let triangles = if *shared { start } else { &live.sheet }
+                .triangles(load.selector())
+                .map_err(|fault| fault.under(key))?;
+            aims.faces.push(triangles.into_iter().map(|i| live.sheet.surface.triangles[i]).collect());
+            aims.pressures.push(Action {
+                blocks: Vec::new(),
+                keyframes: actions.applied(pressure, *shared && plan.carried),
+            });
+        }
+        let edges = live.edges_of(start);
+        let Law::Material { mechanics, .. } = &mut live.law else { return Ok(aims) };
+        let mut chosen = Vec::new();
+        for Keyed { key, table, .. } in &plan.creases {
+            let selected = start.creases(table).map_err(|fault| fault.under(key))?;
+            selected.iter().for_each(|&i| {
+                mechanics.joints[edges[i]].crease = table.stiffness.or(mechanics.joints[edges[i]].crease)
+            });
+            chosen.extend(table.amount.clone().map(|amount| (amount, selected)));
+        }
+        if let Analysis::Fold(fold) = plan.analysis {
+            let all =
+                || (0..edges.len()).filter(|&i| start.surface.edges[i].role.assignment.is_crease()).collect();
+            let amount = fold.amount.or(chosen.is_empty().then_some(1.0));
+            chosen.splice(..0, amount.map(|amount| (Timeline::Single(amount), all())));
+        }
+        if !chosen.is_empty() {
+            aims.edges = mechanics.joints.iter().map(|joint| (None, joint.target, 0.0)).collect();
+        }
+        for (amount, selected) in chosen {
+            let arrived = actions.ramped(&Timeline::Single(1.0))[0].value.x;
+            let key = |key: Keyframe| Keyframe { value: DVec3::new(key.value.x, arrived, 0.0), ..key };
+            for i in selected {
+                let own = &mut aims.edges[edges[i]];
+                *own = (Some(aims.schedules.len() as u32), own.1, start.surface.edges[i].role.full_angle());
+            }
+            aims.schedules.push(Action {
+                blocks: Vec::new(),
+                keyframes: actions.ramped(&amount).into_iter().map(key).collect(),
+            });
+        }
+        Ok(aims)
+    }
+
+    /// An edge's target in radians, if this stage sets any.
+    pub fn target(&self, edge: usize, time: f64) -> Option<f64> {
+        let &(schedule, start, full) = self.edges.get(edge)?;
+        let shares = schedule.map_or(DVec3::ZERO, |schedule| self.schedules[schedule as usize].at(time));
+        Some(full * shares.x + start * (1.0 - shares.y))
+    }
+
+    /// For a fold from time 0 to 1 that ends nearer to whole than to flat, the time at which it would be
+    /// almost whole if it ran on.
+    pub fn peak(&self) -> Option<f64> {
+        let moving = self.edges.iter().enumerate().filter_map(|(edge, &(_, start, full))| {
+            let end = self.target(edge, 1.0).filter(|&end| full != 0.0 && end != start)?;
+            Some([start / full, end / full])
+        });
+        let times = moving.map(|[start, end]| {
+            if end >= LEAST_PRESSED && end > start { (PRESSED - start) / (end - start) } else { f64::NAN }
+        });
+        times
+            .reduce(|a, b| if a < b || a.is_nan() { a } else { b })
+            .filter(|time| !time.is_nan())
+            .map(|time| time.max(1.0))
+    }
+
+    /// Makes the energies follow, in straight lines between two times.
+    pub fn apply(&self, system: &mut System, times: [f64; 2]) {
+        if let Some(hinges) = system.energy_mut::<Hinges>().filter(|_| !self.edges.is_empty()) {
+            hinges.aim(Ramp(times), |edge| times.map(|time| self.target(edge, time).unwrap_or_default()));
+        }
+        if let Some(pressure) = system.energy_mut::<Pressure>() {
+            pressure.aim(Ramp(times), |load| times.map(|time| self.pressures[load].at(time).x));
+        }
+    }
+}

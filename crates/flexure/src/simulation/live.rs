@@ -1,0 +1,233 @@
+//! A sheet as it is between two stages.
+
+use flexure_geometry::{Assignment, Edge, Sets};
+use flexure_sheet::{Mechanics, SpringModel, Ties};
+use flexure_solver::{Energy, Kind, Spring, Springs, Unknown, View};
+use glam::{BVec3, DVec3};
+
+use crate::drive::Actions;
+use crate::scene::{self, Fault, Keyed, Scene, Seam};
+use crate::sheet::Sheet;
+
+/// Borders this near, over the sheet's size, are joined without being drawn together.
+const TOUCHING: f64 = 1e-5;
+
+pub(super) enum Law {
+    Springs { table: scene::Springs, springs: Vec<Spring> },
+    Material { mechanics: Mechanics, crease_stiffness: f64 },
+}
+
+pub(super) struct Live {
+    /// With its present positions, and its seams joined.
+    pub sheet: Sheet,
+    pub law: Law,
+    /// Empty unless it is moving.
+    pub velocities: Vec<DVec3>,
+}
+
+/// Vertices to be joined, and the stiffness of the crease between them.
+pub(super) struct Closing(Vec<(Vec<[u32; 2]>, Option<f64>, String)>);
+
+impl scene::Springs {
+    pub(crate) fn model(&self) -> SpringModel {
+        SpringModel { stretch: self.stretch, bending: self.bending, across: self.across }
+    }
+}
+
+impl Live {
+    pub fn new(
+        scene: &Scene,
+        table: &scene::Sheet,
+        sheet: &Sheet,
+        springs: Vec<Spring>,
+    ) -> Result<Self, Fault> {
+        let law = match table.springs {
+            Some(table) => Law::Springs { table, springs },
+            None => {
+                let given = table.material.unwrap_or_default();
+                let material = given.resolved();
+                let crease_stiffness = given
+                    .crease_stiffness
+                    .unwrap_or_else(|| material.crease_stiffness(table.panels, &sheet.surface));
+                let mut mechanics = Mechanics::new(&sheet.surface, material, table.panels, crease_stiffness);
+                for (i, faces) in scene.rigid.iter().enumerate() {
+                    let triangles = sheet
+                        .triangles(faces.selector())
+                        .map_err(|fault| fault.under(format!("rigid.{i}")))?;
+                    triangles.into_iter().for_each(|triangle| mechanics.rigid[triangle] = true);
+                }
+                Law::Material { mechanics, crease_stiffness }
+            }
+        };
+        Ok(Self { sheet: sheet.clone(), law, velocities: Vec::new() })
+    }
+
+    pub fn mechanics(&self) -> Option<&Mechanics> {
+        if let Law::Material { mechanics, .. } = &self.law { Some(mechanics) } else { None }
+    }
+
+    /// Its edge for each of those that it started with.
+    pub fn edges_of(&self, start: &Sheet) -> Vec<usize> {
+        let mut edges = vec![0; start.surface.edges.len()];
+        let sides = start
+            .surface
+            .triangle_edges
+            .as_flattened()
+            .iter()
+            .zip(self.sheet.surface.triangle_edges.as_flattened());
+        sides.for_each(|(&old, &new)| edges[old as usize] = new as usize);
+        edges
+    }
+
+    /// In kilograms; zero for a vertex in no face.
+    pub fn masses(&self) -> Vec<f64> {
+        match &self.law {
+            Law::Material { mechanics, .. } => mechanics.masses(&self.sheet.surface),
+            Law::Springs { table, .. } => {
+                let each = table.mass / self.sheet.vertices().count() as f64;
+                self.sheet.used.iter().map(|&used| if used { each } else { 0.0 }).collect()
+            }
+        }
+    }
+
+    /// Its blocks and energies under some supports.
+    pub fn assemble(&mut self, actions: &Actions, masses: &[f64]) -> (Vec<Unknown>, Vec<Box<dyn Energy>>) {
+        let surface = &self.sheet.surface;
+        // A vertex in no face is parked inside the model, so that it does not count toward its size.
+        let parked = Unknown {
+            start: surface.positions[surface.triangles[0][0] as usize],
+            mass: 1.0,
+            kind: Kind::Position,
+            held: BVec3::TRUE,
+        };
+        let unknown = |(vertex, &mass): (usize, &f64)| match self.sheet.used[vertex] {
+            true => Unknown { start: surface.positions[vertex], mass, held: actions.held[vertex], ..parked },
+            false => parked,
+        };
+        let mut unknowns = Vec::from_iter(masses.iter().enumerate().map(unknown));
+        let mechanics = match &mut self.law {
+            Law::Springs { springs, .. } => return (unknowns, vec![Box::new(Springs::new(springs.clone()))]),
+            Law::Material { mechanics, .. } => mechanics,
+        };
+        let mut unturning = vec![BVec3::FALSE; masses.len()];
+        actions.clamps.iter().for_each(|&(vertex, axes)| unturning[vertex as usize] |= axes);
+        mechanics.clamp(surface, |edge: &Edge| {
+            let [a, b] = edge.ends.map(|end| end as usize);
+            let along = (surface.positions[b] - surface.positions[a]).normalize();
+            (along * DVec3::from(unturning[a] & unturning[b])).length_squared() > 0.5
+        });
+        unknowns.extend(mechanics.slopes());
+        (unknowns, mechanics.energies(surface))
+    }
+
+    /// Far below the square of its lowest angular frequency, and above rounding.
+    pub fn shift(&self) -> f64 {
+        match &self.law {
+            Law::Material { mechanics, .. } => mechanics.shift(&self.sheet.surface),
+            Law::Springs { table, springs } => {
+                let (count, stiffnesses) =
+                    (self.sheet.vertices().count() as f64, springs.iter().map(|spring| spring.stiffness));
+                let weakest = stiffnesses.clone().fold(f64::MAX, f64::min);
+                (1e-3 * weakest / count).max(1e-14 * stiffnesses.sum::<f64>()) / table.mass
+            }
+        }
+    }
+
+    /// Where a vertex is in a state of its system.
+    pub fn position(&self, view: &View, vertex: usize) -> Option<DVec3> {
+        let leader = self.sheet.leaders[vertex];
+        self.sheet.used[leader as usize].then(|| view.position(leader))
+    }
+
+    /// The largest change in the length of an edge, over its length at rest.
+    pub fn largest_strain(&self, view: View) -> f64 {
+        match &self.law {
+            Law::Material { mechanics, .. } => {
+                mechanics.largest_strain(&self.sheet.surface, |vertex| view.position(vertex))
+            }
+            // The structural springs come first.
+            Law::Springs { springs, .. } => {
+                let strain = |spring: &Spring| {
+                    view.position(spring.ends[0]).distance(view.position(spring.ends[1])) / spring.rest_length
+                        - 1.0
+                };
+                springs[..self.sheet.surface.edges.len()].iter().map(strain).map(f64::abs).fold(0.0, f64::max)
+            }
+        }
+    }
+
+    /// Takes up the state at the end of a stage.
+    pub fn follow(&mut self, view: View) {
+        for vertex in 0..self.sheet.leaders.len() {
+            self.sheet.surface.positions[vertex] =
+                self.position(&view, vertex).unwrap_or(self.sheet.surface.positions[vertex]);
+        }
+        if let Law::Material { mechanics, .. } = &mut self.law {
+            mechanics.follow(&self.sheet.surface, view);
+        }
+    }
+
+    /// Makes the present shape the rest shape.
+    pub fn rest(&mut self) {
+        match &mut self.law {
+            Law::Material { mechanics, .. } => mechanics.rest_at(&self.sheet.surface),
+            Law::Springs { springs, .. } => {
+                let at = |vertex: u32| self.sheet.surface.positions[vertex as usize];
+                springs
+                    .iter_mut()
+                    .for_each(|spring| spring.rest_length = at(spring.ends[0]).distance(at(spring.ends[1])));
+            }
+        }
+    }
+
+    /// Pairs the vertices of seams, and checks that they can be joined.
+    pub fn closing(&self, start: &Sheet, seams: &[Keyed<Seam>]) -> Result<Closing, Fault> {
+        let pair = |Keyed { key, table, .. }: &Keyed<Seam>| {
+            Ok((start.pairs(table).map_err(|fault| fault.under(key))?, table.stiffness, key.clone()))
+        };
+        let closing = Closing(seams.iter().map(pair).collect::<Result<_, Fault>>()?);
+        closing.0.iter().try_fold(self.sheet.clone(), |sheet, (pairs, _, key)| joined(&sheet, pairs, key))?;
+        Ok(closing)
+    }
+
+    /// The ties that close seams; none if they are closed already.
+    pub fn ties(&self, closing: &Closing) -> Option<Ties> {
+        let (positions, size) = (&self.sheet.surface.positions, self.sheet.bounds().diagonal());
+        let pairs = closing
+            .0
+            .iter()
+            .flat_map(|(pairs, ..)| pairs)
+            .map(|pair| pair.map(|vertex| self.sheet.leaders[vertex as usize]));
+        let pairs = Vec::from_iter(pairs.filter(|[a, b]| a != b));
+        pairs
+            .iter()
+            .find(|&&[a, b]| positions[a as usize].distance(positions[b as usize]) > TOUCHING * size)?;
+        Some(Ties::new(&pairs, positions, self.mechanics()?.stretching()))
+    }
+
+    /// Joins seams whose borders have met.
+    pub fn join(&mut self, closing: &Closing) -> Result<(), Fault> {
+        for (pairs, stiffness, key) in &closing.0 {
+            let sheet = joined(&self.sheet, pairs, key)?;
+            if let Law::Material { mechanics, crease_stiffness } = &mut self.law {
+                mechanics.rejoin(&self.sheet.surface, &sheet.surface, stiffness.unwrap_or(*crease_stiffness));
+            }
+            self.sheet = sheet;
+        }
+        Ok(())
+    }
+}
+
+fn joined(sheet: &Sheet, pairs: &[[u32; 2]], key: &str) -> Result<Sheet, Fault> {
+    let mut sets = Sets::new(sheet.leaders.len());
+    (0..)
+        .zip(&sheet.leaders)
+        .map(|(vertex, &leader)| [vertex, leader])
+        .chain(pairs.iter().copied())
+        .for_each(|[a, b]| _ = sets.join(a, b));
+    let leaders = sets.leaders();
+    let surface = sheet.surface.joined(&leaders, Assignment::Unassigned.into()).ok_or_else(|| {
+        Fault::new(key, "this seam would join an edge that is no border, collapse a face, or join a front to a back; check the order of its ends")
+    })?;
+    Ok(Sheet { used: surface.used(), surface, leaders, ..sheet.clone() })
+}

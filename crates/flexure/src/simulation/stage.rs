@@ -1,0 +1,322 @@
+//! One stage under way.
+
+use std::sync::Arc;
+
+use flexure_geometry::Sets;
+use flexure_sheet::{Folded, Folding, Pressure};
+use flexure_solver::{
+    Care, Drive, Mode, Motion, Settled, Settling, Statics, StepFailure, StepReport, Stepping, Stop, System,
+    TooLarge, Tracer, Unsettled, View,
+};
+use glam::{BVec3, DVec3};
+
+use super::Step;
+use super::aims::Aims;
+use super::gauge::Gauge;
+use super::live::{Closing, Live};
+use crate::drive::{Action, Actions};
+use crate::scene::{Analysis, Dynamic, Fault, Plan, Scene, Timeline};
+
+/// A curve may take this many times the steps of a straight one.
+const MOST_WINDING: usize = 40;
+/// Modes that are asked for beyond those wanted, at most, to get past motions that nothing resists.
+const MOST_FREE_MOTIONS: usize = 200;
+
+pub(super) enum Engine {
+    Motion(Box<Motion>),
+    Statics(Box<Statics>, Course),
+}
+
+/// How equilibrium is followed.
+pub(super) enum Course {
+    Fold(Folding),
+    Static,
+    Curve(Box<Tracer>),
+}
+
+/// Why a step failed.
+pub(super) enum Failure {
+    Motion(StepFailure),
+    Unsettled(Unsettled),
+    Other(String),
+}
+
+pub(super) struct Running {
+    pub engine: Engine,
+    pub actions: Arc<Actions>,
+    pub aims: Aims,
+    pub gauge: Option<Gauge>,
+    /// Seams to join at its end.
+    pub closing: Option<Closing>,
+    pub steps: usize,
+    pub done: usize,
+    /// Of a sheet's vertices.
+    pub masses: Vec<f64>,
+    /// Whether it may begin out of equilibrium.
+    unsettled: bool,
+    shift: f64,
+}
+
+pub(super) fn too_large(error: TooLarge) -> Fault {
+    Fault::new("", format!("{error}; use a coarser one"))
+}
+
+pub(super) fn stepping(scene: &Scene, Dynamic { integrator, time_step, damping, .. }: Dynamic) -> Stepping {
+    Stepping { integrator, time_step, damping, gravity: scene.gravity, solver: scene.solver.settings() }
+}
+
+impl Running {
+    pub fn of_frame(motion: Motion, actions: Arc<Actions>, steps: usize) -> Self {
+        let (engine, aims, masses) = (Engine::Motion(Box::new(motion)), Aims::default(), Vec::new());
+        Self {
+            engine,
+            actions,
+            aims,
+            gauge: None,
+            closing: None,
+            steps,
+            done: 0,
+            masses,
+            unsettled: false,
+            shift: 0.0,
+        }
+    }
+
+    /// `is_first` if the sheet has not moved from its rest shape.
+    pub fn of_sheet(
+        (scene, plan, is_first): (&Scene, &Plan, bool),
+        live: &mut Live,
+        (mut actions, aims): (Actions, Aims),
+        closing: Option<Closing>,
+    ) -> Result<Self, Fault> {
+        let masses = live.masses();
+        let (unknowns, mut energies) = live.assemble(&actions, &masses);
+        if !aims.faces.is_empty() {
+            energies.push(Box::new(Pressure::new(&aims.faces, &live.sheet.surface.positions)));
+        }
+        energies
+            .extend(closing.iter().filter_map(|closing| live.ties(closing)).map(|ties| Box::new(ties) as _));
+        let mut system = System::new(&unknowns, energies);
+        aims.apply(&mut system, [0.0, actions.corners[0]]);
+        let is_weighed = !matches!(plan.analysis, Analysis::Static(_)) || plan.carried;
+        let (mut shift, mut gauge) = (0.0, None);
+        let engine = if let Analysis::Dynamic(dynamic) = plan.analysis {
+            let mut motion = Motion::new(system, stepping(scene, dynamic)).map_err(too_large)?;
+            (0..).zip(&live.velocities).for_each(|(vertex, &velocity)| motion.launch(vertex, velocity));
+            Engine::Motion(Box::new(motion))
+        } else {
+            if plan.analysis.is_loaded() && scene.gravity != DVec3::ZERO {
+                let blocks = live
+                    .sheet
+                    .vertices()
+                    .map(|(vertex, _)| (vertex, DVec3::splat(masses[vertex as usize])))
+                    .collect();
+                let keyframes = Timeline::Single(scene.gravity).keyframes(if is_weighed {
+                    f64::MIN
+                } else {
+                    actions.corners[0]
+                });
+                actions.weight = Some(Action { blocks, keyframes });
+            }
+            let Stop::Tolerance(tolerance) = scene.solver.settings().stop else {
+                return Err(Fault::new("solver", "give a `tolerance`"));
+            };
+            shift = live.shift();
+            let statics =
+                Statics::new(system, Settling { tolerance, shift, linear: false }).map_err(too_large)?;
+            gauge = Gauge::new(&actions, &aims)
+                .filter(|_| matches!(plan.analysis, Analysis::Static(_) | Analysis::Curve(_)));
+            let course = match plan.analysis {
+                Analysis::Fold(fold) | Analysis::Close(_, fold) => {
+                    let is_plain = actions.corners.len() == 1 && actions.moves.is_empty();
+                    Course::Fold(Folding::new(
+                        fold.strain.unwrap_or(0.0),
+                        aims.peak().filter(|_| is_plain && actions.end() == 1.0),
+                    ))
+                }
+                Analysis::Curve(_) if gauge.is_none() => {
+                    return Err(Fault::new(
+                        format!("{}curve", plan.prefix),
+                        "a curve needs a load, or a support that moves",
+                    ));
+                }
+                Analysis::Curve(curve) => Course::Curve(Box::new(Tracer::new(&statics, curve.steps))),
+                _ => Course::Static,
+            };
+            Engine::Statics(Box::new(statics), course)
+        };
+        let unsettled = plan.analysis.is_loaded() && (!is_first || is_weighed);
+        Ok(Self {
+            engine,
+            actions: Arc::new(actions),
+            aims,
+            gauge,
+            closing,
+            steps: plan.analysis.steps(),
+            done: 0,
+            masses,
+            unsettled,
+            shift,
+        })
+    }
+
+    pub fn view(&self) -> View<'_> {
+        match &self.engine {
+            Engine::Motion(motion) => motion.view(),
+            Engine::Statics(statics, _) => statics.view(),
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        match self.engine {
+            Engine::Statics(_, Course::Curve(_)) => self.view().time >= 1.0,
+            _ => self.done >= self.steps,
+        }
+    }
+
+    /// The time since it began. That of a curve or a fold may run backward, so they count their steps.
+    pub fn clock(&self) -> f64 {
+        match self.engine {
+            Engine::Statics(_, Course::Curve(_) | Course::Fold(_)) => {
+                self.actions.end() * (self.done as f64 / self.steps as f64)
+            }
+            _ => self.view().time,
+        }
+    }
+
+    /// Finds the equilibrium that it starts from.
+    pub fn settle(&mut self, live: &Live) -> Result<Settled, Failure> {
+        if matches!(self.engine, Engine::Statics(..)) {
+            self.check_held(live)?;
+        }
+        match (&mut self.engine, std::mem::take(&mut self.unsettled)) {
+            (Engine::Statics(statics, _), true) => {
+                statics.relax(&*self.actions, 0.0, Care::Forces).map_err(Failure::Unsettled)
+            }
+            _ => Ok(Settled::default()),
+        }
+    }
+
+    /// Refuses loads that would carry a piece of the sheet away.
+    fn check_held(&self, live: &Live) -> Result<(), Failure> {
+        let (surface, actions) = (&live.sheet.surface, &self.actions);
+        if actions.forces.is_empty() && actions.weight.is_none() && self.aims.faces.is_empty() {
+            return Ok(());
+        }
+        let mut sets = Sets::new(surface.positions.len());
+        surface.edges.iter().for_each(|edge| _ = sets.join(edge.ends[0], edge.ends[1]));
+        let (pieces, mut held) = (sets.leaders(), vec![BVec3::FALSE; surface.positions.len()]);
+        pieces.iter().zip(&actions.held).for_each(|(&piece, &axes)| held[piece as usize] |= axes);
+        for &time in &actions.corners {
+            let mut totals = vec![(DVec3::ZERO, 0.0); pieces.len()];
+            let mut add = |vertex: u32, force: DVec3| {
+                let total = &mut totals[pieces[vertex as usize] as usize];
+                *total = (total.0 + force, total.1 + force.length());
+            };
+            actions.forces(time, &mut add);
+            for (faces, pressure) in self.aims.faces.iter().zip(&self.aims.pressures) {
+                for (first, [a, b, c]) in
+                    faces.iter().map(|face| (face[0], face.map(|v| surface.positions[v as usize])))
+                {
+                    add(first, (b - a).cross(c - a) * pressure.at(time).x / 2.0);
+                }
+            }
+            for (vertex, (net, all)) in totals.into_iter().enumerate() {
+                let free = (net * DVec3::from(!held[vertex])).abs();
+                if free.max_element() > 1e-9 * all {
+                    return Err(Failure::Other(format!(
+                        "the sheet is a mechanism: vertex {vertex} is free to move along {}, and the loads drive it. \
+                         Add a support, or hold more axes of one",
+                        ["x", "y", "z"][free.max_position()]
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes one step, and gives what it took and how often it snapped.
+    pub fn step(&mut self, live: Option<&Live>) -> Result<(Step, usize), Failure> {
+        let (actions, now, clock) = (&*self.actions, self.view().time, self.clock());
+        let (statics, course) = match &mut self.engine {
+            Engine::Statics(statics, course) => (statics, course),
+            Engine::Motion(motion) => {
+                let next = now + motion.time_step();
+                self.aims.apply(motion.system_mut(), [now, next]);
+                let StepReport { iterations, factorisations, substeps, error } =
+                    motion.step(actions).map_err(Failure::Motion)?;
+                self.done += 1;
+                return Ok((Step { iterations, factorisations, substeps, error, ..Step::default() }, 0));
+            }
+        };
+        let (time, mut work) =
+            (actions.end() * ((self.done + 1) as f64 / self.steps.max(1) as f64), Settled::default());
+        if let Course::Curve(tracer) = course {
+            if self.done >= MOST_WINDING * self.steps.max(50) || now < -10.0 {
+                return Err(Failure::Other(format!(
+                    "the curve wanders, and is at {:.0}% of the loading after {} points; [static] jumps past such states",
+                    100.0 * now,
+                    self.done
+                )));
+            }
+            work = tracer.step(statics, actions).map_err(Failure::Unsettled)?;
+        } else {
+            let mut from = clock;
+            for stop in actions
+                .corners
+                .iter()
+                .copied()
+                .filter(|&corner| clock < corner && corner < time)
+                .chain([time])
+            {
+                // A ramp runs from corner to corner, so that it holds beyond the step too.
+                let next =
+                    actions.corners.partition_point(|&corner| corner <= from).min(actions.corners.len() - 1);
+                let ramp =
+                    [next.checked_sub(1).map_or(0.0, |last| actions.corners[last]), actions.corners[next]];
+                self.aims.apply(statics.system_mut(), ramp);
+                from = stop;
+                let outcome = match (
+                    &mut *course,
+                    live.and_then(|live| Some((&live.sheet.surface, live.mechanics()?))),
+                ) {
+                    (Course::Fold(folding), Some((surface, mechanics))) => folding.advance(
+                        statics,
+                        Folded { surface, mechanics, drive: actions },
+                        stop,
+                        stop / actions.end(),
+                    ),
+                    _ => statics.advance(actions, stop),
+                };
+                work += outcome.map_err(Failure::Unsettled)?;
+            }
+        }
+        self.done += 1;
+        let Settled { iterations, factorisations, error, snaps, .. } = work;
+        let substeps = if matches!(course, Course::Fold(_)) { 1 } else { work.steps };
+        Ok((Step { iterations, factorisations, substeps, error, ..Step::default() }, snaps))
+    }
+
+    /// The lowest modes about the present state, and how many free motions were left out.
+    pub fn modes(&self, count: usize) -> Result<(Vec<Mode>, usize), Failure> {
+        let (shift, mut extra) =
+            (1e3 * self.shift, if self.actions.held.iter().any(|axes| axes.any()) { 0 } else { 6 });
+        loop {
+            let mut modes =
+                self.view().modes(count + extra, shift).map_err(|error| Failure::Other(error.to_string()))?;
+            let (found, free) =
+                (modes.len(), modes.iter().take_while(|mode| mode.value < self.shift).count());
+            if free <= extra || found < count + extra {
+                modes.drain(..free);
+                modes.truncate(count);
+                return Ok((modes, free));
+            }
+            if extra >= MOST_FREE_MOTIONS {
+                return Err(Failure::Other(
+                    "over 200 of the sheet's motions meet no stiffness; give its hinges some".into(),
+                ));
+            }
+            extra = if free < found { free } else { 2 * free + 4 }.min(MOST_FREE_MOTIONS);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! What a fold reached, and what a curve found.
+
+use flexure_geometry::Surface;
+use glam::DVec3;
+use serde::Serialize;
+
+use crate::Step;
+use crate::results::degrees;
+
+/// A crease folded the wrong way by fewer degrees than this is only flat.
+const REVERSED: f64 = 1.0;
+
+/// How far the creases went, at the end of the last fold.
+#[derive(Clone, Debug, Serialize)]
+pub struct FoldSummary {
+    /// Σ angle × target / Σ target², which is 1 if all arrived.
+    pub progress: f64,
+    /// The least and the greatest angle, in degrees, of the creases that aim at a mountain.
+    pub mountain_angles: Option<[f64; 2]>,
+    /// Likewise at a valley.
+    pub valley_angles: Option<[f64; 2]>,
+    /// Those that went the wrong way, the worst first.
+    pub reversed: Vec<Reversed>,
+}
+
+/// A crease that is folded against its target.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Reversed {
+    /// Its ends.
+    pub vertices: [u32; 2],
+    /// In degrees.
+    pub angle: f64,
+    /// In degrees.
+    pub target: f64,
+}
+
+/// A force-displacement curve in brief.
+#[derive(Clone, Debug, Serialize)]
+pub struct CurveSummary {
+    /// Whether its forces are pressures, in pascals.
+    pub by_pressure: bool,
+    /// The least and the greatest force, in newtons.
+    pub force_range: [f64; 2],
+    /// Where the sheet would stay with no load, in the order met.
+    pub stable_states: Vec<StableState>,
+}
+
+/// A minimum of energy along a curve.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct StableState {
+    /// In metres.
+    pub displacement: f64,
+    /// The elastic energy there, in joules.
+    pub energy: f64,
+}
+
+fn range(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
+    values.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
+impl FoldSummary {
+    pub(crate) fn new(surface: &Surface, positions: &[DVec3], targets: Vec<f64>) -> Self {
+        let creases = surface.creases().map(|edge| (edge, degrees(edge, positions))).zip(targets);
+        let creases = creases.map(|((edge, angle), target)| Reversed { vertices: edge.ends, angle, target });
+        let aimed: Vec<Reversed> = creases.filter(|crease| crease.target.abs() > 0.0).collect();
+        let sum =
+            |of: fn(&Reversed) -> f64| aimed.iter().map(|crease| of(crease) * crease.target).sum::<f64>();
+        let toward = |sign: f64| {
+            range(aimed.iter().filter(|crease| crease.target.signum() == sign).map(|crease| crease.angle))
+        };
+        let mut reversed: Vec<Reversed> = aimed
+            .iter()
+            .copied()
+            .filter(|crease| crease.angle * crease.target.signum() < -REVERSED)
+            .collect();
+        reversed.sort_by(|a, b| b.angle.abs().total_cmp(&a.angle.abs()));
+        Self {
+            progress: if aimed.is_empty() {
+                1.0
+            } else {
+                sum(|crease| crease.angle) / sum(|crease| crease.target)
+            },
+            mountain_angles: toward(-1.0),
+            valley_angles: toward(1.0),
+            reversed,
+        }
+    }
+}
+
+impl CurveSummary {
+    pub(super) fn new(steps: &[Step], by_pressure: bool) -> Self {
+        let force_range = range(steps.iter().filter_map(|step| step.force)).unwrap_or_default();
+        let (point, slight) = (
+            |step: &Step| Option::zip(step.displacement, step.force),
+            1e-7 * (force_range[1] - force_range[0]),
+        );
+        // The force rises through zero. It is the slope of the energy, so a parabola gives that.
+        let crossing = |(i, pair): (usize, &[Step])| {
+            let ((from, before), (to, after)) = (point(&pair[0])?, point(&pair[1])?);
+            let crosses =
+                if before.abs() <= slight { i == 0 } else { before * after < 0.0 || after.abs() <= slight };
+            let displacement =
+                if before.abs() <= slight { 0.0 } else { from + (to - from) * before / (before - after) };
+            let energy =
+                pair[0].elastic_energy + if by_pressure { 0.0 } else { before * (displacement - from) / 2.0 };
+            let is_stable =
+                pair.iter().all(|step| step.stable == Some(true)) && (after - before) * (to - from) > 0.0;
+            (crosses && is_stable).then_some(StableState { displacement, energy: energy.max(0.0) })
+        };
+        Self {
+            by_pressure,
+            force_range,
+            stable_states: steps.windows(2).enumerate().filter_map(crossing).collect(),
+        }
+    }
+}

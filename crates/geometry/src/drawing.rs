@@ -1,0 +1,27 @@
+//! A crease pattern as loose lines.
+
+use glam::DVec2;
+
+use crate::{Crease, Role};
+
+/// Lines in a plane, with y up, which may cross, overlap and almost meet.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Drawing {
+    /// The lines' ends, in the file's own units.
+    pub points: Vec<DVec2>,
+    /// In the order drawn.
+    pub lines: Vec<Crease>,
+    /// The names of their groups.
+    pub groups: Vec<String>,
+    /// Whether some lines are short pieces of curves.
+    pub curved: bool,
+}
+
+impl Drawing {
+    /// Adds a line with ends of its own.
+    pub fn push(&mut self, ends: [DVec2; 2], role: Role) {
+        let first = self.points.len() as u32;
+        self.points.extend(ends);
+        self.lines.push(Crease { ends: [first, first + 1], role });
+    }
+}

@@ -1,0 +1,201 @@
+//! Stretching in a sheet's plane: triangles of constant Green strain.
+//!
+//! With u and v the images of a triangle's two axes at rest, the strains are (u² − 1)/2, (v² − 1)/2 and u·v.
+
+use flexure_solver::{At, Block, Columns, Energy, Layout, Part, Stress, Tangent, Terms, outer, vectorised};
+use glam::{DMat3, DVec2, DVec3, dvec3};
+
+/// A softened triangle is stiffened at this strain, well before it would collapse at 0.5.
+const MOST_STRAIN: f64 = 0.3;
+
+/// A triangle at rest, in its own plane, with its first corner at the origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Flat(pub [DVec2; 2]);
+
+impl Flat {
+    pub fn new([a, b, c]: [DVec3; 3]) -> Self {
+        let (along, length) = (b - a).normalize_and_length();
+        Self([DVec2::X * length, DVec2::new((c - a).dot(along), (c - a).cross(along).length())])
+    }
+
+    pub fn area(self) -> f64 {
+        self.0[0].perp_dot(self.0[1]) / 2.0
+    }
+
+    /// From each corner to the next.
+    pub fn sides(self) -> [DVec2; 3] {
+        [self.0[0], self.0[1] - self.0[0], -self.0[1]]
+    }
+
+    /// The gradient of each corner's shape function.
+    pub fn gradients(self) -> [DVec2; 3] {
+        [1, 2, 0].map(|side| self.sides()[side].perp() / (2.0 * self.area()))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Patch {
+    gradients: [DVec2; 3],
+    /// Area times the sheet's stretching stiffness, in joules: the true one, the one at a firmness of 1,
+    /// and the one in use.
+    real: f64,
+    soft: f64,
+    stiffness: f64,
+}
+
+pub(crate) struct Membrane {
+    terms: Terms<Patch, 3>,
+    poisson: f64,
+}
+
+impl Membrane {
+    /// Each triangle comes with its true stiffness in N/m, and the one that it has at a firmness of 1.
+    pub fn new(triangles: impl Iterator<Item = ([u32; 3], Flat, [f64; 2])>, poisson: f64) -> Self {
+        let term = |(corners, flat, stiffness): (_, Flat, [f64; 2])| {
+            let [real, soft] = stiffness.map(|stiffness| stiffness * flat.area());
+            (corners, Patch { gradients: flat.gradients(), real, soft, stiffness: real })
+        };
+        Self { terms: triangles.map(term).collect(), poisson }
+    }
+
+    /// Makes each triangle no stiffer than `firmness` allows. Returns whether all have their true stiffness.
+    pub fn set_firmness(&mut self, firmness: f64) -> bool {
+        self.terms
+            .all_mut()
+            .for_each(|term| term.data.stiffness = term.data.real.min(term.data.soft * firmness));
+        self.terms.all().all(|term| term.data.stiffness == term.data.real)
+    }
+
+    #[inline(always)]
+    fn stress(&self, patch: &Patch, strain: DVec3) -> DVec3 {
+        let poisson = self.poisson;
+        dvec3(strain.x + poisson * strain.y, strain.y + poisson * strain.x, (1.0 - poisson) / 2.0 * strain.z)
+            * patch.stiffness
+    }
+}
+
+impl Patch {
+    #[inline(always)]
+    fn axes(&self, corners: [u32; 3], x: &[Block]) -> [DVec3; 2] {
+        let first = x[corners[0] as usize];
+        let (b, c) = ((x[corners[1] as usize] - first).vector(), (x[corners[2] as usize] - first).vector());
+        let [_, by_b, by_c] = self.gradients;
+        [b * by_b.x + c * by_c.x, b * by_b.y + c * by_c.y]
+    }
+
+    /// The strain of a step's own axes, which is all that the linear prediction misses.
+    #[inline(always)]
+    fn excess(&self, corners: [u32; 3], step: Stress) -> ([DVec3; 2], DVec3, DVec3) {
+        let (from, to) = (self.axes(corners, step.from), self.axes(corners, step.to));
+        (from, strain(to), strain([to[0] - from[0], to[1] - from[1]]) + dvec3(0.5, 0.5, 0.0))
+    }
+
+    #[inline(always)]
+    fn push(&self, part: &Part, corners: [u32; 3], [u, v]: [DVec3; 2], stress: DVec3, forces: &mut [Block]) {
+        let (on_u, on_v) = (u * stress.x + v * stress.z, v * stress.y + u * stress.z);
+        for (corner, gradient) in corners.into_iter().zip(self.gradients) {
+            part.add(forces, corner, on_u * gradient.x + on_v * gradient.y);
+        }
+    }
+}
+
+#[inline(always)]
+fn strain([u, v]: [DVec3; 2]) -> DVec3 {
+    dvec3((u.length_squared() - 1.0) / 2.0, (v.length_squared() - 1.0) / 2.0, u.dot(v))
+}
+
+/// A stress with its principal compressions scaled by `softening`.
+#[inline(always)]
+fn softened(stress: DVec3, softening: f64) -> DVec3 {
+    if softening == 1.0 {
+        return stress;
+    }
+    let (mean, half) = ((stress.x + stress.y) / 2.0, (stress.x - stress.y) / 2.0);
+    let radius = (half * half + stress.z * stress.z).sqrt();
+    let (most, least) =
+        ((mean + radius).max((mean + radius) * softening), (mean - radius).max((mean - radius) * softening));
+    dvec3(1.0, 1.0, 0.0) * ((most + least) / 2.0)
+        + dvec3(half, -half, stress.z) * ((most - least) / (2.0 * radius + 1e-300))
+}
+
+impl Energy for Membrane {
+    fn couplings(&self, visit: &mut dyn FnMut(u32, u32)) {
+        self.terms.couplings(visit);
+    }
+
+    fn arrange(&mut self, layout: &Layout) {
+        self.terms.arrange(layout);
+    }
+
+    fn add_gradient(&self, part: &Part, At { x, .. }: At, gradient: &mut [Block]) -> f64 {
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut total = 0.0;
+                for term in self.terms.of(part) {
+                    let axes = term.data.axes(term.blocks, x);
+                    let stress = self.stress(&term.data, strain(axes));
+                    total += term.share * stress.dot(strain(axes));
+                    term.data.push(part, term.blocks, axes, stress, gradient);
+                }
+                total / 2.0
+            },
+        )
+    }
+
+    fn add_hessian(&self, part: &Part, At { x, .. }: At, tangent: Tangent, columns: &mut Columns<DMat3>) {
+        let (poisson, shear) = (self.poisson, (1.0 - self.poisson) / 2.0);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (term, stencil) in self.terms.stencils(part) {
+                    let (patch, [u, v]) = (&term.data, term.data.axes(term.blocks, x));
+                    let strain = match tangent.stress.map(|step| patch.excess(term.blocks, step)) {
+                        Some((_, reached, excess)) => reached - excess,
+                        None => strain([u, v]),
+                    };
+                    let stress = softened(self.stress(patch, strain), tangent.softening);
+                    let (hard_u, hard_v) = (u * patch.stiffness, v * patch.stiffness);
+                    stencil.add::<3>(
+                        columns,
+                        #[inline(always)]
+                        |i, j| {
+                            let (a, b) = (patch.gradients[i], patch.gradients[j]);
+                            let (xx, yy, xy, yx) = (a.x * b.x, a.y * b.y, a.x * b.y, a.y * b.x);
+                            let taut = stress.x * xx + stress.y * yy + stress.z * (xy + yx);
+                            outer(hard_u, u * (xx + shear * yy) + v * (poisson * xy + shear * yx))
+                                + outer(hard_v, v * (yy + shear * xx) + u * (poisson * yx + shear * xy))
+                                + DMat3::from_diagonal(DVec3::splat(taut))
+                        },
+                    );
+                }
+            },
+        );
+    }
+
+    /// A moment could crush a softened triangle, so one that gives too much is stiffened.
+    fn track(&mut self, x: &[Block]) -> bool {
+        let mut changed = false;
+        for term in self.terms.all_mut().filter(|term| term.data.stiffness < term.data.real) {
+            let (patch, corners) = (&mut term.data, term.blocks);
+            let excess = strain(patch.axes(corners, x)).length() / MOST_STRAIN;
+            if excess > 1.0 {
+                patch.soft *= 1.5 * excess;
+                (patch.stiffness, changed) = ((patch.stiffness * 1.5 * excess).min(patch.real), true);
+            }
+        }
+        changed
+    }
+
+    fn add_excess(&self, part: &Part, step: Stress, forces: &mut [Block]) {
+        vectorised(
+            #[inline(always)]
+            || {
+                for term in self.terms.of(part) {
+                    let (axes, _, excess) = term.data.excess(term.blocks, step);
+                    term.data.push(part, term.blocks, axes, self.stress(&term.data, excess), forces);
+                }
+            },
+        );
+    }
+}
