@@ -5,12 +5,15 @@ use std::ops::Mul;
 use flexure_solver::Drive;
 use glam::{BVec3, DVec3};
 
-use crate::scene::{Analysis, Fault, Keyed, Keyframe, Plan, Timeline};
-use crate::select::Places;
+use crate::props::{Line, Prop};
+use crate::scene::{Analysis, Fault, Keyed, Keyframe, Plan, Scene, Timeline};
+use crate::select::Sites;
 
 /// Blocks that each get a multiple of one vector, which changes in time.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Action {
+    /// The key that it comes from, such as `support.0.move`.
+    pub key: String,
     pub blocks: Vec<(u32, DVec3)>,
     pub keyframes: Vec<Keyframe>,
 }
@@ -31,9 +34,12 @@ pub(crate) struct Actions {
     pub held: Vec<BVec3>,
     /// For a sheet, the vertices that supports hold against turning, and about which axes.
     pub clamps: Vec<(u32, BVec3)>,
+    /// Of supports and obstacles. One that stays has no keyframes.
     pub moves: Vec<Action>,
     pub forces: Vec<Action>,
-    /// Gravity on each vertex of a sheet at rest.
+    pub obstacles: Vec<Prop>,
+    pub cords: Vec<Line>,
+    /// Gravity on each vertex and node, in equilibrium.
     pub weight: Option<Action>,
     /// The rising, positive times of all keyframes, and of the end.
     pub corners: Vec<f64>,
@@ -76,11 +82,13 @@ impl Actions {
         let vectors = plan.supports.iter().flat_map(|support| [&support.table.r#move, &support.table.turn]);
         let vectors = vectors
             .chain(plan.loads.iter().flat_map(|load| [&load.table.force, &load.table.couple]))
+            .chain(plan.obstacles.iter().map(|(_, obstacle)| &obstacle.table.r#move))
             .flatten();
         let numbers = plan
             .loads
             .iter()
             .map(|load| &load.table.pressure)
+            .chain(plan.cords.iter().map(|(_, cord)| &cord.table.pull))
             .chain(plan.creases.iter().map(|crease| &crease.table.amount));
         let keyframes = vectors
             .flat_map(|line| line.keyframes(0.0))
@@ -100,72 +108,92 @@ impl Actions {
     }
 
     /// The scene's own tables select among the places at the `start`, and a stage's among those `now`.
-    pub fn new(plan: &Plan, start: &Places, now: &Places) -> Result<Self, Fault> {
-        let (mut actions, places) = (Self::timed(plan), now);
-        let among = |shared: bool| if shared { start } else { now };
-        let block = |place: u32, kind: usize| now.leader(place) * now.blocks as u32 + kind as u32;
+    pub fn new(scene: &Scene, plan: &Plan, start: &Sites, now: &Sites) -> Result<Self, Fault> {
+        let (mut actions, among) = (Self::timed(plan), |shared: bool| if shared { start } else { now });
+        actions.hold(plan, among, now)?;
+        for Keyed { key, table: load, shared } in &plan.loads {
+            let of_frame = among(*shared).means_frame(load.selector());
+            for (name, timeline, turning) in [("force", &load.force, false), ("couple", &load.couple, true)] {
+                let Some(timeline) = timeline else { continue };
+                let shares = among(*shared).places(of_frame).shares(load.selector()).map_err(|fault| fault.under(key))?;
+                let block = |&(place, share): &(u32, f64)| Some((now.places(of_frame).block(place, turning)?, DVec3::splat(share)));
+                let key = format!("{key}.{name}");
+                let blocks = shares.iter().map(block).collect::<Option<_>>().ok_or_else(|| only_nodes_turn(&key))?;
+                actions.forces.push(Action { key, blocks, keyframes: actions.applied(timeline, *shared && plan.carried) });
+            }
+        }
+        for (block, (number, Keyed { key, table, shared })) in (now.model.blocks() as u32..).zip(&plan.obstacles) {
+            let prop = Prop::new(table, (*number, block), among(*shared), scene).map_err(|fault| fault.under(key))?;
+            actions.obstacles.push(Prop { key: key.clone(), ..prop });
+            let keyframes = table.r#move.as_ref().map_or(Vec::new(), |line| actions.ramped(line));
+            actions.moves.push(Action { key: format!("{key}.move"), blocks: vec![(block, DVec3::ONE)], keyframes });
+        }
+        for (number, Keyed { key, table, shared }) in &plan.cords {
+            let keyframes = table.pull.as_ref().map_or(Vec::new(), |line| actions.ramped(line));
+            let pull = Action { key: format!("{key}.pull"), blocks: Vec::new(), keyframes };
+            actions.cords.push(Line::new(table, (*number, pull), among(*shared), now).map_err(|fault| fault.under(key))?);
+        }
+        Ok(actions)
+    }
 
+    fn hold<'a>(&mut self, plan: &Plan, among: impl Fn(bool) -> &'a Sites<'a>, now: &Sites) -> Result<(), Fault> {
         // The move that holds each axis of each block. Where two agree, the first one does the moving.
-        let mut holders = vec![[None::<u32>; 3]; places.positions.len() * places.blocks];
-        let mut moves: Vec<Action> = Vec::new();
+        let mut holders = vec![[None::<u32>; 3]; now.model.blocks()];
         for Keyed { key, table: support, shared } in &plan.supports {
-            let here = |fault: Fault| fault.under(key);
-            let mut selected = among(*shared).select(support.selector()).map_err(here)?;
-            selected.iter_mut().for_each(|place| *place = now.leader(*place));
+            let of_frame = among(*shared).means_frame(support.selector());
+            let (places, here) = (now.places(of_frame), |fault: Fault| fault.under(key));
+            let mut selected = among(*shared).places(of_frame).select(support.selector()).map_err(here)?;
+            selected.iter_mut().for_each(|place| *place = places.leader(*place));
             selected.sort_unstable();
             selected.dedup();
-            if places.blocks == 1 && support.hold.turning.any() {
-                actions.clamps.extend(selected.iter().map(|&vertex| (vertex, support.hold.turning)));
+            if !of_frame && support.turn.is_some() {
+                return Err(only_nodes_turn(&format!("{key}.turn")));
+            }
+            if !of_frame && support.hold.turning.any() {
+                self.clamps.extend(selected.iter().map(|&vertex| (vertex, support.hold.turning)));
             }
             let kinds = [
-                (support.hold.moving, &support.r#move, 1.0),
-                (support.hold.turning, &support.turn, 1.0_f64.to_radians()),
+                ("move", support.hold.moving, &support.r#move, 1.0),
+                ("turn", support.hold.turning, &support.turn, 1.0_f64.to_radians()),
             ];
-            for (kind, (held, timeline, unit)) in kinds.into_iter().enumerate().take(places.blocks) {
-                let mut action = Action {
-                    blocks: Vec::new(),
-                    keyframes: timeline.as_ref().map_or(Vec::new(), |line| actions.ramped(line)),
-                };
-                for &place in &selected {
+            for (kind, (name, held, timeline, unit)) in kinds.into_iter().enumerate().take(1 + usize::from(of_frame)) {
+                let keyframes = timeline.as_ref().map_or(Vec::new(), |line| self.ramped(line));
+                let mut action = Action { key: format!("{key}.{name}"), blocks: Vec::new(), keyframes };
+                for (place, block) in selected.iter().filter_map(|&place| Some((place, places.block(place, kind == 1)?))) {
                     let mut axes = DVec3::ZERO;
                     for axis in (0..3).filter(|&axis| held.test(axis)) {
-                        let holder = *holders[block(place, kind) as usize][axis]
-                            .get_or_insert(moves.len() as u32) as usize;
-                        if holder == moves.len() {
-                            axes[axis] = unit;
-                        } else if !agree(&action, &moves[holder], axis) {
-                            let (other, noun, axis) = (
-                                plan.supports[holder / places.blocks].key.replace('.', " "),
-                                places.noun,
-                                ["x", "y", "z", "rx", "ry", "rz"][3 * kind + axis],
-                            );
-                            let problem = format!(
-                                "{other} also holds {axis} of {noun} {place}, and moves it differently; select it in only one"
-                            );
-                            return Err(here(Fault::new("", problem)));
+                        let holder = *holders[block as usize][axis].get_or_insert(self.moves.len() as u32);
+                        match self.moves.get(holder as usize) {
+                            None => axes[axis] = unit,
+                            Some(other) if agree(&action, other, axis) => {}
+                            Some(other) => {
+                                let other = other.key.rsplit_once('.').unwrap_or_default().0.replace('.', " ");
+                                let (noun, axis) = (places.noun, ["x", "y", "z", "rx", "ry", "rz"][3 * kind + axis]);
+                                let problem = format!(
+                                    "{other} also holds {axis} of {noun} {place}, and moves it differently; select it in only one"
+                                );
+                                return Err(here(Fault::new("", problem)));
+                            }
                         }
                     }
-                    action.blocks.push((block(place, kind), axes));
+                    action.blocks.push((block, axes));
                 }
-                moves.push(action);
+                self.moves.push(action);
             }
         }
-        moves.retain(|action| !action.keyframes.is_empty());
-
-        for Keyed { key, table: load, shared } in &plan.loads {
-            for (kind, timeline) in [&load.force, &load.couple].into_iter().enumerate() {
-                let Some(timeline) = timeline else { continue };
-                let shares = among(*shared).shares(load.selector()).map_err(|fault| fault.under(key))?;
-                let blocks =
-                    shares.iter().map(|&(place, share)| (block(place, kind), DVec3::splat(share))).collect();
-                actions
-                    .forces
-                    .push(Action { blocks, keyframes: actions.applied(timeline, *shared && plan.carried) });
-            }
-        }
-        let held = holders.iter().map(|axes| BVec3::from(axes.map(|holder| holder.is_some()))).collect();
-        Ok(Self { held, moves, ..actions })
+        self.held = holders.iter().map(|axes| BVec3::from(axes.map(|holder| holder.is_some()))).collect();
+        Ok(())
     }
+
+    /// The supports and obstacles that do move.
+    pub fn moving(&self) -> impl Iterator<Item = &Action> {
+        self.moves.iter().filter(|action| !action.keyframes.is_empty())
+    }
+}
+
+fn only_nodes_turn(key: &str) -> Fault {
+    let name = key.rsplit('.').next().unwrap_or(key);
+    Fault::new(key, format!("`{name}` acts on a frame's nodes; a sheet's vertices do not turn"))
 }
 
 /// Two piecewise linear functions agree if they do at every keyframe of either.
@@ -178,7 +206,7 @@ fn agree(one: &Action, other: &Action, axis: usize) -> bool {
 }
 
 fn report(actions: &[Action], time: f64, apply: &mut dyn FnMut(u32, DVec3)) {
-    for action in actions {
+    for action in actions.iter().filter(|action| !action.keyframes.is_empty()) {
         let value = action.at(time);
         action.blocks.iter().for_each(|&(block, multiple)| apply(block, value * multiple));
     }

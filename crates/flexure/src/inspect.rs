@@ -6,8 +6,8 @@ use std::sync::Arc;
 use flexure_frame::{Elements, State};
 
 use crate::error::extension;
-use crate::frames::Frames;
-use crate::model::{Body, Model};
+use crate::frames::{Frames, Snapshot};
+use crate::model::Model;
 use crate::results::{Content, Record};
 use crate::scene::{Each, Frame, Generator, Section, Sheet, Skin, Source};
 use crate::sheet::PATTERNS;
@@ -89,12 +89,11 @@ fn still(scene: &Scene) -> Result<Results, Error> {
     let (model, _) = rayon::scope(|_| Model::new(scene, false, &mut seconds))
         .map_err(|fault| scene.source.error(fault))?;
     let mut record = Record { seconds, ..Record::new(Frames::new(std::env::temp_dir())) };
-    match &model.body {
-        Body::Sheet(sheet) => record.frames.push(0.0, sheet.surface.positions.iter().copied())?,
-        Body::Frame(structure) => {
-            record.elements = Elements::even(&structure.frame, 0);
-            record.frames.push(0.0, State::at_rest(&record.elements).pack())?;
-        }
-    }
+    let state = model.structure().map(|structure| {
+        record.elements = Elements::even(&structure.frame, 0);
+        State::at_rest(&record.elements)
+    });
+    let sheet = model.sheet().map_or(Vec::new(), |sheet| sheet.surface.positions.clone());
+    record.frames.push(0.0, Snapshot::at_rest(&model, sheet, state).pack())?;
     Ok(Results::new(Arc::new(model), record, scene))
 }

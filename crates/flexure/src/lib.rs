@@ -45,9 +45,12 @@ mod frames;
 mod inspect;
 mod model;
 mod output;
+mod props;
 mod results;
+mod rig;
 mod run;
 pub mod scene;
+mod scenery;
 mod select;
 mod sheet;
 mod simulation;
@@ -62,14 +65,16 @@ pub use flexure_geometry::{Assignment, Edge, Role, Skeleton, Surface};
 pub use flexure_pattern::{Fault, Trouble};
 pub use flexure_picture::Image;
 pub use flexure_sheet::SpringCounts;
+pub use frames::Snapshot;
 pub use glam::DVec3;
 pub use inspect::{info, pattern, skeleton};
 pub use output::Outputs;
 pub use results::Results;
 pub use run::{Keep, run, run_with};
 pub use scene::Scene;
+pub use scenery::{Piece, PieceKind, Scenery};
 pub use simulation::{Simulation, Step};
 pub use summary::{
-    CurveSummary, FoldSummary, FrameSummary, Reversed, RunSummary, Seconds, SheetSummary, SkinSummary,
+    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, Touching, RunSummary, Seconds, SheetSummary, SkinSummary,
     StableState, Summary,
 };

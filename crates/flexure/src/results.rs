@@ -14,11 +14,11 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use crate::drive::Actions;
-use crate::frames::Frames;
+use crate::frames::{Frames, Snapshot};
 use crate::model::Model;
 use crate::scene::Picture;
 use crate::skin::Skin;
-use crate::{Error, FoldSummary, Outputs, Scene, Seconds, Step, Summary};
+use crate::{ContactSummary, Error, FoldSummary, Outputs, Scene, Seconds, Step, Summary};
 
 /// What the frames are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +46,7 @@ pub(crate) struct Chapter {
     pub by_pressure: bool,
 }
 
-/// What an analysis writes down as it goes. A sheet's frames are its positions; a frame's are packed states.
+/// What an analysis writes down as it goes. Its frames are packed snapshots.
 pub(crate) struct Record {
     pub content: Content,
     pub frames: Frames,
@@ -60,6 +60,7 @@ pub(crate) struct Record {
     pub targets: Option<Vec<f64>>,
     pub strain: Option<f64>,
     pub fold: Option<FoldSummary>,
+    pub contact: Option<ContactSummary>,
     pub snaps: usize,
     pub notes: Vec<String>,
     pub failure: Option<String>,
@@ -79,6 +80,7 @@ impl Record {
             targets: None,
             strain: None,
             fold: None,
+            contact: None,
             snaps: 0,
             notes: Vec::new(),
             failure: None,
@@ -231,6 +233,11 @@ impl Results {
         Ok(state)
     }
 
+    /// All that was kept of one frame.
+    pub fn snapshot(&self, frame: usize) -> Result<Snapshot, Error> {
+        self.checked(frame, Self::snapshot_at)
+    }
+
     /// In hertz and rising, if natural modes were asked for. The last frames show them.
     pub fn frequencies(&self) -> Option<&[f64]> {
         (self.content == Content::Modes).then_some(&self.values)
@@ -294,20 +301,29 @@ impl Results {
         self.model.structure().and_then(|structure| structure.skin.as_ref())
     }
 
-    fn tubes(&self) -> &Tubes {
+    pub(crate) fn tubes(&self) -> &Tubes {
         self.tubes.get_or_init(|| Tubes::new(&self.elements))
     }
 
     pub(crate) fn state_at(&self, frame: usize) -> io::Result<State> {
-        Ok(State::unpack(&self.elements, &self.frames.get(frame)?))
+        Ok(self.snapshot_at(frame)?.state.unwrap_or_default())
+    }
+
+    pub(crate) fn snapshot_at(&self, frame: usize) -> io::Result<Snapshot> {
+        Ok(Snapshot::unpack(&self.model, &self.elements, self.frames.get(frame)?))
     }
 
     pub(crate) fn mesh_at(&self, frame: usize) -> io::Result<Vec<DVec3>> {
         match self.skin() {
-            _ if self.sheet().is_some() => self.frames.get(frame),
             Some(skin) if frame == 0 => Ok(skin.positions.clone()),
-            _ => Ok(self.mesh_in(&self.state_at(frame)?)),
+            _ => Ok(self.mesh_of(&self.snapshot_at(frame)?)),
         }
+    }
+
+    /// The mesh's vertices in any snapshot of this model.
+    pub fn mesh_of(&self, snapshot: &Snapshot) -> Vec<DVec3> {
+        let of_frame = snapshot.state.as_ref().filter(|_| self.sheet().is_none());
+        of_frame.map_or_else(|| snapshot.sheet.clone(), |state| self.mesh_in(state))
     }
 
     /// The skin's stations in a state, if it is bound.

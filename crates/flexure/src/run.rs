@@ -36,7 +36,7 @@ pub fn run_with(scene: &Scene, keep: &Keep, mut watch: impl FnMut(&Step) + Send)
             return Err(scene.source.error(scene.check().err().unwrap_or(Fault::new("", problem))));
         };
         let mut record = Record::new(Frames::new(keep.frames_in.clone().unwrap_or_else(std::env::temp_dir)));
-        let model = if scene.sheet.is_some() || matches!(analysis, Analysis::Dynamic(_)) {
+        let model = if scene.is_stepped() {
             stepped(scene, keep, &mut watch, &mut record)?
         } else {
             let (model, _) =
@@ -44,9 +44,9 @@ pub fn run_with(scene: &Scene, keep: &Keep, mut watch: impl FnMut(&Step) + Send)
             of_frame(scene, &model, &analysis, keep, &mut watch, &mut record)?;
             Arc::new(model)
         };
-        let (failure, fold) = (record.failure.clone(), record.fold.take());
+        let (failure, found) = (record.failure.clone(), (record.fold.take(), record.contact.take()));
         let mut results = Results::new(model, record, scene);
-        results.summary.run = Some(RunSummary::new(scene, &mut results, fold, failure.clone())?);
+        results.summary.run = Some(RunSummary::new(scene, &mut results, found, failure.clone())?);
         match failure {
             None => Ok(results),
             Some(message) => Err(Error::Analysis { message, partial: Some(Box::new(results)) }),
@@ -75,14 +75,14 @@ fn stepped(
                 (free > 0).then(|| format!("motions that nothing resists, left out of the modes: {free}")),
             );
             // The loads may have moved it from the last frame.
-            if !modes.is_empty() && !record.frames.ends_with(simulation.positions()) {
+            if !modes.is_empty() && !record.frames.ends_with(simulation.snapshot().pack()) {
                 record.save(&simulation)?;
             }
             for (frequency, shape) in modes {
                 record.values.push(frequency);
                 record
                     .frames
-                    .push(record.frames.times[record.frames.times.len() - 1] + 1.0, shape.into_iter())?;
+                    .push(record.frames.times[record.frames.times.len() - 1] + 1.0, shape.pack())?;
             }
         }
         Err(Error::Analysis { message, .. }) => record.failure = Some(message),
@@ -100,8 +100,9 @@ fn stepped(
     }));
     record.content = simulation.chapters.last().map_or(Content::Still, |chapter| chapter.content);
     (record.targets, record.strain) = (simulation.target_angles(), simulation.largest_strain());
-    (record.elements, record.chapters, record.snaps) =
-        (simulation.elements, simulation.chapters, simulation.snaps);
+    record.contact = Some(timed(&mut record.seconds.write, || simulation.contact()));
+    record.elements = simulation.model.rig.as_ref().map(|rig| rig.elements.clone()).unwrap_or_default();
+    (record.chapters, record.snaps) = (simulation.chapters, simulation.snaps);
     Ok(simulation.model)
 }
 
@@ -139,11 +140,10 @@ fn take_steps(
 impl Record {
     /// Keeps the present frame, unless it has it.
     fn save(&mut self, simulation: &Simulation) -> Result<(), Error> {
-        timed(&mut self.seconds.write, || match simulation.state() {
-            _ if self.frames.times.last() == Some(&simulation.time()) => Ok(()),
-            Some(state) => self.frames.push(simulation.time(), state.pack()),
-            None => self.frames.push(simulation.time(), simulation.positions()),
-        })
+        if self.frames.times.last() == Some(&simulation.time()) {
+            return Ok(());
+        }
+        timed(&mut self.seconds.write, || self.frames.push(simulation.time(), simulation.snapshot().pack()))
     }
 }
 

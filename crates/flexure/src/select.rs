@@ -3,7 +3,7 @@
 use flexure_geometry::{Bounds, Surface};
 use glam::DVec3;
 
-use crate::model::Body;
+use crate::model::Model;
 use crate::scene::{Fault, Side};
 use crate::sheet::Sheet;
 use crate::structure::Structure;
@@ -32,8 +32,66 @@ pub(crate) struct Places<'a> {
     triangles: &'a [[u32; 3]],
     /// What one is called.
     pub noun: &'static str,
-    /// The solver's blocks to each: its position, and for a node its rotation.
-    pub blocks: usize,
+    /// The blocks of each node's position and rotation.
+    nodes: Vec<[u32; 2]>,
+}
+
+/// All the places of a model at one time.
+pub(crate) struct Sites<'a> {
+    pub model: &'a Model,
+    pub sheet: Option<Places<'a>>,
+    pub frame: Option<Places<'a>>,
+    /// Those of the frame's elements.
+    nodes: &'a [DVec3],
+}
+
+impl<'a> Sites<'a> {
+    pub fn at_start(model: &'a Model) -> Self {
+        let frame = model.rig.as_ref().map(|rig| &rig.elements.fine).or(model.structure().map(|own| &own.frame));
+        Self::new(model, model.sheet(), frame.map_or(&[], |frame| &frame.skeleton.nodes))
+    }
+
+    pub fn new(model: &'a Model, sheet: Option<&'a Sheet>, nodes: &'a [DVec3]) -> Self {
+        let frame = model.structure().map(|structure| {
+            let skeleton = &structure.frame.skeleton;
+            Places {
+                body: Owner::Frame(structure),
+                positions: &nodes[..skeleton.nodes.len()],
+                lines: skeleton.beams.iter().map(|&ends| (ends, false)).collect(),
+                triangles: &[],
+                noun: "node",
+                nodes: (0..skeleton.nodes.len() as u32).map(|node| model.blocks_of(node, sheet)).collect(),
+            }
+        });
+        Self { model, sheet: sheet.map(Places::of_sheet), frame, nodes }
+    }
+
+    /// Whether a table means the frame. With a sheet too, it does if it names nodes, or is nearest to one, or
+    /// selects nothing of the sheet.
+    pub fn means_frame(&self, selector: Selector) -> bool {
+        let (Some(sheet), Some(frame)) = (&self.sheet, &self.frame) else { return self.frame.is_some() };
+        match selector {
+            Selector { nodes: Some(_), .. } => true,
+            Selector { vertices: Some(_), .. } => false,
+            Selector { near: Some(point), .. } => {
+                frame.nearest(point).map(|found| found.0) <= sheet.nearest(point).map(|found| found.0)
+            }
+            _ => sheet.select(selector).is_err() && frame.select(selector).is_ok(),
+        }
+    }
+
+    /// The frame's, or else the sheet's.
+    pub fn places(&self, of_frame: bool) -> &Places<'a> {
+        let [first, second] = if of_frame { [&self.frame, &self.sheet] } else { [&self.sheet, &self.frame] };
+        first.as_ref().or(second.as_ref()).expect("a model has a sheet or a frame")
+    }
+
+    /// Balls that the model is the hull of, for a sheet of this thickness.
+    pub fn balls(&self, thickness: f64) -> impl Iterator<Item = (DVec3, f64)> + Clone {
+        let vertices = self.sheet.iter().flat_map(Places::points).map(move |(_, point)| (point, thickness / 2.0));
+        let beams = self.model.rig.iter().flat_map(|rig| rig.elements.fine.skeleton.beams.iter().zip(&rig.elements.fine.beams));
+        vertices.chain(beams.flat_map(|(ends, beam)| ends.map(|end| (self.nodes[end as usize], beam.section.radius()))))
+    }
 }
 
 /// The selecting keys of a table.
@@ -57,32 +115,26 @@ impl Selector<'_> {
 }
 
 impl<'a> Places<'a> {
-    pub fn of(body: &'a Body) -> Self {
-        let structure = match body {
-            Body::Sheet(sheet) => return Self::of_sheet(sheet),
-            Body::Frame(structure) => structure,
-        };
-        let skeleton = &structure.frame.skeleton;
-        let lines = skeleton.beams.iter().map(|&ends| (ends, false)).collect();
-        Self {
-            body: Owner::Frame(structure),
-            positions: &skeleton.nodes,
-            lines,
-            triangles: &[],
-            noun: "node",
-            blocks: 2,
-        }
-    }
-
     pub fn of_sheet(sheet: &'a Sheet) -> Self {
         let Surface { positions, triangles, edges, .. } = &sheet.surface;
         let lines = edges.iter().map(|edge| (edge.ends, edge.wings.is_none())).collect();
-        Self { body: Owner::Sheet(sheet), positions, lines, triangles, noun: "vertex", blocks: 1 }
+        Self { body: Owner::Sheet(sheet), positions, lines, triangles, noun: "vertex", nodes: Vec::new() }
     }
 
     /// The one that another moves with.
     pub fn leader(&self, place: u32) -> u32 {
         if let Owner::Sheet(sheet) = self.body { sheet.leaders[place as usize] } else { place }
+    }
+
+    /// The block of one's position, or with `turning` of its rotation, which a vertex does not have.
+    pub fn block(&self, place: u32, turning: bool) -> Option<u32> {
+        let node = self.nodes.get(place as usize).map(|blocks| blocks[usize::from(turning)]);
+        node.or((!turning).then(|| self.leader(place)))
+    }
+
+    /// The distance to the one nearest to a point, and that one.
+    pub fn nearest(&self, point: DVec3) -> Option<(f64, u32)> {
+        self.points().map(|(i, position)| (position.distance(point), i)).min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     /// Those that take part, and where they start.
@@ -114,10 +166,7 @@ impl<'a> Places<'a> {
                 ));
             }
             (Some(list), None, None, None, None) => self.listed(list).map_err(|fault| fault.under(key))?,
-            (None, Some(point), None, None, None) => {
-                let distances = self.points().map(|(i, position)| (position.distance(point), i));
-                distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, i)| i).into_iter().collect()
-            }
+            (None, Some(point), None, None, None) => self.nearest(point).map(|(_, i)| i).into_iter().collect(),
             (None, None, Some(corners), None, None) => self.boxed(Bounds::around(corners))?,
             (None, None, None, Some(line), None) => self.on_line(line)?,
             (None, None, None, None, Some(side)) => self.along_side(side.outward()),
@@ -199,9 +248,13 @@ impl<'a> Places<'a> {
     }
 
     /// Drawn patterns are not exact, so a line has a wider margin than a box.
-    fn on_line(&self, line: [DVec3; 2]) -> Result<Vec<u32>, Fault> {
+    pub fn line_margin(&self) -> f64 {
         let shortest = self.lines.iter().map(|&(ends, _)| self.length(ends)).fold(f64::MAX, f64::min);
-        let margin = (100.0 * MARGIN * self.bounds().diagonal()).min(shortest / 4.0);
+        (100.0 * MARGIN * self.bounds().diagonal()).min(shortest / 4.0)
+    }
+
+    fn on_line(&self, line: [DVec3; 2]) -> Result<Vec<u32>, Fault> {
+        let margin = self.line_margin();
         let on = self.points().filter(|&(_, position)| distance_to_line(line, position) <= margin);
         let on: Vec<u32> = on.map(|(i, _)| i).collect();
         if on.is_empty() {

@@ -10,6 +10,8 @@ use glam::DVec3;
 
 use crate::error::{Error, LARGEST_MESH, extension, read_file};
 use crate::scene::{self, Fault, Scene};
+use crate::select::Places;
+use crate::sheet::Sheet;
 use crate::skin::{Skin, read_mesh};
 use crate::summary::{FrameSummary, Seconds, timed};
 
@@ -26,13 +28,26 @@ pub(crate) struct Structure {
 
 impl Structure {
     /// The skin is bound only if it is going to `move`.
-    pub fn new(scene: &Scene, moves: bool, seconds: &mut Seconds) -> Result<Self, Fault> {
-        let (table, mut notes) = (scene.frame.clone().unwrap_or_default(), Vec::new());
+    pub fn new(scene: &Scene, sheet: Option<&Sheet>, moves: bool, seconds: &mut Seconds) -> Result<Self, Fault> {
+        let (mut table, mut notes) = (scene.frame.clone().unwrap_or_default(), Vec::new());
+        let places = sheet.map(Places::of_sheet);
+        if let Some((places, list)) = places.as_ref().zip(table.vertices.as_ref()) {
+            let vertices = places.listed(list).map_err(|fault| fault.under("frame.vertices"))?;
+            table.nodes.get_or_insert_default().extend(vertices.iter().map(|&vertex| places.positions[vertex as usize]));
+        }
         let read_skin = || scene.skin.as_ref().map(|skin| Skin::of_scene(skin, &scene.source)).transpose();
         let mut skin = timed(&mut seconds.read, read_skin).map_err(|fault| fault.under("skin"))?;
-        let given = timed(&mut seconds.read, || given_skeleton(&table, scene, skin.as_ref(), &mut notes))
+        let mut given = timed(&mut seconds.read, || given_skeleton(&table, scene, skin.as_ref(), &mut notes))
             .map_err(|fault| fault.under("frame"))?;
         let extracted = given.is_none();
+        if let Some((places, skeleton)) = places.zip(given.as_mut()) {
+            // Coordinates typed to a few digits mean the vertex there.
+            let margin = places.line_margin();
+            for node in &mut skeleton.nodes {
+                *node = places.nearest(*node).filter(|&(distance, _)| distance <= margin).map_or(*node, |(_, i)| places.positions[i as usize]);
+            }
+            check(skeleton).map_err(|fault| fault.under("frame"))?;
+        }
 
         // The shell serves both jobs, and is counted with the first that needs it.
         let mut bind = 0.0;
@@ -59,7 +74,8 @@ impl Structure {
         Ok(Self { frame: Frame { skeleton, beams }, skin, extracted, notes })
     }
 
-    pub fn summary(&self) -> FrameSummary {
+    /// A frame gives its extent if it is `alone`, and otherwise the sheet does.
+    pub fn summary(&self, alone: bool) -> FrameSummary {
         let skeleton = &self.frame.skeleton;
         let bounds =
             self.skin.as_ref().map_or_else(|| Bounds::around(skeleton.nodes.iter().copied()), Skin::bounds);
@@ -68,8 +84,8 @@ impl Structure {
             beams: skeleton.beams.len(),
             loops: skeleton.loops(),
             mass: self.frame.mass(),
-            size: bounds.sides().max_element(),
-            bounds: [bounds.min, bounds.max],
+            size: alone.then(|| bounds.sides().max_element()),
+            bounds: alone.then_some([bounds.min, bounds.max]),
             node_positions: None,
             skin: self.skin.as_ref().map(Skin::summary),
         }

@@ -30,15 +30,25 @@ impl Elements {
     }
 
     fn new(frame: &Frame, divisions: impl Iterator<Item = f64>) -> Self {
+        let divisions = Vec::from_iter(divisions);
+        Self::cut(frame, |_| Vec::new(), |beam, _| divisions[beam])
+    }
+
+    /// Cuts each beam at its stops, and each piece into the `divisions` for its beam and length.
+    pub(crate) fn cut(frame: &Frame, stops: impl Fn(usize) -> Vec<DVec3>, divisions: impl Fn(usize, f64) -> f64) -> Self {
         let (mut fine, mut starts) = (Frame::default(), vec![0]);
         fine.skeleton.nodes.clone_from(&frame.skeleton.nodes);
-        for (beam, divisions) in divisions.enumerate() {
-            // The allowance keeps rounding from adding an element.
-            let count = ((divisions - 1e-6).ceil() as usize).clamp(1, MOST_DIVISIONS);
-            let ([mut from, last], [start, end]) = (frame.skeleton.beams[beam], frame.skeleton.ends(beam));
-            for i in 1..=count {
-                let to = if i == count { last } else { fine.skeleton.nodes.len() as u32 };
-                fine.skeleton.nodes.extend((i < count).then(|| start.lerp(end, i as f64 / count as f64)));
+        for (beam, &[mut from, last]) in frame.skeleton.beams.iter().enumerate() {
+            let ([mut start, end], mut places) = (frame.skeleton.ends(beam), Vec::new());
+            for stop in stops(beam).into_iter().chain([end]) {
+                // The allowance keeps rounding from adding an element.
+                let count = ((divisions(beam, start.distance(stop)) - 1e-6).ceil() as usize).clamp(1, MOST_DIVISIONS);
+                places.extend((1..count).map(|i| start.lerp(stop, i as f64 / count as f64)).chain([stop]));
+                start = stop;
+            }
+            let first = fine.skeleton.nodes.len() as u32;
+            fine.skeleton.nodes.extend(&places[..places.len() - 1]);
+            for to in (first..fine.skeleton.nodes.len() as u32).chain([last]) {
                 fine.skeleton.beams.push([std::mem::replace(&mut from, to), to]);
                 fine.beams.push(frame.beams[beam]);
             }
@@ -69,7 +79,7 @@ impl Elements {
     }
 
     /// The beam that an element is in.
-    pub(crate) fn beam_of(&self, element: usize) -> usize {
+    pub fn beam_of(&self, element: usize) -> usize {
         self.starts.partition_point(|&start| start <= element) - 1
     }
 
@@ -84,7 +94,7 @@ impl Elements {
 
     /// The masses of all blocks. Where nothing moves in time they only weigh motions against each other,
     /// and a rotation is given the inertia of an arm, so that it counts.
-    pub(crate) fn masses(&self, dynamic: bool) -> Vec<f64> {
+    pub fn masses(&self, dynamic: bool) -> Vec<f64> {
         let (arm, inertias) = (self.fine.size() / 10.0, self.fine.lumped(Beam::line_inertia));
         let pairs = self.fine.lumped(Beam::line_density).into_iter().zip(inertias);
         pairs.flat_map(|(mass, inertia)| [mass, if dynamic { inertia } else { mass * arm * arm }]).collect()
@@ -103,7 +113,7 @@ impl Elements {
 
     /// Far below the square of the lowest angular frequency, which is at least that of a cantilever as
     /// weak as the weakest beam and as heavy as all. If the frame is `loose`, it is also above rounding.
-    pub(crate) fn shift(&self, loose: bool) -> f64 {
+    pub fn shift(&self, loose: bool) -> f64 {
         let members = self.fine.members();
         let reach = members.clone().map(|(_, length)| length).sum::<f64>().min(4.0 * self.fine.size());
         let weakest = members.clone().map(|(beam, _)| beam.weakest_bending()).fold(f64::MAX, f64::min);

@@ -37,20 +37,32 @@ struct Member {
 /// The start's position and rotation, and then the end's.
 type Blocks = [u32; 4];
 
+/// A node's position and rotation, where the frame is all there is.
+pub(crate) fn own_blocks(node: u32) -> [u32; 2] {
+    [2 * node, 2 * node + 1]
+}
+
 pub(crate) struct Beams {
     terms: Terms<Member, 4>,
     weight: Weight,
+    /// Whether its mass is left to the blocks.
+    is_lumped: bool,
 }
 
 impl Beams {
     pub fn new(frame: &Frame, linear: bool, weight: Weight) -> Self {
+        Self { is_lumped: false, ..Self::on(frame, linear, weight, own_blocks) }
+    }
+
+    /// With each node's position and rotation at any blocks.
+    pub fn on(frame: &Frame, linear: bool, weight: Weight, blocks: impl Fn(u32) -> [u32; 2]) -> Self {
         let term = |((beam, length), &[a, b]): ((&Beam, f64), &[u32; 2])| {
             let (element, line_density) = (Element::new(beam, length, linear), beam.line_density());
             let member =
                 Member { element, line_density, line_inertia: beam.line_inertia(), orientations: [0; 2] };
-            ([2 * a, 2 * a + 1, 2 * b, 2 * b + 1], member)
+            ([blocks(a)[0], blocks(a)[1], blocks(b)[0], blocks(b)[1]], member)
         };
-        Self { terms: frame.members().zip(&frame.skeleton.beams).map(term).collect(), weight }
+        Self { terms: frame.members().zip(&frame.skeleton.beams).map(term).collect(), weight, is_lumped: true }
     }
 }
 
@@ -210,7 +222,7 @@ impl Energy for Beams {
         );
     }
 
-    fn add_excess(&self, part: &Part, step: Stress, forces: &mut [Block]) {
+    fn add_excess(&self, part: &Part, step: Stress, _: f64, forces: &mut [Block]) {
         for term in self.terms.of(part) {
             let (element, predicted) = (&term.data.element, term.data.predicted(term.blocks, step));
             let [from, to] = [step.from, step.to]
@@ -224,6 +236,7 @@ impl Energy for Beams {
     fn add_mass(&self, part: &Part, columns: &mut Columns<DMat3>) {
         self.terms
             .stencils(part)
+            .filter(|_| !self.is_lumped)
             .for_each(|(term, stencil)| stencil.add::<4>(columns, |i, j| term.data.mass(i, j)));
     }
 }

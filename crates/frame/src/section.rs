@@ -44,6 +44,11 @@ impl Section {
         Self { area, iy: area * height * height / 12.0, iz: area * width * width / 12.0, j }
     }
 
+    /// The radius of the round bar that stands for it in contact.
+    pub fn radius(&self) -> f64 {
+        (self.area / PI).sqrt().max(self.half_axes()[0].min(self.half_axes()[1]))
+    }
+
     /// The half-axes, along y and z, of the solid ellipse that has its radii of gyration.
     pub fn half_axes(&self) -> [f64; 2] {
         [self.iz, self.iy].map(|moment| 2.0 * (moment / self.area).sqrt())

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use flexure_solver::{Mode, Settling, SpectrumError, Statics};
 use glam::DVec3;
 
-use crate::energy::Weight;
+use crate::energy::{Weight, own_blocks};
 use crate::mechanism::Loads;
 use crate::{Beam, Elements, Frame, FrameError, Loading, State};
 
@@ -97,7 +97,7 @@ pub fn buckling(frame: &Frame, loading: Loading, count: usize) -> Result<Spectru
             Statics::new(system(true, weight), Settling { tolerance: 1e-9, shift, linear: true })?;
         statics.advance(loads, end).map_err(|_| SpectrumError::Singular)?;
 
-        let (state, strains) = State::read(elements, (&loading, weight, end), true, statics.view());
+        let (state, strains) = State::read(elements, (&loading, weight, end), true, (statics.view(), own_blocks));
         let nodes = state.positions.iter().zip(&elements.fine.skeleton.nodes).zip(&state.rotations);
         let response: Vec<DVec3> = nodes.flat_map(|((now, rest), &turn)| [now - rest, turn]).collect();
 

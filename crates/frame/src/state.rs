@@ -61,15 +61,14 @@ impl State {
         elements: &Elements,
         (loading, weight, time): (&Loading, Weight, f64),
         linear: bool,
-        view: View,
+        (view, blocks): (View, impl Fn(u32) -> [u32; 2]),
     ) -> (Self, Vec<Strains<f64>>) {
         let (fine, mut state) = (&elements.fine, Self::at_rest(elements));
         let mut orientations = vec![DQuat::IDENTITY; state.positions.len()];
         for (node, own) in orientations.iter_mut().enumerate() {
-            (state.positions[node], state.rotations[node]) =
-                (view.position(2 * node as u32), view.position(2 * node as u32 + 1));
+            [state.positions[node], state.rotations[node]] = blocks(node as u32).map(|block| view.position(block));
             if !linear {
-                *own = view.orientation(2 * node as u32 + 1);
+                *own = view.orientation(blocks(node as u32)[1]);
                 state.rotations[node] = unwound(*own, state.rotations[node]);
             }
         }

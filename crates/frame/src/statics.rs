@@ -4,7 +4,7 @@ use flexure_solver::{Settled, Settling, SpectrumError, Statics};
 use glam::DVec3;
 
 use crate::element::Strains;
-use crate::energy::Weight;
+use crate::energy::{Weight, own_blocks};
 use crate::mechanism::Loads;
 use crate::rotation_field::RotationField;
 use crate::{Elements, Frame, FrameError, Geometry, Loading, State};
@@ -130,7 +130,7 @@ impl Path<'_> {
             }
 
             let (mut state, strains) =
-                State::read(elements, (&loading, weight, time), linear, statics.view());
+                State::read(elements, (&loading, weight, time), linear, (statics.view(), own_blocks));
             field.iter_mut().for_each(|field| field.rebuild(elements, &mut state));
             for (element, strains) in strains.iter().enumerate().filter(|_| self.geometry != Geometry::Linear)
             {

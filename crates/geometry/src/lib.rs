@@ -7,6 +7,7 @@ mod bounds;
 mod crease;
 mod drawing;
 mod edges;
+mod kerf;
 mod mesh;
 mod remesh;
 mod sets;

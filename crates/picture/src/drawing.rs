@@ -26,6 +26,9 @@ pub mod palette {
     pub const OUTLINE: Colour = [44, 44, 52];
     pub const SUPPORT: Colour = [30, 32, 38];
     pub const CLAY: Colour = [240, 214, 178];
+    pub const ROD: Colour = [120, 150, 190];
+    pub const OBSTACLE: Colour = [190, 196, 204];
+    pub const CORD: Colour = [20, 130, 70];
     pub const BONE: Colour = [24, 104, 190];
     pub const LOAD: Colour = [236, 120, 20];
 }
@@ -60,7 +63,9 @@ pub enum Finish<'a> {
     /// Flat facets in two tones, with a line from each triangle's corners to the next.
     Paper(&'a [[Ink; 3]]),
     /// One tone, shaded smoothly by the vertices' normals except across sharp edges.
-    Clay(&'a [DVec3]),
+    Clay(&'a [DVec3], Colour),
+    /// The same, seen through.
+    Glass(&'a [DVec3], Colour),
 }
 
 /// Drawn over the solid, so that it is never hidden.
@@ -78,14 +83,16 @@ pub enum Mark {
     Key(String, Colour),
     /// A beam of a skeleton.
     Bone(DVec3, DVec3),
+    /// A stretch of cord.
+    Cord(DVec3, DVec3),
     /// A node of a skeleton, with its number if that is to be shown.
     Node(DVec3, Option<usize>),
 }
 
 /// One picture's content.
 pub struct Drawing<'a> {
-    /// The model.
-    pub solid: Solid<'a>,
+    /// The model, and what stands around it.
+    pub solids: &'a [Solid<'a>],
     /// Supports and loads.
     pub marks: &'a [Mark],
     /// Written in the lower left corner.
@@ -95,9 +102,15 @@ pub struct Drawing<'a> {
 impl Drawing<'_> {
     /// Draws the picture, with `samples` squared samples in each pixel.
     pub fn render(&self, camera: &Camera, samples: usize) -> Image {
-        let (mut image, unit) = (raster::render(&self.solid, camera, samples), unit(camera.size));
+        let (mut image, unit) = (raster::render(self.solids, camera, samples), unit(camera.size));
+        let opaque = Vec::from_iter(self.solids.iter().copied().filter(|solid| !matches!(solid.finish, Finish::Glass(..))));
+        if opaque.len() < self.solids.len() {
+            let behind = raster::render(&opaque, camera, samples).pixels;
+            let channels = image.pixels.as_flattened_mut().iter_mut().zip(behind.as_flattened());
+            channels.for_each(|(own, &behind)| *own = own.midpoint(behind));
+        }
         crate::marks::draw(self.marks, camera, &mut image);
-        if let Some((_, scale)) = self.solid.values {
+        if let Some((_, scale)) = self.solids.iter().find_map(|solid| solid.values) {
             scale.draw_legend(&mut image, unit);
         }
         let corner = glam::vec2(12.0 * unit, camera.size[1] as f32 - 16.0 * unit);

@@ -10,7 +10,7 @@ use crate::{Camera, Colour, Image, Mark};
 pub(crate) fn draw(marks: &[Mark], camera: &Camera, image: &mut Image) {
     let (unit, at) = (unit(camera.size), |point: DVec3| camera.project(point).xy());
     // A long row of marks is drawn finer, so that it does not hide the edge that it is on.
-    let crowd = marks.iter().filter(|mark| !matches!(mark, Mark::Bone(..) | Mark::Node(..))).count();
+    let crowd = marks.iter().filter(|mark| !matches!(mark, Mark::Bone(..) | Mark::Cord(..) | Mark::Node(..))).count();
     let weight = unit * (12.0 / crowd as f32).powf(0.3).clamp(0.35, 1.0);
     let (mut labels, mut key) = (Vec::new(), vec2(16.0, -6.0) * unit);
     for mark in marks {
@@ -37,6 +37,7 @@ pub(crate) fn draw(marks: &[Mark], camera: &Camera, image: &mut Image) {
                 image.text(text, key + Vec2::X * 14.0 * unit, 15.0 * unit, Align::Left, palette::TEXT);
             }
             Mark::Bone(from, to) => image.line(at(from), at(to), 1.1 * unit, palette::BONE),
+            Mark::Cord(from, to) => image.line(at(from), at(to), 0.9 * unit, palette::CORD),
             Mark::Node(point, number) => {
                 image.line(at(point), at(point), 2.8 * unit, palette::BONE);
                 labels.extend(number.map(|number| (at(point), number.to_string())));

@@ -19,7 +19,8 @@ fn to_vector(colour: Colour) -> Vec3 {
 }
 
 struct Scene<'a> {
-    solid: &'a Solid<'a>,
+    /// Each with its first triangle and its first vertex among all.
+    solids: Vec<(&'a Solid<'a>, u32, usize)>,
     view: View,
     /// The vertices in pixels, and their depth.
     points: Vec<Vec3>,
@@ -29,12 +30,17 @@ struct Scene<'a> {
     width: usize,
 }
 
-pub(crate) fn render(solid: &Solid, camera: &Camera, samples: usize) -> Image {
+pub(crate) fn render(solids: &[Solid], camera: &Camera, samples: usize) -> Image {
     let [width, height] = camera.size;
-    let points = solid.positions.iter().map(|&point| camera.project(point)).collect();
-    let scene = Scene { solid, view: camera.view, points, pen: 0.7 * unit(camera.size), samples, width };
+    let pen = 0.7 * unit(camera.size);
+    let (mut scene, mut count) = (Scene { solids: Vec::new(), view: camera.view, points: Vec::new(), pen, samples, width }, 0);
+    for solid in solids {
+        scene.solids.push((solid, count, scene.points.len()));
+        scene.points.extend(solid.positions.iter().map(|&point| camera.project(point)));
+        count += solid.triangles.len() as u32;
+    }
     let mut bands = vec![Vec::new(); height.div_ceil(BAND)];
-    for triangle in 0..solid.triangles.len() as u32 {
+    for triangle in 0..count {
         let [a, b, c] = scene.corners(triangle).map(|corner| (corner.y as usize).min(height - 1) / BAND);
         bands[a.min(b).min(c)..=a.max(b).max(c)].iter_mut().for_each(|band| band.push(triangle));
     }
@@ -45,8 +51,15 @@ pub(crate) fn render(solid: &Solid, camera: &Camera, samples: usize) -> Image {
 }
 
 impl Scene<'_> {
+    /// A triangle's solid, its place there, and that solid's first vertex.
+    fn find(&self, triangle: u32) -> (&Solid<'_>, usize, usize) {
+        let (solid, first, vertex) = self.solids[self.solids.partition_point(|own| own.1 <= triangle) - 1];
+        (solid, (triangle - first) as usize, vertex)
+    }
+
     fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        self.solid.triangles[triangle as usize].map(|vertex| self.points[vertex as usize])
+        let (solid, nth, first) = self.find(triangle);
+        solid.triangles[nth].map(|vertex| self.points[first + vertex as usize])
     }
 
     fn draw_band(&self, top: usize, triangles: &[u32], pixels: &mut [Colour]) {
@@ -93,21 +106,21 @@ impl Scene<'_> {
         if triangle == NOTHING {
             return Face::BACKGROUND;
         }
-        let corners @ [a, b, c] = self.corners(triangle);
+        let (corners @ [a, b, c], (solid, nth, _)) = (self.corners(triangle), self.find(triangle));
         // Pixel rows run downward, which mirrors the triangle.
         let normal = (c - a).cross(b - a);
-        let base = to_vector(match (self.solid.values, self.solid.finish) {
-            (Some((values, scale)), _) => scale.colour(values[triangle as usize]),
-            (None, Finish::Clay(_)) => palette::CLAY,
+        let base = to_vector(match (solid.values, solid.finish) {
+            (Some((values, scale)), _) => scale.colour(values[nth]),
+            (None, Finish::Clay(_, colour) | Finish::Glass(_, colour)) => colour,
             (None, Finish::Paper(_)) => [palette::BACK, palette::FRONT][usize::from(normal.z > 0.0)],
         });
         let (facing, gentle) =
-            (normal.normalize_or(Vec3::Z) * normal.z.signum(), self.solid.values.is_some());
+            (normal.normalize_or(Vec3::Z) * normal.z.signum(), solid.values.is_some());
         let colour = base * light(facing, gentle);
-        let inks = match self.solid.finish {
-            Finish::Paper(inks) => inks[triangle as usize],
-            Finish::Clay(normals) => {
-                let shades = self.solid.triangles[triangle as usize].map(|vertex| {
+        let inks = match solid.finish {
+            Finish::Paper(inks) => inks[nth],
+            Finish::Clay(normals, _) | Finish::Glass(normals, _) => {
+                let shades = solid.triangles[nth].map(|vertex| {
                     let own = self.view.turn(normals[vertex as usize]).as_vec3() * Vec3::new(1.0, -1.0, 1.0);
                     let agreement = own.dot(facing);
                     base * light(
@@ -232,12 +245,7 @@ mod tests {
         let (triangles, inks) = ([[0, 1, 2], [0, 2, 3], [4, 5, 6]], [[Ink::None; 3]; 3]);
         let camera = Camera::fit(View::new(DVec3::Y, 0.0, 0.0), -DVec3::ONE, DVec3::ONE, [64, 64], false);
         render(
-            &Solid {
-                positions: &positions,
-                triangles: &triangles,
-                finish: Finish::Paper(&inks),
-                values: None,
-            },
+            &[Solid { positions: &positions, triangles: &triangles, finish: Finish::Paper(&inks), values: None }],
             &camera,
             3,
         )

@@ -8,7 +8,7 @@
 //! again, and then stiffened as they are let back.
 
 use flexure_geometry::Surface;
-use flexure_solver::{Care, Drive, Settled, Statics, Unsettled};
+use flexure_solver::{Care, Drive, Settled, Statics, Unsettled, Watch};
 
 use crate::Mechanics;
 use crate::hinges::{Guide, Hinges};
@@ -135,13 +135,20 @@ impl Folding {
         done: f64,
     ) -> Result<Settled, Unsettled> {
         self.work = Settled::default();
-        let is_trial = self.peak.is_some() && self.done == 0.0;
+        let mut is_trial = self.peak.is_some() && self.done == 0.0;
         if is_trial {
-            self.sweep(statics, sheet, SOFT, 1.0)?;
+            // Contact would only slow the trial, unless it holds the sheet already.
+            let (watch, is_blind) = (statics.watch, statics.view().system.has_idle_contact());
+            statics.watch = if is_blind { Watch::Never } else { watch };
+            let tried = self.sweep(statics, sheet, SOFT, 1.0);
+            statics.watch = watch;
+            tried?;
             let reversed =
                 statics.view().system.energy::<Hinges>().map_or(0.0, |hinges| hinges.reversed(1.0));
             self.pressed = (reversed > MOST_REVERSED).then_some(0.0);
-            if done < 1.0 {
+            if std::env::var_os("NOPRESS").is_some() { self.pressed = None; }
+            if done < 1.0 || is_blind {
+                is_trial = false;
                 statics.rewind();
             }
         }

@@ -217,7 +217,7 @@ impl Energy for Hinges {
         );
     }
 
-    fn add_excess(&self, part: &Part, step: Stress, forces: &mut [Block]) {
+    fn add_excess(&self, part: &Part, step: Stress, _: f64, forces: &mut [Block]) {
         vectorised(
             #[inline(always)]
             || {

@@ -11,7 +11,7 @@ const STEP: f64 = 1e-6;
 /// The relative errors of a system's gradient and Hessian at its start, against central differences along
 /// one patternless direction.
 pub fn derivative_errors(system: &mut System) -> [f64; 2] {
-    system.track(&system.start.clone());
+    system.resume(&system.start.clone());
     let objective = Objective { system, target: &system.start, inertia: 0.0, forces: &[], time: 0.0 };
     let direction: Vec<Block> = (0..system.free()).map(|block| system.nudge(block)).collect();
     let [mut here, mut ahead, mut behind] = [(); 3].map(|()| Point::new(system));

@@ -27,7 +27,7 @@ pub trait Energy: Any + Send + Sync {
 
     /// Adds the forces, along their directions at `from`, of the strains at `to` beyond their linear
     /// prediction. Solving against them bends a step along the valley of a stiff energy.
-    fn add_excess(&self, _part: &Part, _step: Stress, _forces: &mut [Block]) {}
+    fn add_excess(&self, _part: &Part, _step: Stress, _time: f64, _forces: &mut [Block]) {}
 
     /// Tells it of a state that was accepted, for what depends on the way there, such as a count of turns.
     /// Returns whether that changes its value or gradient there.

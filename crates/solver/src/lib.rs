@@ -5,6 +5,7 @@
 //! [`System::buckling`] find its spectrum. Nothing here knows about paper, beams or files.
 
 mod block;
+mod contact;
 mod derivatives;
 mod diffusion;
 mod drive;
@@ -22,6 +23,7 @@ mod turning;
 mod view;
 
 pub use block::{Block, crossing, outer};
+pub use contact::{AddTerm, Contact};
 pub use derivatives::derivative_errors;
 pub use diffusion::Diffusion;
 pub use drive::Drive;
@@ -32,7 +34,7 @@ pub use parallel::{Part, vectorised};
 pub use sparse::{Columns, Pattern, Slot};
 pub use spectrum::{Mode, SpectrumError};
 pub use springs::{Spring, Springs};
-pub use statics::{Care, Settled, Settling, Statics, Tracer, Unsettled};
+pub use statics::{Care, Settled, Settling, Statics, Tracer, Unsettled, Watch};
 pub use system::{Kind, System, TooLarge, Unknown};
 pub use terms::{ABSENT, Stencil, Term, Terms};
 pub use view::View;

@@ -2,6 +2,9 @@
 //!
 //! Both integrators are made of *stages*. A stage of h seconds from (x, v) predicts
 //! y = x + h v + h² a_external, minimises |x′ − y|²_M / 2h² + E(x′), and takes v′ = (x′ − x) / h.
+//!
+//! A step that touches anything is one guarded stage of implicit Euler. A higher order would make impacts
+//! bounce with more energy than they had.
 
 use std::f64::consts::SQRT_2;
 
@@ -10,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::block::Block;
 use crate::drive::Drive;
-use crate::minimise::{Accuracy, Minimiser, Objective, Point, Settings, larger};
+use crate::minimise::{Accuracy, Minimiser, Objective, Point, Presser, Settings, Task, larger};
 use crate::parallel::vectorised;
 use crate::system::{Kind, System, TooLarge};
 use crate::view::View;
@@ -99,11 +102,13 @@ impl State {
     }
 }
 
-/// A system in motion. Stepping allocates nothing.
+/// A system in motion. Without contact, stepping allocates nothing.
 pub struct Motion {
     system: System,
     stepping: Stepping,
     minimiser: Minimiser,
+    /// Made when something first touches.
+    presser: Option<Box<Presser>>,
     steps: usize,
     state: State,
     /// The state that a piece of a step works on, which replaces `state` only if it converges.
@@ -138,6 +143,7 @@ impl Motion {
             system,
             stepping,
             minimiser,
+            presser: None,
             steps: 0,
             state,
             trial,
@@ -247,20 +253,21 @@ impl Motion {
         length: f64,
         report: &mut StepReport,
     ) -> Result<(), StepFailure> {
-        self.trial.copy_from(&self.state);
-        let decay = (-self.stepping.damping * length).exp();
-        let h = length * self.stepping.integrator.stage_share();
-        let solved = match self.stepping.integrator {
-            Integrator::ImplicitEuler => self
-                .stage(drive, time + length, h, report)
-                .inspect(|_| scale(&mut self.trial.velocity, decay)),
-            Integrator::TrBdf2 => self.tr_bdf2(drive, time, length, decay.sqrt(), report),
+        let (integrator, decay) = (self.stepping.integrator, (-self.stepping.damping * length).exp());
+        let mut solve = |own: &mut Self, guarded: bool| {
+            own.trial.copy_from(&own.state);
+            if integrator == Integrator::TrBdf2 && !guarded {
+                return own.tr_bdf2(drive, time, length, decay.sqrt(), report);
+            }
+            own.stage(drive, time + length, length, guarded, report)
+                .inspect(|_| scale(&mut own.trial.velocity, decay))
         };
-        let error = solved.map_err(|error| StepFailure {
-            time,
-            length,
-            block: self.system.least_balanced(&self.minimiser.point().gradient),
-            error,
+        let free = (!self.system.is_touching()).then(|| solve(self, false));
+        let free = free.filter(|solved| solved.is_err() || self.system.is_clear(&self.state.x, &self.trial.x));
+        let error = free.unwrap_or_else(|| solve(self, true)).map_err(|error| {
+            self.system.resume(&self.state.x);
+            let block = self.system.least_balanced(&self.point(free.is_none()).gradient);
+            StepFailure { time, length, block, error }
         })?;
         std::mem::swap(&mut self.state, &mut self.trial);
         self.system.track(&self.state.x);
@@ -289,7 +296,7 @@ impl Motion {
             trial.velocity[i] += trial.internal[i] * h;
         }
         accelerate(system, self.stepping.gravity, drive, time, h, &mut trial.velocity);
-        let first = self.stage(drive, time + 2.0 * h, h, report)?;
+        let first = self.stage(drive, time + 2.0 * h, h, false, report)?;
 
         // The backward difference is a stage from the line through both states, extended.
         let reach = (1.0 + SQRT_2) / 2.0;
@@ -299,13 +306,17 @@ impl Motion {
             trial.x[i] = old.x[i] + (trial.x[i] - old.x[i]) * reach;
             trial.velocity[i] = old_velocity + (trial.velocity[i] - old_velocity) * reach;
         }
-        let second = self.stage(drive, time + length, h, report)?;
+        let second = self.stage(drive, time + length, h, false, report)?;
         scale(&mut self.trial.velocity, half_decay);
         Ok(larger(first, second))
     }
 
+    fn point(&self, guarded: bool) -> &Point {
+        self.presser.as_ref().filter(|_| guarded).map_or(self.minimiser.point(), |presser| presser.point())
+    }
+
     /// Takes `trial` through a stage of `h` seconds that ends at `time`. Gives the error either way.
-    fn stage(&mut self, drive: &dyn Drive, time: f64, h: f64, report: &mut StepReport) -> Result<f64, f64> {
+    fn stage(&mut self, drive: &dyn Drive, time: f64, h: f64, guarded: bool, report: &mut StepReport) -> Result<f64, f64> {
         let (system, trial, target) = (&self.system, &mut self.trial, &mut self.target);
         let free = system.free();
         accelerate(system, self.stepping.gravity, drive, time, h, &mut trial.velocity);
@@ -328,22 +339,29 @@ impl Motion {
             }
         }
 
-        let objective = Objective { system, target, inertia: h.powi(-2), forces: &self.couples, time };
-        let outcome = self.minimiser.minimise(&objective, &self.start, &trial.internal);
+        let task = Task { target, inertia: h.powi(-2), forces: &self.couples, time };
+        if guarded && self.presser.is_none() {
+            self.presser = Some(Box::new(Presser::new(system).map_err(|_| f64::INFINITY)?));
+        }
+        let (outcome, point) = match self.presser.as_mut().filter(|_| guarded) {
+            Some(presser) => {
+                (presser.minimise(&mut self.system, task, &self.state.x, self.stepping.solver.stop), presser.point())
+            }
+            None => (self.minimiser.minimise(&task.on(system), &self.start, &trial.internal), self.minimiser.point()),
+        };
         report.iterations += outcome.iterations;
         report.factorisations += outcome.factorisations;
-        let error = outcome.error / system.size;
-        self.unmeasured = outcome.finished.then_some((objective.inertia, time));
+        let (error, inertia) = (outcome.error / self.system.size, task.inertia);
+        self.unmeasured = (outcome.finished && !guarded).then_some((inertia, time));
         if !outcome.finished {
             return Err(error);
         }
 
-        let point = self.minimiser.point();
         let shifts = point.x[..free].iter().zip(&*target);
         for ((internal, velocity), (&x, &target)) in
             trial.internal.iter_mut().zip(&mut trial.velocity).zip(shifts)
         {
-            *internal = (x - target) * objective.inertia;
+            *internal = (x - target) * inertia;
             *velocity += *internal * h;
         }
         trial.x.copy_from_slice(&point.x);

@@ -9,7 +9,7 @@ use nalgebra::DMatrix;
 
 use crate::block::{Block, add, dot};
 use crate::energy::{Stress, Tangent};
-use crate::sparse::{Cholesky, Matrix, Precision, cholesky};
+use crate::sparse::{Cholesky, Linked, Matrix, Precision};
 use crate::system::{Kind, System, TooLarge};
 use crate::view::View;
 
@@ -45,12 +45,12 @@ type Vector = Vec<Block>;
 impl View<'_> {
     /// The lowest `count` modes about this state, or as many as there are. `shift`, as in
     /// [`Settling`](crate::Settling), must be positive if the system can move freely; each such motion
-    /// is a mode of about zero. A point that no energy gives a mass has its block's.
+    /// is a mode of about zero. A point or a turn that no energy gives a mass has its block's.
     pub fn modes(&self, count: usize, shift: f64) -> Result<Vec<Mode>, SpectrumError> {
         let system = self.system;
         let (mut mass, mut stiffness) = (Matrix::new(&system.pattern), Matrix::new(&system.pattern));
         system.assemble(0.0, &mut mass, |energy, part, columns| energy.add_mass(part, columns));
-        for block in (0..system.free()).filter(|&block| system.kinds[block] == Kind::Position) {
+        for block in (0..system.free()).filter(|&block| system.kinds[block] != Kind::Slopes) {
             if mass.diagonal(&system.pattern, block) == DMat3::ZERO {
                 mass.columns(&system.pattern)
                     .add_diagonal(block as u32, DMat3::IDENTITY * system.masses[block]);
@@ -119,7 +119,7 @@ struct Direction([Vector; 3]);
 struct Pencil<'a> {
     system: &'a System,
     matrices: [Matrix<DMat3>; 2],
-    factor: Box<dyn Cholesky<DMat3>>,
+    factor: Linked,
     /// Orthonormal under K.
     basis: Vec<Direction>,
 }
@@ -130,7 +130,7 @@ impl<'a> Pencil<'a> {
         stiffness: Matrix<DMat3>,
         other: Matrix<DMat3>,
     ) -> Result<Self, SpectrumError> {
-        let mut factor = cholesky(&system.pattern, &system.tree, Precision::Double)?;
+        let mut factor = Linked::new(&system.pattern, &system.tree, Precision::Double)?;
         factor.factorise(&system.pattern, &stiffness, false).ok_or(SpectrumError::Singular)?;
         Ok(Self { system, matrices: [stiffness, other], factor, basis: Vec::new() })
     }

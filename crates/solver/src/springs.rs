@@ -202,7 +202,7 @@ impl Energy for Springs {
         );
     }
 
-    fn add_excess(&self, part: &Part, Stress { from, to }: Stress, forces: &mut [Block]) {
+    fn add_excess(&self, part: &Part, Stress { from, to }: Stress, _: f64, forces: &mut [Block]) {
         self.for_each(part, |Spring { ends, stiffness, .. }, _| {
             let [old, new] = [from, to].map(|x| (x[ends[0] as usize] - x[ends[1] as usize]).vector());
             let along = old.normalize_or_zero();

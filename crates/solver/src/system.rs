@@ -5,6 +5,7 @@ use std::any::Any;
 use glam::{BVec3, DMat3, DQuat, DVec3};
 
 use crate::block::Block;
+use crate::contact::Contact;
 use crate::energy::{At, Energy, Layout, Tangent};
 use crate::parallel::{Part, Parts};
 use crate::sparse::{Columns, Entry, Graph, Matrix, Pattern, Tree, dissect};
@@ -18,12 +19,14 @@ pub enum Kind {
     Turn,
     /// Three small angles within the body, in radians.
     Slopes,
+    /// How far something outside the model has moved, in metres. It is held.
+    Outside,
 }
 
 /// One block of three unknowns.
 #[derive(Clone, Copy, Debug)]
 pub struct Unknown {
-    /// Where it starts, in metres. A turning block starts at zero.
+    /// Where it starts, in metres. For a turning block, its rotation vector.
     pub start: DVec3,
     /// In kilograms, or for angles kg·m²; positive.
     pub mass: f64,
@@ -60,12 +63,12 @@ pub struct System {
     pub(crate) masses: Vec<f64>,
     /// For each free block, 1 on the axes that move. `None` if no block is held in part.
     pub(crate) free_axes: Option<Vec<Block>>,
-    /// The diagonal of the bounding box at the start, which tolerances are a share of.
     pub(crate) size: f64,
     pub(crate) parts: Parts,
     pub(crate) pattern: Pattern,
     pub(crate) tree: Tree,
     pub(crate) energies: Vec<Box<dyn Energy>>,
+    pub(crate) contact: Option<Box<dyn Contact>>,
 }
 
 impl System {
@@ -120,12 +123,14 @@ impl System {
             .filter(|unknown| unknown.kind == Kind::Position)
             .map(|unknown| (unknown.start, unknown.start));
         let (low, high) = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
-        let upright = turning.iter().map(|_| Block(DQuat::IDENTITY.to_array()));
+        let turned = |&place: &u32| DQuat::from_scaled_axis(unknowns[blocks[place as usize]].start);
+        let orientations = turning.iter().map(|place| Block(turned(place).to_array()));
         let kinds: Vec<Kind> = blocks.iter().map(|&block| unknowns[block].kind).collect();
-        let has_angles = kinds.iter().any(|&kind| kind != Kind::Position);
-        let lever = |&kind: &Kind| if kind == Kind::Position { 1.0 } else { low.distance(high) };
+        let is_angle = |kind: &Kind| matches!(kind, Kind::Turn | Kind::Slopes);
+        let has_angles = kinds.iter().any(is_angle);
+        let lever = |kind: &Kind| if is_angle(kind) { low.distance(high) } else { 1.0 };
         Self {
-            start: blocks.iter().map(|&block| unknowns[block].start.into()).chain(upright).collect(),
+            start: blocks.iter().map(|&block| unknowns[block].start.into()).chain(orientations).collect(),
             levers: kinds.iter().filter(|_| has_angles).map(lever).collect(),
             kinds,
             turning,
@@ -137,7 +142,13 @@ impl System {
             pattern,
             tree,
             energies,
+            contact: None,
         }
+    }
+
+    /// The diagonal of the bounding box at the start, which tolerances are a share of.
+    pub fn size(&self) -> f64 {
+        self.size
     }
 
     /// The first energy of a type.
@@ -192,8 +203,14 @@ impl System {
         motion - motion * self.held_axes(block)
     }
 
-    /// The energies' gradient on all blocks, held axes included.
+    /// The gradient of the energies and contact on all blocks, held axes included.
     pub(crate) fn internal_forces(&self, x: &[Block], time: f64, forces: &mut [Block]) {
+        self.elastic_forces(x, time, forces);
+        self.contact.iter().for_each(|contact| _ = contact.add_gradient(x, forces));
+    }
+
+    /// The same without contact.
+    pub(crate) fn elastic_forces(&self, x: &[Block], time: f64, forces: &mut [Block]) {
         let add = |part: &Part, forces: &mut [Block]| {
             forces.fill(Block::ZERO);
             self.energies.iter().for_each(|energy| _ = energy.add_gradient(part, At { x, time }, forces));
@@ -231,6 +248,11 @@ impl System {
     ) {
         self.assemble(inertia, matrix, |energy, part, columns| {
             energy.add_hessian(part, At { x, time }, tangent, columns)
+        });
+        matrix.loose.clear();
+        let is_stored = |row: u32, column: u32| column <= row && (row as usize) < self.free();
+        self.contact_entries((x, tangent), is_stored, |row, column, entry| {
+            matrix.add_anywhere(&self.pattern, [row, column], entry)
         });
         if let Some(axes) = &self.free_axes {
             matrix.decouple(&self.pattern, |block| axes[block].vector());

@@ -25,6 +25,15 @@ pub(super) fn npz(results: &Results, path: &Path, to: &mut Staging) -> io::Resul
         }
         results.sheet().iter().try_for_each(|surface| add_creases(&mut archive, results, surface))?;
         results.skeleton().iter().try_for_each(|skeleton| add_frame(&mut archive, results, skeleton))?;
+        let (frames, model) = (results.times().len(), &results.model);
+        if model.obstacles > 0 {
+            let shape = [frames, model.obstacles, 3];
+            archive.rows("obstacle_moves", &shape, |frame| Ok(results.snapshot_at(frame)?.obstacle_moves))?;
+            archive.rows("obstacle_forces", &shape, |frame| Ok(results.snapshot_at(frame)?.obstacle_forces))?;
+        }
+        if model.cords > 0 {
+            archive.rows("cord_tensions", &[frames, model.cords], |frame| Ok(results.snapshot_at(frame)?.cord_tensions))?;
+        }
         results.frequencies().iter().try_for_each(|values| archive.list("frequencies", values))?;
         results.buckling_factors().iter().try_for_each(|values| archive.list("buckling_factors", values))?;
         if let Some((_, steps)) = results.curve() {

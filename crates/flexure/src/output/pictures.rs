@@ -5,7 +5,6 @@ use std::io;
 use std::path::Path;
 
 use flexure_formats::sample_frames;
-use flexure_frame::State;
 use flexure_geometry::{Assignment, Bounds, first_at_same_place, triangle_strains, vertex_normals};
 use flexure_picture::{Camera, Drawing, Finish, Image, Ink, Mark, Scale, Solid, View, palette, write_gif};
 use glam::{DMat2, DVec2, DVec3};
@@ -14,7 +13,7 @@ use super::staging::Staging;
 use crate::results::Content;
 use crate::scene::Colouring;
 use crate::summary::rounded;
-use crate::{Error, Results, Trouble};
+use crate::{Error, PieceKind, Results, Scenery, Snapshot, Trouble};
 
 const STILL_SIZE: [usize; 2] = [1200, 900];
 const ANIMATION_SIZE: [usize; 2] = [640, 480];
@@ -41,25 +40,19 @@ struct Stage<'a> {
     /// For other meshes, the first vertex at each one's place, and the triangles on those.
     welded: (Vec<u32>, Vec<[u32; 3]>),
     scale: Option<Scale>,
+    /// Around all that the model reaches.
+    around: [DVec3; 2],
 }
 
 impl Results {
-    /// The mesh in a shot, and a frame's state.
-    fn shot(&self, (frame, share): Shot) -> io::Result<(Vec<DVec3>, Option<State>)> {
-        if self.sheet().is_some() {
-            let mut mesh = self.mesh_at(frame)?;
-            if share != 1.0 {
-                mesh.iter_mut()
-                    .zip(self.mesh_at(self.end())?)
-                    .for_each(|(position, base)| *position = base.lerp(*position, share));
-            }
-            return Ok((mesh, None));
+    /// The mesh in a shot, and the rest of it.
+    fn shot(&self, (frame, share): Shot) -> io::Result<(Vec<DVec3>, Snapshot)> {
+        let mut numbers = self.frames.get(frame)?;
+        if share != 1.0 {
+            numbers.iter_mut().zip(self.frames.get(self.end())?).for_each(|(own, base)| *own = base.lerp(*own, share));
         }
-        let mut state = self.state_at(frame)?;
-        let nodes = state.positions.iter_mut().zip(&self.elements.fine.skeleton.nodes);
-        nodes.for_each(|(position, rest)| *position = rest.lerp(*position, share));
-        state.rotations.iter_mut().for_each(|rotation| *rotation *= share);
-        Ok((self.mesh_in(&state), Some(state)))
+        let snapshot = Snapshot::unpack(&self.model, &self.elements, numbers);
+        Ok((self.mesh_of(&snapshot), snapshot))
     }
 
     /// The frames of the modes that pictures show.
@@ -120,12 +113,14 @@ impl<'a> Stage<'a> {
             );
         }
         let (view, mut seen, mut strain) = (view(results, &points), Bounds::EMPTY, 0.0);
+        let around = Bounds::around(points);
+        let around = [around.min, around.max];
         for &shot in shots {
-            let (positions, state) = results.shot(shot)?;
+            let (positions, snapshot) = results.shot(shot)?;
+            let Scenery { pieces, cords, nodes, .. } = results.scenery(shot.0, &snapshot, around);
             let corners = triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
-            seen = seen.union(Bounds::around(
-                corners.chain(state.into_iter().flat_map(|state| state.positions)).map(|p| view.turn(p)),
-            ));
+            let others = pieces.into_iter().map(|piece| piece.positions).chain(cords).flatten().chain(nodes);
+            seen = seen.union(Bounds::around(corners.chain(others).map(|point| view.turn(point))));
             if colour == Colouring::Strain {
                 strain = triangle_strains(&rest, &positions, triangles)
                     .into_iter()
@@ -153,71 +148,50 @@ impl<'a> Stage<'a> {
                 triangles.iter().map(|triangle| triangle.map(|vertex| twins[vertex as usize])).collect();
             welded = (twins, triangles);
         }
-        Ok(Self { results, camera, rest, inks, welded, scale })
+        Ok(Self { results, camera, rest, inks, welded, scale, around })
     }
 
     fn draw(&self, shot: Shot, label: &str, samples: usize) -> io::Result<Image> {
         let (Self { results, scale, welded, .. }, triangles) = (self, self.results.triangles());
-        let (positions, state) = results.shot(shot)?;
+        let (positions, snapshot) = results.shot(shot)?;
+        let scenery = results.scenery(shot.0, &snapshot, self.around);
         let strains = scale.as_ref().map(|_| triangle_strains(&self.rest, &positions, triangles));
         let percent: Option<Vec<f64>> =
             strains.map(|strains| strains.iter().map(|strain| 100.0 * strain).collect());
-        let normals = state.as_ref().map(|_| vertex_normals(&positions, &welded.1));
+        let normals = results.sheet().is_none().then(|| vertex_normals(&positions, &welded.1));
         let normals: Option<Vec<DVec3>> =
             normals.map(|normals| welded.0.iter().map(|&twin| normals[twin as usize]).collect());
-        let finish = normals.as_deref().map_or(Finish::Paper(&self.inks), Finish::Clay);
+        let finish = normals.as_deref().map_or(Finish::Paper(&self.inks), |normals| Finish::Clay(normals, palette::CLAY));
         let solid = Solid {
             positions: &positions,
             triangles,
             finish,
             values: percent.as_deref().zip(scale.as_ref()),
         };
-        let (marks, caption) =
-            (self.marks(shot.0, &positions, state.as_ref()), format!("{label}{}", self.caption(shot.0)));
-        Ok(Drawing { solid, marks: &marks, caption: caption.trim_end_matches([',', ' ']) }
-            .render(&self.camera, samples))
+        let normals = Vec::from_iter(scenery.pieces.iter().map(|piece| vertex_normals(&piece.positions, &piece.triangles)));
+        let pieces = scenery.pieces.iter().zip(&normals).map(|(piece, normals)| {
+            let finish = match piece.kind {
+                PieceKind::Beams => Finish::Clay(normals, palette::ROD),
+                PieceKind::Solid => Finish::Clay(normals, palette::OBSTACLE),
+                PieceKind::Flat => Finish::Glass(normals, palette::OBSTACLE),
+            };
+            Solid { positions: &piece.positions, triangles: &piece.triangles, finish, values: None }
+        });
+        let (solids, caption) = (Vec::from_iter([solid].into_iter().chain(pieces)), format!("{label}{}", self.caption(shot.0)));
+        Ok(Drawing { solids: &solids, marks: &self.marks(&scenery), caption: caption.trim_end_matches([',', ' ']) }.render(&self.camera, samples))
     }
 
-    fn marks(&self, frame: usize, mesh: &[DVec3], state: Option<&State>) -> Vec<Mark> {
-        let (results, chapter) = (self.results, self.results.chapter(frame));
-        let (actions, mut marks) = (&chapter.actions, trouble_marks(results));
-        let (points, blocks) =
-            state.map_or((mesh, 1), |state| (&state.positions[..results.elements.joints], 2));
-        let numbered = results.last() == 0 && points.len() <= MOST_NUMBERED;
-        if let Some(state) =
-            state.filter(|_| results.picture.skeleton.unwrap_or(numbered || results.skin().is_some()))
-        {
-            let at = |node: u32| state.positions[node as usize];
-            marks.extend(results.elements.fine.skeleton.beams.iter().map(|&[a, b]| Mark::Bone(at(a), at(b))));
-            marks.extend(
-                points.iter().enumerate().map(|(node, &point)| Mark::Node(point, numbered.then_some(node))),
-            );
+    fn marks(&self, scenery: &Scenery) -> Vec<Mark> {
+        let (results, mut marks) = (self.results, trouble_marks(self.results));
+        let numbered = results.last() == 0 && scenery.nodes.len() <= MOST_NUMBERED;
+        if results.picture.skeleton.unwrap_or(numbered || results.skin().is_some()) {
+            marks.extend(scenery.bones.iter().map(|&[from, to]| Mark::Bone(from, to)));
+            marks.extend(scenery.nodes.iter().enumerate().map(|(node, &point)| Mark::Node(point, numbered.then_some(node))));
         }
-        let held = points
-            .iter()
-            .zip(actions.held.chunks(blocks))
-            .filter(|(_, held)| held.iter().any(|axes| axes.any()));
-        marks.extend(held.map(|(&point, _)| Mark::Dot(point, palette::SUPPORT)));
-        let time = if results.last() > 0 && frame <= results.end() {
-            results.times()[frame] - chapter.time
-        } else {
-            actions.end()
-        };
-        for load in actions
-            .forces
-            .iter()
-            .filter(|load| load.at(time) != DVec3::ZERO && chapter.content != Content::Modes)
-        {
-            for block in
-                load.blocks.iter().step_by(load.blocks.len().div_ceil(40)).map(|&(block, _)| block as usize)
-            {
-                marks.push([Mark::Arrow, Mark::DoubleArrow][block % blocks](
-                    points[block / blocks],
-                    load.at(time),
-                    palette::LOAD,
-                ));
-            }
-        }
+        marks.extend(scenery.cords.iter().flat_map(|path| path.windows(2)).map(|ends| Mark::Cord(ends[0], ends[1])));
+        marks.extend(scenery.supports.iter().map(|&point| Mark::Dot(point, palette::SUPPORT)));
+        marks.extend(scenery.forces.iter().map(|&[point, force]| Mark::Arrow(point, force, palette::LOAD)));
+        marks.extend(scenery.couples.iter().map(|&[point, couple]| Mark::DoubleArrow(point, couple, palette::LOAD)));
         marks
     }
 

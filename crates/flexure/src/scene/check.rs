@@ -64,32 +64,24 @@ fn count(key: &str, value: usize, range: RangeInclusive<usize>) -> Checked {
 impl Scene {
     pub(crate) fn check(&self) -> Checked {
         vectors("gravity", [&self.gravity])?;
-        require(self.contact != Some(true), "contact", "is not available; remove it or set it to false")?;
         self.sheet.iter().try_for_each(|sheet| sheet.check()).map_err(|fault| fault.under("sheet"))?;
         self.frame.iter().try_for_each(|frame| frame.check()).map_err(|fault| fault.under("frame"))?;
         if let Some(size) = self.skin.as_ref().and_then(|skin| skin.size) {
             positive("skin.size", size, "the longest side in metres")?;
         }
-        let is_sheet = self.sheet.is_some();
-        for (name, present) in [("frame", self.frame.is_some()), ("skin", self.skin.is_some())] {
-            require(!(is_sheet && present), name, "cannot share a scene with a sheet; remove one of them")?;
-        }
+        require(self.sheet.is_none() || self.skin.is_none(), "skin", "cannot share a scene with a sheet; remove one of them")?;
+        let has_vertices = self.frame.as_ref().is_some_and(|frame| frame.vertices.is_some());
+        require(self.sheet.is_some() || !has_vertices, "frame.vertices", "are a sheet's, and there is none; give `nodes`")?;
         let has_springs = self.sheet.as_ref().is_some_and(|sheet| sheet.springs.is_some());
         require(self.rigid.is_empty() || self.has_material(), "rigid", FOR_MATERIAL)?;
         each("rigid", &self.rigid, |faces| faces.selector().check())?;
-        let own = Stage {
-            supports: self.supports.clone(),
-            loads: self.loads.clone(),
-            creases: self.creases.clone(),
-            seams: self.seams.clone(),
-            ..self.own_stage()
-        };
+        let own = self.own_tables();
         self.check_stage(&own, true)?;
         each("stage", &self.stages, |stage| self.check_stage(stage, false))?;
         self.check_order(&own)?;
         let is_newton = matches!(self.solver.method, Method::Auto | Method::Newton);
         let only_moves =
-            has_springs && self.plans().iter().all(|plan| matches!(plan.analysis, Analysis::Dynamic(_)));
+            has_springs && self.frame.is_none() && self.all_cords().count() == 0 && self.plans().iter().all(|plan| matches!(plan.analysis, Analysis::Dynamic(_)));
         require(
             only_moves || is_newton,
             "solver.method",
@@ -112,8 +104,10 @@ impl Scene {
     fn check_stage(&self, stage: &Stage, shared: bool) -> Checked {
         let (is_sheet, first) =
             (self.sheet.is_some(), self.stages.first().filter(|_| shared).unwrap_or(stage));
-        each("support", &stage.supports, |support| support.check(is_sheet))?;
+        each("support", &stage.supports, |support| support.check(self.frame.is_none() && is_sheet))?;
         each("load", &stage.loads, |load| load.check(is_sheet, first.dynamic.is_none()))?;
+        each("obstacle", &stage.obstacles, |obstacle| obstacle.check())?;
+        each("cord", &stage.cords, |cord| cord.check())?;
         each("crease", &stage.creases, |crease| crease.check(shared))?;
         each("seam", &stage.seams, |seam| seam.check())?;
         for (name, count) in [("crease", stage.creases.len()), ("seam", stage.seams.len())] {
@@ -133,8 +127,7 @@ impl Scene {
                     )?;
                 }
                 Analysis::Curve(_) => {
-                    require(is_sheet, name, "is for sheets; for a frame, use [static]")?;
-                    let keyframed = stage.is_keyframed() || self.own_is_keyframed();
+                    let keyframed = stage.is_keyframed() || self.own_tables().is_keyframed();
                     require(
                         !keyframed,
                         name,
@@ -142,13 +135,13 @@ impl Scene {
                     )?;
                 }
                 Analysis::Buckling(_) => {
-                    require(!is_sheet, name, "is for frames; a sheet's [curve] shows where it buckles")?
+                    require(!self.is_stepped(), name, "is for a frame alone, in one stage; a [curve] shows where anything else buckles")?
                 }
                 Analysis::Static(table) => {
                     require(
-                        !is_sheet || table.geometry == Geometry::Exact,
+                        !self.is_stepped() || table.geometry == Geometry::Exact,
                         "static.geometry",
-                        r#"must be "exact" for a sheet"#,
+                        r#"must be "exact", except for a frame alone, in one stage"#,
                     )?;
                 }
                 _ => {}
@@ -158,9 +151,16 @@ impl Scene {
         Ok(())
     }
 
-    fn own_is_keyframed(&self) -> bool {
-        Stage { supports: self.supports.clone(), loads: self.loads.clone(), ..Stage::default() }
-            .is_keyframed()
+    fn own_tables(&self) -> Stage {
+        Stage {
+            supports: self.supports.clone(),
+            loads: self.loads.clone(),
+            obstacles: self.obstacles.clone(),
+            cords: self.cords.clone(),
+            creases: self.creases.clone(),
+            seams: self.seams.clone(),
+            ..self.own_stage()
+        }
     }
 
     fn check_order(&self, own: &Stage) -> Checked {
@@ -168,7 +168,6 @@ impl Scene {
         own.analyses().try_for_each(|analysis| {
             require(false, analysis.name(), "must be in a [[stage]], as the others are")
         })?;
-        require(last == 0 || self.sheet.is_some(), "stage.1", "comes more than once, which is for sheets")?;
         for (i, stage) in self.stages.iter().enumerate() {
             let acts = stage.analyses().next().is_some() || stage.rest || !stage.seams.is_empty();
             require(
@@ -184,8 +183,10 @@ impl Scene {
         }
         const ONCE: &str = "would start over in every stage; move it into the one that it is for";
         each("support", &own.supports, |support| {
-            require(last == 0 || support.r#move.is_none(), "move", ONCE)
+            require(last == 0 || (support.r#move.is_none() && support.turn.is_none()), "move", ONCE)
         })?;
+        each("obstacle", &own.obstacles, |obstacle| require(last == 0 || obstacle.r#move.is_none(), "move", ONCE))?;
+        each("cord", &own.cords, |cord| require(last == 0 || cord.pull.is_none(), "pull", ONCE))?;
         require(last == 0 || !own.is_keyframed(), "load", ONCE)
     }
 }
@@ -201,12 +202,12 @@ fn each<T>(name: &str, tables: &[T], check: impl Fn(&T) -> Checked) -> Checked {
 
 impl Stage {
     fn is_keyframed(&self) -> bool {
-        let moves = self.supports.iter().map(|support| &support.r#move);
-        let mut vectors = moves.chain(self.loads.iter().map(|load| &load.force));
-        let mut numbers = self
-            .loads
-            .iter()
-            .map(|load| &load.pressure)
+        let moves = self.supports.iter().flat_map(|support| [&support.r#move, &support.turn]);
+        let mut vectors = moves
+            .chain(self.loads.iter().flat_map(|load| [&load.force, &load.couple]))
+            .chain(self.obstacles.iter().map(|obstacle| &obstacle.r#move));
+        let mut numbers = (self.loads.iter().map(|load| &load.pressure))
+            .chain(self.cords.iter().map(|cord| &cord.pull))
             .chain(self.creases.iter().map(|crease| &crease.amount));
         vectors.any(|line| matches!(line, Some(Timeline::Keyframes(_))))
             || numbers.any(|line| matches!(line, Some(Timeline::Keyframes(_))))
@@ -238,7 +239,6 @@ impl Selector<'_> {
     }
 }
 
-const ONLY_NODES_TURN: &str = "acts on a frame's nodes; a sheet's vertices do not turn";
 
 impl Support {
     fn check(&self, on_sheet: bool) -> Checked {
@@ -249,7 +249,6 @@ impl Support {
             "hold",
             r#"holds nothing; list "x", "y" or "z""#,
         )?;
-        require(!on_sheet || self.turn.is_none(), "turn", ONLY_NODES_TURN)?;
         for (key, timeline, held) in [("move", &self.r#move, moving), ("turn", &self.turn, turning)] {
             timeline.iter().try_for_each(|timeline| timeline.check(key, true))?;
             let mut keyframes = timeline.iter().flat_map(|timeline| timeline.keyframes(1.0));
@@ -268,7 +267,6 @@ impl Load {
             "force",
             "is missing; add `force = [x, y, z]`, in newtons",
         )?;
-        require(!on_sheet || self.couple.is_none(), "couple", ONLY_NODES_TURN)?;
         require(
             on_sheet || self.pressure.is_none(),
             "pressure",

@@ -16,6 +16,8 @@ const DETAILS: std::ops::RangeInclusive<f64> = 0.1..=10.0;
 pub struct Frame {
     /// Their positions.
     pub nodes: Option<Vec<DVec3>>,
+    /// Vertices of the sheet that are nodes too. They are numbered after `nodes`.
+    pub vertices: Option<Vec<u32>>,
     /// The nodes at the start and end of each.
     pub beams: Option<Vec<[u32; 2]>>,
     /// A skeleton as OBJ lines, TGF or a glTF skin, in the same units as the skin's file.
@@ -122,10 +124,11 @@ impl<T> Each<T> {
 
 impl Frame {
     pub(super) fn check(&self) -> Checked {
-        require(self.nodes.is_some() || self.beams.is_none(), "beams", "needs `nodes`; list them too")?;
-        require(self.beams.is_some() || self.nodes.is_none(), "nodes", "needs `beams`; list them too")?;
+        let is_listed = self.nodes.is_some() || self.vertices.is_some();
+        require(is_listed || self.beams.is_none(), "beams", "needs `nodes`; list them too")?;
+        require(self.beams.is_some() || !is_listed, "nodes", "needs `beams`; list them too")?;
         require(
-            self.nodes.is_none() || self.file.is_none(),
+            !is_listed || self.file.is_none(),
             "file",
             "takes the place of `nodes`; keep one of them",
         )?;

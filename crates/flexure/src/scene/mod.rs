@@ -3,6 +3,7 @@
 
 mod check;
 mod frame;
+mod props;
 mod sheet;
 mod source;
 mod stage;
@@ -20,6 +21,7 @@ pub use flexure_skin::{Joints, Shape};
 pub use flexure_solver::{Integrator, Method};
 pub use frame::{Frame, Section, Skin};
 use glam::DVec3;
+pub use props::{Cord, Cylinder, Eyelet, Ground, Obstacle, ObstacleMesh, Plate, Sphere};
 use serde::Deserialize;
 pub use sheet::{Crease, Direction, Rigid, Seam, Sheet, SheetMaterial, Springs};
 pub(crate) use source::Fault;
@@ -40,11 +42,11 @@ pub struct Scene {
     pub version: Option<u32>,
     /// In m/s². Default: none.
     pub gravity: DVec3,
-    /// Only `false` is accepted: sheets pass through themselves.
+    /// Whether a sheet keeps from passing through itself. Default: it does.
     pub contact: Option<bool>,
     /// The sheet.
     pub sheet: Option<Sheet>,
-    /// Beams, in place of a sheet.
+    /// Beams. With a sheet, they are joined to the vertices that they pass through.
     pub frame: Option<Frame>,
     /// A mesh that the frame carries. Alone, it gets a frame of its own.
     pub skin: Option<Skin>,
@@ -54,6 +56,12 @@ pub struct Scene {
     /// What pushes it.
     #[serde(rename = "load")]
     pub loads: Vec<Load>,
+    /// What is in its way.
+    #[serde(rename = "obstacle")]
+    pub obstacles: Vec<Obstacle>,
+    /// What pulls it.
+    #[serde(rename = "cord")]
+    pub cords: Vec<Cord>,
     /// The constants and targets of some creases.
     #[serde(rename = "crease")]
     pub creases: Vec<Crease>,
@@ -198,8 +206,29 @@ impl Scene {
         let (sheet, frame, skin) = (self.sheet.as_ref(), self.frame.as_ref(), self.skin.as_ref());
         let named =
             [sheet.map(|sheet| &sheet.file), frame.map(|frame| &frame.file), skin.map(|skin| &skin.file)];
-        let named = named.into_iter().flatten().flatten().map(|file| self.source.resolve(file));
+        let meshes = self.all_obstacles().filter_map(|obstacle| Some(&obstacle.mesh.as_ref()?.file));
+        let named = named.into_iter().flatten().flatten().chain(meshes).map(|file| self.source.resolve(file));
         self.source.path().map(Path::to_path_buf).into_iter().chain(named).collect()
+    }
+
+    /// Its own and then each stage's, which is their order in results.
+    pub(crate) fn all_obstacles(&self) -> impl Iterator<Item = &Obstacle> {
+        self.obstacles.iter().chain(self.stages.iter().flat_map(|stage| &stage.obstacles))
+    }
+
+    /// Likewise.
+    pub(crate) fn all_cords(&self) -> impl Iterator<Item = &Cord> {
+        self.cords.iter().chain(self.stages.iter().flat_map(|stage| &stage.cords))
+    }
+
+    /// Whether it goes step by step on one system. A lone frame at rest chooses its own elements instead.
+    pub(crate) fn is_stepped(&self) -> bool {
+        let is_plain = |plan: &Plan| matches!(plan.analysis, Analysis::Static(_) | Analysis::Modes(_) | Analysis::Buckling(_));
+        let plans = self.plans();
+        self.sheet.is_some()
+            || self.all_obstacles().count() + self.all_cords().count() > 0
+            || plans.len() > 1
+            || !plans.iter().all(is_plain)
     }
 
     /// The scene of `flexure fold`: office paper, with each crease aiming at `amount` times its angle.

@@ -60,6 +60,8 @@ pub struct Springs {
     /// Of the springs across each inner vertex. Default: none.
     #[serde(default)]
     pub across: f64,
+    /// For contact, in metres. Default: a thousandth of the sheet's longest side.
+    pub thickness: Option<f64>,
 }
 
 /// A preset, with any of its constants replaced.
@@ -190,6 +192,7 @@ impl Springs {
         for (class, stiffness) in self.bending.classes() {
             not_negative(&format!("bending.{class}"), stiffness)?;
         }
+        self.thickness.iter().try_for_each(|&thickness| positive("thickness", thickness, "it in metres"))?;
         not_negative("across", self.across)
     }
 }

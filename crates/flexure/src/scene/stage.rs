@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Crease, Geometry, Integrator, Load, Scene, Seam, Support};
+use super::{Cord, Crease, Geometry, Integrator, Load, Obstacle, Scene, Seam, Support};
 
 /// Motion in time, from rest.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -104,6 +104,10 @@ pub struct Stage {
     pub supports: Vec<Support>,
     #[serde(rename = "load")]
     pub loads: Vec<Load>,
+    #[serde(rename = "obstacle")]
+    pub obstacles: Vec<Obstacle>,
+    #[serde(rename = "cord")]
+    pub cords: Vec<Cord>,
     #[serde(rename = "crease")]
     pub creases: Vec<Crease>,
     #[serde(rename = "seam")]
@@ -182,6 +186,9 @@ pub(crate) struct Plan {
     pub supports: Vec<Keyed<Support>>,
     pub loads: Vec<Keyed<Load>>,
     pub creases: Vec<Keyed<Crease>>,
+    /// Each with its place among all of the scene's.
+    pub obstacles: Vec<(usize, Keyed<Obstacle>)>,
+    pub cords: Vec<(usize, Keyed<Cord>)>,
     /// Whether gravity and the scene's own loads are on already.
     pub carried: bool,
 }
@@ -193,6 +200,11 @@ fn keyed<T: Clone>(prefix: &str, name: &str, tables: &[T]) -> Vec<Keyed<T>> {
         shared: prefix.is_empty(),
     };
     tables.iter().enumerate().map(key).collect()
+}
+
+/// The scene's own tables and then a stage's, the first of which is `next` among all.
+fn numbered<T: Clone>(prefix: &str, name: &str, [shared, own]: [&[T]; 2], next: usize) -> Vec<(usize, Keyed<T>)> {
+    (0..).zip(keyed("", name, shared)).chain((next..).zip(keyed(prefix, name, own))).collect()
 }
 
 impl Stage {
@@ -219,7 +231,7 @@ impl Scene {
     /// All that it does, in order. A stage's seams close after its fold, and before any other analysis.
     pub(crate) fn plans(&self) -> Vec<Plan> {
         let own = [self.own_stage()];
-        let (mut plans, mut carried) = (Vec::new(), false);
+        let (mut plans, mut carried, mut next) = (Vec::new(), false, [self.obstacles.len(), self.cords.len()]);
         for (i, stage) in if self.stages.is_empty() { &own[..] } else { &self.stages }.iter().enumerate() {
             let prefix = if self.stages.is_empty() { String::new() } else { format!("stage.{i}.") };
             let seams = [
@@ -248,6 +260,8 @@ impl Scene {
                         keyed(&prefix, "crease", &stage.creases),
                     ]
                     .concat(),
+                    obstacles: numbered(&prefix, "obstacle", [&self.obstacles, &stage.obstacles], next[0]),
+                    cords: numbered(&prefix, "cord", [&self.cords, &stage.cords], next[1]),
                     prefix: prefix.clone(),
                     carried,
                     analysis,
@@ -255,11 +269,14 @@ impl Scene {
                 if matches!(plan.analysis, Analysis::Close(..) | Analysis::Rest) {
                     plan.supports.iter_mut().for_each(|support| support.table.r#move = None);
                     plan.creases.clear();
+                    plan.obstacles.retain(|(_, obstacle)| obstacle.shared && obstacle.table.r#move.is_none());
+                    plan.cords.retain(|(_, cord)| cord.shared && cord.table.pull.is_none());
                 }
                 carried = plan.analysis.is_loaded();
                 plan.loads.retain(|_| carried);
                 plans.push(plan);
             }
+            next = [next[0] + stage.obstacles.len(), next[1] + stage.cords.len()];
         }
         plans
     }

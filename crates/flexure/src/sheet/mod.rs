@@ -33,6 +33,8 @@ pub(crate) struct Sheet {
     /// Of its springs, if it has them.
     pub springs: Option<SpringCounts>,
     pub faces: usize,
+    /// In metres.
+    pub thickness: f64,
 }
 
 impl Sheet {
@@ -112,8 +114,12 @@ impl Sheet {
         let marks = troubles.iter_mut().map(|trouble| &mut trouble.position);
         surface.positions.iter_mut().chain(marks).for_each(|position| *position *= scale);
 
-        let mut sheet = Self { surface, leaders, used: Vec::new(), notes, troubles, springs: None, faces };
+        let mut sheet = Self { surface, leaders, used: Vec::new(), notes, troubles, springs: None, faces, thickness: 0.0 };
         sheet.count_vertices();
+        sheet.thickness = match table.springs {
+            Some(springs) => springs.thickness.unwrap_or(1e-3 * sheet.bounds().sides().max_element()),
+            None => table.material.unwrap_or_default().resolved().thickness,
+        };
         let welded = (0..).zip(&sheet.leaders).filter(|&(vertex, &leader)| vertex != leader).count();
         let counted = [
             (repairs.polygons, "polygons cut into triangles"),

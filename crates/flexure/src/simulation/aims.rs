@@ -1,5 +1,6 @@
-//! What a stage changes inside a sheet's energies: the creases' targets, and pressures.
+//! What a stage changes inside the energies: the creases' targets, pressures, and the lengths of cords.
 
+use flexure_frame::Cords;
 use flexure_sheet::{Hinges, Pressure};
 use flexure_solver::{Ramp, System};
 use glam::DVec3;
@@ -16,7 +17,7 @@ const LEAST_PRESSED: f64 = 0.45;
 #[derive(Default)]
 pub(super) struct Aims {
     /// Each one's x is a share of the full angle, and its y the share of the way there from the stage's start.
-    schedules: Vec<Action>,
+    pub schedules: Vec<Action>,
     /// For each edge: its schedule if it has one, its target at the start, and its full angle. Empty if none has.
     edges: Vec<(Option<u32>, f64, f64)>,
     /// Each one's x is in pascals.
@@ -36,6 +37,7 @@ impl Aims {
                 .map_err(|fault| fault.under(key))?;
             aims.faces.push(triangles.into_iter().map(|i| live.sheet.surface.triangles[i]).collect());
             aims.pressures.push(Action {
+                key: format!("{key}.pressure"),
                 blocks: Vec::new(),
                 keyframes: actions.applied(pressure, *shared && plan.carried),
             });
@@ -48,18 +50,18 @@ impl Aims {
             selected.iter().for_each(|&i| {
                 mechanics.joints[edges[i]].crease = table.stiffness.or(mechanics.joints[edges[i]].crease)
             });
-            chosen.extend(table.amount.clone().map(|amount| (amount, selected)));
+            chosen.extend(table.amount.clone().map(|amount| (format!("{key}.amount"), amount, selected)));
         }
         if let Analysis::Fold(fold) = plan.analysis {
             let all =
                 || (0..edges.len()).filter(|&i| start.surface.edges[i].role.assignment.is_crease()).collect();
             let amount = fold.amount.or(chosen.is_empty().then_some(1.0));
-            chosen.splice(..0, amount.map(|amount| (Timeline::Single(amount), all())));
+            chosen.splice(..0, amount.map(|amount| (format!("{}fold.amount", plan.prefix), Timeline::Single(amount), all())));
         }
         if !chosen.is_empty() {
             aims.edges = mechanics.joints.iter().map(|joint| (None, joint.target, 0.0)).collect();
         }
-        for (amount, selected) in chosen {
+        for (name, amount, selected) in chosen {
             let arrived = actions.ramped(&Timeline::Single(1.0))[0].value.x;
             let key = |key: Keyframe| Keyframe { value: DVec3::new(key.value.x, arrived, 0.0), ..key };
             for i in selected {
@@ -67,6 +69,7 @@ impl Aims {
                 *own = (Some(aims.schedules.len() as u32), own.1, start.surface.edges[i].role.full_angle());
             }
             aims.schedules.push(Action {
+                key: name,
                 blocks: Vec::new(),
                 keyframes: actions.ramped(&amount).into_iter().map(key).collect(),
             });
@@ -98,7 +101,10 @@ impl Aims {
     }
 
     /// Makes the energies follow, in straight lines between two times.
-    pub fn apply(&self, system: &mut System, times: [f64; 2]) {
+    pub fn apply(&self, system: &mut System, actions: &Actions, times: [f64; 2]) {
+        if let Some(cords) = system.energy_mut::<Cords>() {
+            cords.aim(Ramp(times), |cord| times.map(|time| actions.cords[cord].length(time)));
+        }
         if let Some(hinges) = system.energy_mut::<Hinges>().filter(|_| !self.edges.is_empty()) {
             hinges.aim(Ramp(times), |edge| times.map(|time| self.target(edge, time).unwrap_or_default()));
         }

@@ -4,50 +4,58 @@ use flexure_solver::{Drive, View};
 use glam::DVec3;
 
 use super::aims::Aims;
+use super::bodies::Mass;
 use crate::drive::{Action, Actions};
 
-/// What drives a stage: its first support that moves, or else its last force, or else its last pressure.
+/// What drives a stage: its first support or obstacle that moves, or else its first cord that is pulled, or
+/// else its last force, or else its last pressure. Each holds its place in its list.
+#[derive(Clone, Copy)]
 pub(super) enum Gauge {
-    Move(Action),
-    Force(Action),
-    Pressure(Action),
+    Move(usize),
+    Cord(usize),
+    Force(usize),
+    Pressure(usize),
 }
 
 impl Gauge {
     pub fn new(actions: &Actions, aims: &Aims) -> Option<Self> {
-        let moved = actions.moves.first().cloned().map(Self::Move);
-        moved.or(actions.forces.last().cloned().map(Self::Force)).or(aims
-            .pressures
-            .last()
-            .cloned()
-            .map(Self::Pressure))
+        let is = |action: &Action, name: &str| !action.keyframes.is_empty() && action.key.ends_with(name);
+        (actions.moves.iter().position(|action| is(action, "move")).map(Self::Move))
+            .or(actions.cords.iter().position(|line| is(&line.pull, "pull")).map(Self::Cord))
+            .or(actions.forces.iter().rposition(|action| is(action, "force")).map(Self::Force))
+            .or(aims.pressures.len().checked_sub(1).map(Self::Pressure))
     }
 
-    /// The displacement and the force along the direction of the largest value. For a pressure, the largest
-    /// move and that pressure. `start` is where the vertices were as the stage began.
-    pub fn read(&self, view: View, actions: &Actions, start: impl Iterator<Item = (u32, DVec3)>) -> [f64; 2] {
-        let (Self::Move(action) | Self::Force(action) | Self::Pressure(action)) = self;
-        let values = action.keyframes.iter().map(|keyframe| keyframe.value);
-        let direction = values
-            .fold(DVec3::ZERO, |most, value| if value.length() > most.length() { value } else { most })
-            .normalize_or_zero();
-        let (own, moves) =
-            (action.at(view.time), start.map(|(vertex, start)| (vertex, view.position(vertex) - start)));
-        let along = |vectors: &[DVec3]| {
-            action.blocks.iter().map(|&(block, share)| (vectors[block as usize] * share).dot(direction)).sum()
+    /// The displacement and the force along the direction of the largest value. For a cord, its pull and its
+    /// tension; for a pressure, the largest move and that pressure.
+    pub fn read(self, view: View, (actions, aims): (&Actions, &Aims), masses: &[Mass]) -> [f64; 2] {
+        let moved = |block: u32| view.position(block) - view.system.at_start().position(block);
+        let measure = |action: &Action, of_block: &dyn Fn(u32) -> DVec3| {
+            let values = action.keyframes.iter().map(|keyframe| keyframe.value);
+            let largest = values.fold(DVec3::ZERO, |most, value| if value.length() > most.length() { value } else { most });
+            let sum: DVec3 = action.blocks.iter().map(|&(block, share)| of_block(block) * share).sum();
+            [action.at(view.time), sum].map(|vector| vector.dot(largest.normalize_or_zero()))
         };
         match self {
-            Self::Pressure(_) => [moves.map(|(_, moved)| moved.length()).fold(0.0, f64::max), own.x],
-            Self::Force(_) => {
-                let mut all = vec![DVec3::ZERO; actions.held.len()];
-                moves.for_each(|(vertex, moved)| all[vertex as usize] = moved);
-                [along(&all), own.dot(direction)]
+            Self::Pressure(i) => {
+                [masses.iter().map(|mass| moved(mass.0).length()).fold(0.0, f64::max), aims.pressures[i].at(view.time).x]
             }
-            Self::Move(_) => {
-                let mut reactions = view.needed_forces();
-                actions.forces(view.time, &mut |block, force| reactions[block as usize] -= force);
-                [own.dot(direction), along(&reactions)]
+            Self::Cord(i) => [actions.cords[i].pull.at(view.time).x, actions.cords[i].tension(view)],
+            Self::Force(i) => {
+                let [force, displacement] = measure(&actions.forces[i], &moved);
+                [displacement, force]
+            }
+            Self::Move(i) => {
+                let reactions = reactions(view, actions);
+                measure(&actions.moves[i], &|block| reactions[block as usize])
             }
         }
     }
+}
+
+/// What holds each block where it is, beyond the loads.
+pub(super) fn reactions(view: View, actions: &Actions) -> Vec<DVec3> {
+    let mut reactions = view.needed_forces();
+    actions.forces(view.time, &mut |block, force| reactions[block as usize] -= force);
+    reactions
 }

@@ -1,5 +1,6 @@
 //! A sheet as it is between two stages.
 
+use flexure_contact::Body;
 use flexure_geometry::{Assignment, Edge, Sets};
 use flexure_sheet::{Mechanics, SpringModel, Ties};
 use flexure_solver::{Energy, Kind, Spring, Springs, Unknown, View};
@@ -21,8 +22,8 @@ pub(super) struct Live {
     /// With its present positions, and its seams joined.
     pub sheet: Sheet,
     pub law: Law,
-    /// Empty unless it is moving.
-    pub velocities: Vec<DVec3>,
+    /// Its shape at the start, or when its last seam was joined.
+    open: Vec<DVec3>,
 }
 
 /// Vertices to be joined, and the stiffness of the crease between them.
@@ -41,6 +42,8 @@ impl Live {
         sheet: &Sheet,
         springs: Vec<Spring>,
     ) -> Result<Self, Fault> {
+        let mut sheet = sheet.clone();
+        let is_parted = scene.contact != Some(false) && sheet.surface.part_lips(sheet.thickness / 4.0) > 0.0;
         let law = match table.springs {
             Some(table) => Law::Springs { table, springs },
             None => {
@@ -59,7 +62,11 @@ impl Live {
                 Law::Material { mechanics, crease_stiffness }
             }
         };
-        Ok(Self { sheet: sheet.clone(), law, velocities: Vec::new() })
+        let mut live = Self { open: sheet.surface.positions.clone(), sheet, law };
+        if is_parted {
+            live.rest();
+        }
+        Ok(live)
     }
 
     pub fn mechanics(&self) -> Option<&Mechanics> {
@@ -80,7 +87,7 @@ impl Live {
     }
 
     /// In kilograms; zero for a vertex in no face.
-    pub fn masses(&self) -> Vec<f64> {
+    fn masses(&self) -> Vec<f64> {
         match &self.law {
             Law::Material { mechanics, .. } => mechanics.masses(&self.sheet.surface),
             Law::Springs { table, .. } => {
@@ -91,8 +98,8 @@ impl Live {
     }
 
     /// Its blocks and energies under some supports.
-    pub fn assemble(&mut self, actions: &Actions, masses: &[f64]) -> (Vec<Unknown>, Vec<Box<dyn Energy>>) {
-        let surface = &self.sheet.surface;
+    pub fn assemble(&mut self, actions: &Actions) -> (Vec<Unknown>, Vec<Box<dyn Energy>>) {
+        let (masses, surface) = (self.masses(), &self.sheet.surface);
         // A vertex in no face is parked inside the model, so that it does not count toward its size.
         let parked = Unknown {
             start: surface.positions[surface.triangles[0][0] as usize],
@@ -190,15 +197,29 @@ impl Live {
         Ok(closing)
     }
 
+    fn pairs(&self, closing: &Closing) -> Vec<[u32; 2]> {
+        let pairs = closing.0.iter().flat_map(|(pairs, ..)| pairs);
+        pairs.map(|pair| pair.map(|vertex| self.sheet.leaders[vertex as usize])).filter(|[a, b]| a != b).collect()
+    }
+
+    /// What contact sees of it.
+    pub fn body(&self, closing: Option<&Closing>) -> Body {
+        let seams = closing.map_or(Vec::new(), |closing| self.pairs(closing));
+        Body::sheet(&self.sheet.surface, &self.open, self.sheet.thickness, &seams)
+    }
+
+    /// Forces, in newtons, that bend it noticeably, and that crush it.
+    pub fn forces(&self) -> [f64; 2] {
+        match &self.law {
+            Law::Material { mechanics, .. } => [mechanics.bending_force(), mechanics.stretching() * self.sheet.thickness],
+            Law::Springs { table, .. } => [1.0, 1e5].map(|multiple| multiple * table.stretch * self.sheet.thickness),
+        }
+    }
+
     /// The ties that close seams; none if they are closed already.
     pub fn ties(&self, closing: &Closing) -> Option<Ties> {
         let (positions, size) = (&self.sheet.surface.positions, self.sheet.bounds().diagonal());
-        let pairs = closing
-            .0
-            .iter()
-            .flat_map(|(pairs, ..)| pairs)
-            .map(|pair| pair.map(|vertex| self.sheet.leaders[vertex as usize]));
-        let pairs = Vec::from_iter(pairs.filter(|[a, b]| a != b));
+        let pairs = self.pairs(closing);
         pairs
             .iter()
             .find(|&&[a, b]| positions[a as usize].distance(positions[b as usize]) > TOUCHING * size)?;
@@ -212,6 +233,7 @@ impl Live {
             if let Law::Material { mechanics, crease_stiffness } = &mut self.law {
                 mechanics.rejoin(&self.sheet.surface, &sheet.surface, stiffness.unwrap_or(*crease_stiffness));
             }
+            self.open.clone_from(&sheet.surface.positions);
             self.sheet = sheet;
         }
         Ok(())

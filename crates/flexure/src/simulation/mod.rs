@@ -1,32 +1,29 @@
 //! A scene, set up and ready to step through its stages.
 
 mod aims;
+mod bodies;
 mod gauge;
 mod live;
+mod reading;
 mod stage;
 
-use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use aims::Aims;
-use flexure_frame::{Elements, State};
+use bodies::Bodies;
 use flexure_solver::{StepFailure, Unsettled};
 use gauge::Gauge;
-use glam::DVec3;
 use live::{Law, Live};
 use serde::Serialize;
-use stage::{Course, Engine, Failure, Running, stepping, too_large};
+use stage::{Course, Engine, Failure, Running};
 
 use crate::drive::Actions;
 use crate::error::Error;
-use crate::model::{Body, Model};
+use crate::model::Model;
 use crate::results::{Chapter, Content};
 use crate::scene::{Analysis, Fault, Plan, Scene};
-use crate::select::Places;
-use crate::summary::{FoldSummary, Seconds, timed};
-
-/// How far a mode is shown displaced, in sizes of the sheet.
-const AMPLITUDE: f64 = 0.08;
+use crate::select::Sites;
+use crate::summary::{Seconds, timed};
 
 /// The state after a step, and what the step took.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -54,16 +51,18 @@ pub struct Step {
     pub factorisations: usize,
     /// The pieces that the step was cut into.
     pub substeps: usize,
-    /// Of what drives a sheet's static loading or curve, since that began, in metres: its first support
-    /// that moves, or else its last load.
+    /// Of what drives a static loading or a curve, since that began, in metres: its first support or obstacle
+    /// that moves, or else its first cord that is pulled, or else its last load.
     pub displacement: Option<f64>,
     /// The force that goes with it, in newtons; or the pressure, in pascals.
     pub force: Option<f64>,
     /// With those, whether the state is stable with the supports holding as they do.
     pub stable: Option<bool>,
+    /// Pairs of a point and a face, or of two edges, that touch.
+    pub touches: usize,
 }
 
-/// A scene under way, to step from a loop of your own. A step of a motion allocates nothing.
+/// A scene under way, to step from a loop of your own. Without contact, a step of a motion allocates nothing.
 ///
 /// ```
 /// let mut simulation = flexure::Simulation::new(&flexure::EXAMPLES[0].scene()?)?;
@@ -76,8 +75,6 @@ pub struct Step {
 pub struct Simulation {
     pub(crate) model: Arc<Model>,
     pub(crate) seconds: Seconds,
-    /// A frame's; empty for a sheet.
-    pub(crate) elements: Elements,
     /// The stages that have begun.
     pub(crate) chapters: Vec<Chapter>,
     pub(crate) snaps: usize,
@@ -87,7 +84,7 @@ pub struct Simulation {
     plans: Vec<Plan>,
     /// The plans that have begun.
     begun: usize,
-    live: Option<Live>,
+    bodies: Bodies,
     /// None only before the first stage that takes steps, or if there is none.
     running: Option<Running>,
     /// Whether it has found the equilibrium that it starts from.
@@ -112,11 +109,8 @@ impl Simulation {
         let live = timed(&mut seconds.setup, || {
             sheet.map(|(sheet, table)| Live::new(scene, table, sheet, springs)).transpose()
         })?;
-        if plans.is_empty() || (live.is_none() && !matches!(plans[0].analysis, Analysis::Dynamic(_))) {
-            return Err(Fault::new(
-                "",
-                "only a sheet with an analysis, or a frame with a [dynamic] table, can be stepped",
-            ));
+        if plans.is_empty() || !scene.is_stepped() {
+            return Err(Fault::new("", "there is nothing to step; add an analysis, which for a frame alone is [dynamic] or [curve]"));
         }
         // A later stage's mistakes are found now, as far as they do not depend on the shape that it meets.
         for (plan, sheet) in plans.iter().skip(1).filter_map(|plan| Some((plan, model.sheet()?))) {
@@ -124,19 +118,16 @@ impl Simulation {
                 sheet.creases(&crease.table).map(drop).map_err(|fault| fault.under(&crease.key))
             })?;
         }
-        let (model, scene, elements, chapters) =
-            (Arc::new(model), scene.clone(), Elements::default(), Vec::new());
         Ok(Self {
-            model,
+            bodies: Bodies::new(&model, live),
+            model: Arc::new(model),
             seconds,
-            elements,
-            chapters,
+            chapters: Vec::new(),
             snaps: 0,
             pressed: None,
-            scene,
+            scene: scene.clone(),
             plans,
             begun: 0,
-            live,
             running: None,
             settled: false,
             steps: 0,
@@ -171,12 +162,13 @@ impl Simulation {
     }
 
     fn end_stage(&mut self) -> Result<(), Fault> {
-        let (Some(running), Some(live)) = (self.running.take(), &mut self.live) else { return Ok(()) };
-        live.follow(running.view());
-        live.velocities.clear();
+        let Some(running) = self.running.take() else { return Ok(()) };
+        self.bodies.follow(&self.model, running.view());
+        self.bodies.velocities.clear();
         if let Engine::Motion(motion) = &running.engine {
-            live.velocities.extend((0..running.masses.len() as u32).map(|vertex| motion.velocity(vertex)));
+            self.bodies.velocities.extend((0..self.model.blocks() as u32).map(|block| motion.velocity(block)));
         }
+        let Some(live) = &mut self.bodies.sheet else { return Ok(()) };
         if let Law::Material { mechanics, .. } = &mut live.law {
             for (edge, joint) in mechanics.joints.iter_mut().enumerate() {
                 joint.target = running.aims.target(edge, running.view().time).unwrap_or(joint.target);
@@ -187,36 +179,28 @@ impl Simulation {
 
     /// None for a stage that is done at once.
     fn begin_stage(&mut self) -> Result<Option<Running>, Fault> {
-        let (scene, plan) = (&self.scene, &self.plans[self.begun]);
-        let (start, live) = match (&self.model.body, &mut self.live, &plan.analysis) {
-            (Body::Sheet(start), Some(live), _) => (start, live),
-            (Body::Frame(structure), _, &Analysis::Dynamic(dynamic)) => {
-                let actions = self.model.actions.clone();
-                let (elements, motion) =
-                    Elements::in_motion(&structure.frame, &actions.held, stepping(scene, dynamic))
-                        .map_err(too_large)?;
-                self.elements = elements;
-                return Ok(Some(Running::of_frame(motion, actions, dynamic.steps)));
-            }
-            _ => return Ok(None),
-        };
-        let closing = match &plan.analysis {
-            Analysis::Rest => {
+        let (scene, model, plan) = (&self.scene, &*self.model, &self.plans[self.begun]);
+        let mut closing = None;
+        match (&plan.analysis, model.sheet().zip(self.bodies.sheet.as_mut())) {
+            (Analysis::Rest, Some((_, live))) => {
                 live.rest();
                 return Ok(None);
             }
-            Analysis::Close(seams, _) => Some(live.closing(start, seams)?),
-            _ => None,
-        };
-        if let Some(closing) = closing.as_ref().filter(|closing| live.ties(closing).is_none()) {
-            return live.join(closing).map(|()| None);
+            (Analysis::Close(seams, _), Some((start, live))) => {
+                let closing = closing.insert(live.closing(start, seams)?);
+                if live.ties(closing).is_none() {
+                    return live.join(closing).map(|()| None);
+                }
+            }
+            _ => {}
         }
         let actions = match self.begun {
-            0 => Actions::clone(&self.model.actions),
-            _ => Actions::new(plan, &Places::of_sheet(start), &Places::of_sheet(&live.sheet))?,
+            0 => Actions::clone(&model.actions),
+            _ => Actions::new(scene, plan, &Sites::at_start(model), &self.bodies.sites(model))?,
         };
-        let aims = Aims::new(plan, &actions, start, live)?;
-        Running::of_sheet((scene, plan, self.steps == 0), live, (actions, aims), closing).map(Some)
+        let aims = model.sheet().zip(self.bodies.sheet.as_mut()).map(|(start, live)| Aims::new(plan, &actions, start, live));
+        let (stage, aims) = ((scene, model, plan, self.steps == 0), aims.transpose()?.unwrap_or_default());
+        Running::new(stage, &mut self.bodies, (actions, aims), closing).map(Some)
     }
 
     fn is_stage_finished(&self) -> bool {
@@ -234,10 +218,10 @@ impl Simulation {
         if self.is_stage_finished() && self.begun < self.plans.len() {
             self.move_on()?;
         }
-        let (Some(running), Some(live), false) = (&mut self.running, &self.live, self.settled) else {
+        let (Some(running), false) = (&mut self.running, self.settled) else {
             return Ok(false);
         };
-        running.settle(live).map_err(|failure| self.explain(failure))?;
+        running.settle(&self.model, &self.bodies).map_err(|failure| self.explain(failure))?;
         self.settled = true;
         Ok(true)
     }
@@ -251,7 +235,7 @@ impl Simulation {
         let Some(running) = self.running.as_mut().filter(can_step) else {
             return Err(Error::Input("the scene has no more steps".into()));
         };
-        let (work, snaps) = running.step(self.live.as_ref()).map_err(|failure| self.explain(failure))?;
+        let (work, snaps) = running.step(self.bodies.sheet.as_ref()).map_err(|failure| self.explain(failure))?;
         (self.steps, self.snaps) = (self.steps + 1, self.snaps + snaps);
         if let Some(Running { engine: Engine::Statics(_, Course::Fold(folding)), .. }) = &self.running {
             self.pressed = folding.pressed.or(self.pressed);
@@ -269,48 +253,8 @@ impl Simulation {
         }
     }
 
-    /// Fills in the state of a step that has its work.
-    pub(crate) fn record(&self, work: Step) -> Step {
-        let mut step = Step { step: self.steps, time: self.time(), ..work };
-        let Some(running) = &self.running else { return step };
-        let view = running.view();
-        step.elastic_energy = view.elastic_energy;
-        match (&running.engine, self.model.sheet().zip(self.live.as_ref())) {
-            (Engine::Motion(motion), _) if self.chapters.len() == 1 => {
-                (step.kinetic_energy, step.gravity_energy) =
-                    (motion.kinetic_energy(), motion.gravity_energy());
-            }
-            (engine, Some((start, live))) => {
-                let risen = live.sheet.vertices().map(|(v, _)| {
-                    (start.surface.positions[v as usize] - view.position(v)) * running.masses[v as usize]
-                });
-                let mut gravity =
-                    running.actions.weight.as_ref().map_or(DVec3::ZERO, |weight| weight.at(view.time));
-                if let Engine::Motion(motion) = engine {
-                    (step.kinetic_energy, gravity) = (motion.kinetic_energy(), self.model.gravity);
-                }
-                step.gravity_energy = risen.sum::<DVec3>().dot(gravity) + 0.0;
-                if let Some(gauge) = &running.gauge {
-                    [step.displacement, step.force] =
-                        gauge.read(view, &running.actions, live.sheet.vertices()).map(Some);
-                    step.stable = Some(
-                        !matches!(engine, Engine::Statics(_, Course::Curve(tracer)) if !tracer.is_stable()),
-                    );
-                }
-            }
-            _ => {}
-        }
-        Step { total_energy: step.kinetic_energy + step.elastic_energy + step.gravity_energy, ..step }
-    }
-
     fn explain(&self, failure: Failure) -> Error {
-        let place = |block: u32| match self.live.as_ref().map(|live| &live.sheet.surface) {
-            None => self.elements.describe(block),
-            Some(surface) => {
-                let triangle = (block as usize).checked_sub(surface.positions.len());
-                format!("at vertex {}", triangle.map_or(block, |triangle| surface.triangles[triangle][0]))
-            }
-        };
+        let place = |block: u32| self.model.describe(block);
         let message = match failure {
             Failure::Other(message) => message,
             Failure::Unsettled(Unsettled { time, block }) => format!(
@@ -352,88 +296,5 @@ impl Simulation {
             }
             _ => true,
         }
-    }
-
-    /// Where each vertex of a sheet, or node of a frame, is now, in the input's order.
-    pub fn positions(&self) -> impl ExactSizeIterator<Item = DVec3> {
-        let view = self.running.as_ref().map(Running::view);
-        (0..self.live.as_ref().map_or(self.elements.joints, |live| live.sheet.leaders.len())).map(move |i| {
-            match &self.live {
-                Some(live) => {
-                    view.and_then(|view| live.position(&view, i)).unwrap_or(live.sheet.surface.positions[i])
-                }
-                None => view.map_or(DVec3::ZERO, |view| view.position(2 * i as u32)),
-            }
-        })
-    }
-
-    /// How fast each moves, in m/s; zero along the axes that a support holds, and in equilibrium.
-    pub fn velocities(&self) -> impl ExactSizeIterator<Item = DVec3> {
-        (0..self.positions().len()).map(|i| match &self.running {
-            Some(Running { engine: Engine::Motion(motion), .. }) => {
-                motion.velocity(self.live.as_ref().map_or(2 * i as u32, |live| live.sheet.leaders[i]))
-            }
-            _ => DVec3::ZERO,
-        })
-    }
-
-    /// A frame's shape and forces now. Its first positions and rotations are those of the scene's nodes.
-    pub fn state(&self) -> Option<State> {
-        let running = self.running.as_ref().filter(|_| self.live.is_none())?;
-        Some(self.elements.state_of(running.view(), self.model.loading()))
-    }
-
-    /// The largest change in the length of a sheet's edge, over its length at rest.
-    pub fn largest_strain(&self) -> Option<f64> {
-        Some(self.live.as_ref()?.largest_strain(self.running.as_ref()?.view()))
-    }
-
-    /// The angle that each crease of a material aims at now, in degrees; NaN for a free hinge.
-    pub fn target_angles(&self) -> Option<Vec<f64>> {
-        let (start, live) = self.model.sheet().zip(self.live.as_ref())?;
-        let (joints, edges) = (&live.mechanics()?.joints, live.edges_of(start));
-        let target = |edge: usize| {
-            let aimed =
-                self.running.as_ref().and_then(|running| running.aims.target(edge, running.view().time));
-            if joints[edge].crease == Some(0.0) {
-                f64::NAN
-            } else {
-                aimed.unwrap_or(joints[edge].target).to_degrees() + 0.0
-            }
-        };
-        let creases =
-            start.surface.edges.iter().zip(edges).filter(|(edge, _)| edge.role.assignment.is_crease());
-        Some(creases.map(|(_, edge)| target(edge)).collect())
-    }
-
-    /// How far the creases went, if a fold has just ended.
-    pub(crate) fn folded(&self) -> Option<FoldSummary> {
-        let has_ended =
-            matches!(self.plans[self.begun - 1].analysis, Analysis::Fold(_)) && self.is_stage_finished();
-        let surface = &self.model.sheet().filter(|_| has_ended)?.surface;
-        Some(FoldSummary::new(surface, &Vec::from_iter(self.positions()), self.target_angles()?))
-    }
-
-    /// If the present stage asks for modes: each one's frequency and displaced shape, and the free motions left out.
-    pub(crate) fn modes(&mut self) -> Result<(Vec<(f64, Vec<DVec3>)>, usize), Error> {
-        let (&Analysis::Modes(count), Some(running), Some(live)) =
-            (&self.plans[self.begun - 1].analysis, &mut self.running, &self.live)
-        else {
-            return Ok(Default::default());
-        };
-        let loaded = running.step(Some(live));
-        let (modes, free) =
-            loaded.and_then(|_| running.modes(count)).map_err(|failure| self.explain(failure))?;
-        let leaders = self.live.iter().flat_map(|live| &live.sheet.leaders);
-        let shown = |mode: flexure_solver::Mode| {
-            let motions = leaders.clone().map(|&leader| mode.shape[leader as usize]);
-            let scale = AMPLITUDE * self.model.sheet().map_or(0.0, |sheet| sheet.bounds().diagonal())
-                / motions.clone().map(DVec3::length).fold(f64::MIN_POSITIVE, f64::max);
-            (
-                mode.value.sqrt() / TAU,
-                self.positions().zip(motions).map(|(position, motion)| position + motion * scale).collect(),
-            )
-        };
-        Ok((modes.into_iter().map(shown).collect(), free))
     }
 }

@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
+use flexure_frame::Eyelet;
 use flexure_geometry::Sets;
 use flexure_sheet::{Folded, Folding, Pressure};
 use flexure_solver::{
-    Care, Drive, Mode, Motion, Settled, Settling, Statics, StepFailure, StepReport, Stepping, Stop, System,
-    TooLarge, Tracer, Unsettled, View,
+    Care, Drive, Energy, Mode, Motion, Settled, Settling, Statics, StepFailure, StepReport, Stepping, Stop,
+    TooLarge, Tracer, Unsettled, View, Watch,
 };
 use glam::{BVec3, DVec3};
 
 use super::Step;
 use super::aims::Aims;
+use super::bodies::{Bodies, Mass};
 use super::gauge::Gauge;
 use super::live::{Closing, Live};
 use crate::drive::{Action, Actions};
+use crate::model::Model;
 use crate::scene::{Analysis, Dynamic, Fault, Plan, Scene, Timeline};
 
 /// A curve may take this many times the steps of a straight one.
@@ -50,85 +53,65 @@ pub(super) struct Running {
     pub closing: Option<Closing>,
     pub steps: usize,
     pub done: usize,
-    /// Of a sheet's vertices.
-    pub masses: Vec<f64>,
+    pub masses: Vec<Mass>,
     /// Whether it may begin out of equilibrium.
     unsettled: bool,
     shift: f64,
 }
 
-pub(super) fn too_large(error: TooLarge) -> Fault {
+fn too_large(error: TooLarge) -> Fault {
     Fault::new("", format!("{error}; use a coarser one"))
 }
 
-pub(super) fn stepping(scene: &Scene, Dynamic { integrator, time_step, damping, .. }: Dynamic) -> Stepping {
+fn stepping(scene: &Scene, Dynamic { integrator, time_step, damping, .. }: Dynamic) -> Stepping {
     Stepping { integrator, time_step, damping, gravity: scene.gravity, solver: scene.solver.settings() }
 }
 
 impl Running {
-    pub fn of_frame(motion: Motion, actions: Arc<Actions>, steps: usize) -> Self {
-        let (engine, aims, masses) = (Engine::Motion(Box::new(motion)), Aims::default(), Vec::new());
-        Self {
-            engine,
-            actions,
-            aims,
-            gauge: None,
-            closing: None,
-            steps,
-            done: 0,
-            masses,
-            unsettled: false,
-            shift: 0.0,
-        }
-    }
-
-    /// `is_first` if the sheet has not moved from its rest shape.
-    pub fn of_sheet(
-        (scene, plan, is_first): (&Scene, &Plan, bool),
-        live: &mut Live,
+    /// `is_first` if the model has not moved from its rest shape.
+    pub fn new(
+        (scene, model, plan, is_first): (&Scene, &Model, &Plan, bool),
+        bodies: &mut Bodies,
         (mut actions, aims): (Actions, Aims),
         closing: Option<Closing>,
     ) -> Result<Self, Fault> {
-        let masses = live.masses();
-        let (unknowns, mut energies) = live.assemble(&actions, &masses);
-        if !aims.faces.is_empty() {
-            energies.push(Box::new(Pressure::new(&aims.faces, &live.sheet.surface.positions)));
+        let mut energies = Vec::<Box<dyn Energy>>::new();
+        if let Some(live) = &bodies.sheet {
+            if !aims.faces.is_empty() {
+                energies.push(Box::new(Pressure::new(&aims.faces, &live.sheet.surface.positions)));
+            }
+            energies.extend(closing.iter().filter_map(|closing| live.ties(closing)).map(|ties| Box::new(ties) as _));
         }
-        energies
-            .extend(closing.iter().filter_map(|closing| live.ties(closing)).map(|ties| Box::new(ties) as _));
-        let mut system = System::new(&unknowns, energies);
-        aims.apply(&mut system, [0.0, actions.corners[0]]);
+        let (system, masses) = bodies.assemble(model, (&actions, &plan.analysis), energies);
+        let mut system = bodies.guard(system, (scene, model), (&actions, &plan.analysis), (closing.as_ref(), &masses))?;
+        aims.apply(&mut system, &actions, [0.0, actions.corners[0]]);
         let is_weighed = !matches!(plan.analysis, Analysis::Static(_)) || plan.carried;
         let (mut shift, mut gauge) = (0.0, None);
         let engine = if let Analysis::Dynamic(dynamic) = plan.analysis {
             let mut motion = Motion::new(system, stepping(scene, dynamic)).map_err(too_large)?;
-            (0..).zip(&live.velocities).for_each(|(vertex, &velocity)| motion.launch(vertex, velocity));
+            (0..).zip(&bodies.velocities).for_each(|(block, &velocity)| motion.launch(block, velocity));
             Engine::Motion(Box::new(motion))
         } else {
             if plan.analysis.is_loaded() && scene.gravity != DVec3::ZERO {
-                let blocks = live
-                    .sheet
-                    .vertices()
-                    .map(|(vertex, _)| (vertex, DVec3::splat(masses[vertex as usize])))
-                    .collect();
+                let blocks = masses.iter().map(|&(block, mass, _)| (block, DVec3::splat(mass))).collect();
                 let keyframes = Timeline::Single(scene.gravity).keyframes(if is_weighed {
                     f64::MIN
                 } else {
                     actions.corners[0]
                 });
-                actions.weight = Some(Action { blocks, keyframes });
+                actions.weight = Some(Action { key: "gravity".into(), blocks, keyframes });
             }
             let Stop::Tolerance(tolerance) = scene.solver.settings().stop else {
                 return Err(Fault::new("solver", "give a `tolerance`"));
             };
-            shift = live.shift();
+            shift = bodies.shift(model);
             let statics =
                 Statics::new(system, Settling { tolerance, shift, linear: false }).map_err(too_large)?;
             gauge = Gauge::new(&actions, &aims)
                 .filter(|_| matches!(plan.analysis, Analysis::Static(_) | Analysis::Curve(_)));
             let course = match plan.analysis {
                 Analysis::Fold(fold) | Analysis::Close(_, fold) => {
-                    let is_plain = actions.corners.len() == 1 && actions.moves.is_empty();
+                    let is_plain = actions.corners.len() == 1 && actions.moving().count() == 0;
                     Course::Fold(Folding::new(
                         fold.strain.unwrap_or(0.0),
                         aims.peak().filter(|_| is_plain && actions.end() == 1.0),
@@ -137,7 +120,7 @@ impl Running {
                 Analysis::Curve(_) if gauge.is_none() => {
                     return Err(Fault::new(
                         format!("{}curve", plan.prefix),
-                        "a curve needs a load, or a support that moves",
+                        "a curve needs a force, a pressure, a cord that is pulled, or something that moves",
                     ));
                 }
                 Analysis::Curve(curve) => Course::Curve(Box::new(Tracer::new(&statics, curve.steps))),
@@ -145,7 +128,7 @@ impl Running {
             };
             Engine::Statics(Box::new(statics), course)
         };
-        let unsettled = plan.analysis.is_loaded() && (!is_first || is_weighed);
+        let unsettled = plan.analysis.is_loaded() && (!is_first || is_weighed || !actions.cords.is_empty());
         Ok(Self {
             engine,
             actions: Arc::new(actions),
@@ -185,9 +168,12 @@ impl Running {
     }
 
     /// Finds the equilibrium that it starts from.
-    pub fn settle(&mut self, live: &Live) -> Result<Settled, Failure> {
-        if matches!(self.engine, Engine::Statics(..)) {
-            self.check_held(live)?;
+    pub fn settle(&mut self, model: &Model, bodies: &Bodies) -> Result<Settled, Failure> {
+        let is_propped = !self.actions.obstacles.is_empty();
+        match (self.check_held(model, bodies), &mut self.engine) {
+            (Err(_), Engine::Statics(statics, _)) if is_propped => statics.watch = Watch::Always,
+            (held, Engine::Statics(..)) => held?,
+            (_, Engine::Motion(_)) => {}
         }
         match (&mut self.engine, std::mem::take(&mut self.unsettled)) {
             (Engine::Statics(statics, _), true) => {
@@ -197,16 +183,28 @@ impl Running {
         }
     }
 
-    /// Refuses loads that would carry a piece of the sheet away.
-    fn check_held(&self, live: &Live) -> Result<(), Failure> {
-        let (surface, actions) = (&live.sheet.surface, &self.actions);
+    /// Refuses loads that would carry a piece of the model away.
+    fn check_held(&self, model: &Model, bodies: &Bodies) -> Result<(), Failure> {
+        let (actions, start) = (&self.actions, self.view().system.at_start());
         if actions.forces.is_empty() && actions.weight.is_none() && self.aims.faces.is_empty() {
             return Ok(());
         }
-        let mut sets = Sets::new(surface.positions.len());
-        surface.edges.iter().for_each(|edge| _ = sets.join(edge.ends[0], edge.ends[1]));
-        let (pieces, mut held) = (sets.leaders(), vec![BVec3::FALSE; surface.positions.len()]);
-        pieces.iter().zip(&actions.held).for_each(|(&piece, &axes)| held[piece as usize] |= axes);
+        let (mut sets, mut holds) = (Sets::new(actions.held.len()), actions.held.clone());
+        bodies.joined().iter().flat_map(|sheet| &sheet.surface.edges).for_each(|edge| _ = sets.join(edge.ends[0], edge.ends[1]));
+        for ends in model.rig.iter().flat_map(|rig| &rig.elements.fine.skeleton.beams) {
+            let [[a, _], [b, _]] = ends.map(|node| model.blocks_of(node, bodies.joined()));
+            sets.join(a, b);
+        }
+        // What a cord can hold depends on which way it is pulled, so that is left to the solve.
+        for eyelet in actions.cords.iter().flat_map(|line| &line.cord.eyelets) {
+            if let &Eyelet::Block(block) = eyelet {
+                holds[block as usize] = BVec3::TRUE;
+            }
+        }
+        let (pieces, mut held) = (sets.leaders(), vec![BVec3::FALSE; holds.len()]);
+        pieces.iter().zip(holds).for_each(|(&piece, axes)| held[piece as usize] |= axes);
+        let turns = (model.first_node as usize + 1..held.len()).step_by(2);
+        turns.for_each(|block| held[block] = BVec3::TRUE);
         for &time in &actions.corners {
             let mut totals = vec![(DVec3::ZERO, 0.0); pieces.len()];
             let mut add = |vertex: u32, force: DVec3| {
@@ -216,7 +214,7 @@ impl Running {
             actions.forces(time, &mut add);
             for (faces, pressure) in self.aims.faces.iter().zip(&self.aims.pressures) {
                 for (first, [a, b, c]) in
-                    faces.iter().map(|face| (face[0], face.map(|v| surface.positions[v as usize])))
+                    faces.iter().map(|face| (face[0], face.map(|v| start.position(v))))
                 {
                     add(first, (b - a).cross(c - a) * pressure.at(time).x / 2.0);
                 }
@@ -225,9 +223,10 @@ impl Running {
                 let free = (net * DVec3::from(!held[vertex])).abs();
                 if free.max_element() > 1e-9 * all {
                     return Err(Failure::Other(format!(
-                        "the sheet is a mechanism: vertex {vertex} is free to move along {}, and the loads drive it. \
+                        "the model is a mechanism: it is free to move along {} {}, and the loads drive it. \
                          Add a support, or hold more axes of one",
-                        ["x", "y", "z"][free.max_position()]
+                        ["x", "y", "z"][free.max_position()],
+ model.describe(vertex as u32)
                     )));
                 }
             }
@@ -242,7 +241,7 @@ impl Running {
             Engine::Statics(statics, course) => (statics, course),
             Engine::Motion(motion) => {
                 let next = now + motion.time_step();
-                self.aims.apply(motion.system_mut(), [now, next]);
+                self.aims.apply(motion.system_mut(), actions, [now, next]);
                 let StepReport { iterations, factorisations, substeps, error } =
                     motion.step(actions).map_err(Failure::Motion)?;
                 self.done += 1;
@@ -274,7 +273,7 @@ impl Running {
                     actions.corners.partition_point(|&corner| corner <= from).min(actions.corners.len() - 1);
                 let ramp =
                     [next.checked_sub(1).map_or(0.0, |last| actions.corners[last]), actions.corners[next]];
-                self.aims.apply(statics.system_mut(), ramp);
+                self.aims.apply(statics.system_mut(), actions, ramp);
                 from = stop;
                 let outcome = match (
                     &mut *course,
@@ -313,7 +312,7 @@ impl Running {
             }
             if extra >= MOST_FREE_MOTIONS {
                 return Err(Failure::Other(
-                    "over 200 of the sheet's motions meet no stiffness; give its hinges some".into(),
+                    "over 200 of its motions meet no stiffness; give its hinges some".into(),
                 ));
             }
             extra = if free < found { free } else { 2 * free + 4 }.min(MOST_FREE_MOTIONS);

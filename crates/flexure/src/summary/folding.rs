@@ -9,6 +9,8 @@ use crate::results::degrees;
 
 /// A crease folded the wrong way by fewer degrees than this is only flat.
 const REVERSED: f64 = 1.0;
+/// And one within this many of its target has arrived.
+const SHORT: f64 = 2.0;
 
 /// How far the creases went, at the end of the last fold.
 #[derive(Clone, Debug, Serialize)]
@@ -20,12 +22,14 @@ pub struct FoldSummary {
     /// Likewise at a valley.
     pub valley_angles: Option<[f64; 2]>,
     /// Those that went the wrong way, the worst first.
-    pub reversed: Vec<Reversed>,
+    pub reversed: Vec<CreaseAngle>,
+    /// If the sheet touches anything, those that fell short, the worst first.
+    pub short: Vec<CreaseAngle>,
 }
 
-/// A crease that is folded against its target.
+/// A crease that is not at its target.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Reversed {
+pub struct CreaseAngle {
     /// Its ends.
     pub vertices: [u32; 2],
     /// In degrees.
@@ -59,22 +63,26 @@ fn range(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
 }
 
 impl FoldSummary {
-    pub(crate) fn new(surface: &Surface, positions: &[DVec3], targets: Vec<f64>) -> Self {
+    pub(crate) fn new(surface: &Surface, positions: &[DVec3], targets: Vec<f64>, is_touching: bool) -> Self {
         let creases = surface.creases().map(|edge| (edge, degrees(edge, positions))).zip(targets);
-        let creases = creases.map(|((edge, angle), target)| Reversed { vertices: edge.ends, angle, target });
-        let aimed: Vec<Reversed> = creases.filter(|crease| crease.target.abs() > 0.0).collect();
+        let creases = creases.map(|((edge, angle), target)| CreaseAngle { vertices: edge.ends, angle, target });
+        let aimed: Vec<CreaseAngle> = creases.filter(|crease| crease.target.abs() > 0.0).collect();
         let sum =
-            |of: fn(&Reversed) -> f64| aimed.iter().map(|crease| of(crease) * crease.target).sum::<f64>();
+            |of: fn(&CreaseAngle) -> f64| aimed.iter().map(|crease| of(crease) * crease.target).sum::<f64>();
         let toward = |sign: f64| {
             range(aimed.iter().filter(|crease| crease.target.signum() == sign).map(|crease| crease.angle))
         };
-        let mut reversed: Vec<Reversed> = aimed
+        let mut reversed: Vec<CreaseAngle> = aimed
             .iter()
             .copied()
             .filter(|crease| crease.angle * crease.target.signum() < -REVERSED)
             .collect();
         reversed.sort_by(|a, b| b.angle.abs().total_cmp(&a.angle.abs()));
+        let lack = |crease: &CreaseAngle| (crease.target - crease.angle) * crease.target.signum();
+        let mut short = Vec::from_iter(aimed.iter().copied().filter(|crease| is_touching && lack(crease) > SHORT));
+        short.sort_by(|a, b| lack(b).total_cmp(&lack(a)));
         Self {
+            short,
             progress: if aimed.is_empty() {
                 1.0
             } else {

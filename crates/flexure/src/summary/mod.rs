@@ -1,5 +1,6 @@
 //! A run in brief, as text or as JSON.
 
+mod contact;
 mod folding;
 mod text;
 
@@ -11,7 +12,8 @@ use flexure_solver::{Integrator, Method, Stop};
 use glam::DVec3;
 use serde::Serialize;
 
-pub use folding::{CurveSummary, FoldSummary, Reversed, StableState};
+pub use contact::{ContactSummary, Touching};
+pub use folding::{CurveSummary, FoldSummary, CreaseAngle, StableState};
 pub(crate) use text::{brief, rounded};
 
 use crate::scene::Analysis;
@@ -76,10 +78,13 @@ pub struct FrameSummary {
     pub loops: usize,
     /// Of the beams, in kilograms.
     pub mass: f64,
-    /// The longest side of the bounding box of the skin, or else of the nodes, in metres.
-    pub size: f64,
+    /// The longest side of the bounding box of the skin, or else of the nodes, in metres. None
+    /// beside a sheet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<f64>,
     /// That box's least and greatest corner.
-    pub bounds: [DVec3; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<[DVec3; 2]>,
     /// Where the nodes are, if the skeleton is what was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub node_positions: Option<Vec<DVec3>>,
@@ -110,6 +115,9 @@ pub struct RunSummary {
     /// What a sheet's last loading found.
     #[serde(flatten)]
     pub curve: Option<CurveSummary>,
+    /// What touches what at the end.
+    #[serde(flatten)]
+    pub contact: Option<ContactSummary>,
     /// The time-stepping scheme of a dynamic one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub integrator: Option<Integrator>,
@@ -183,7 +191,7 @@ impl RunSummary {
     pub(crate) fn new(
         scene: &Scene,
         results: &mut Results,
-        fold: Option<FoldSummary>,
+        (fold, contact): (Option<FoldSummary>, Option<ContactSummary>),
         failure: Option<String>,
     ) -> Result<Self, Error> {
         let moved = |results: &Results| -> Result<_, Error> {
@@ -210,6 +218,7 @@ impl RunSummary {
             analysis: stages.last().copied().unwrap_or_default(),
             stages,
             fold,
+            contact,
             curve: results.curve().map(|(chapter, steps)| CurveSummary::new(steps, chapter.by_pressure)),
             integrator: analyses.iter().find_map(|analysis| {
                 if let Analysis::Dynamic(table) = analysis { Some(table.integrator) } else { None }

@@ -6,7 +6,7 @@ use flexure_frame::Geometry;
 use flexure_solver::Integrator;
 use glam::DVec3;
 
-use super::{CurveSummary, FoldSummary, FrameSummary, Reversed, RunSummary, Seconds, SheetSummary, Summary};
+use super::{ContactSummary, CurveSummary, FoldSummary, FrameSummary, CreaseAngle, RunSummary, Seconds, SheetSummary, Summary};
 
 /// A number to four significant digits.
 pub(crate) fn rounded(number: f64) -> String {
@@ -95,10 +95,10 @@ impl Display for FrameSummary {
             writeln!(f, "skin     {} vertices, {} triangles", skin.vertices, skin.triangles)
         })?;
         writeln!(f, "frame    {nodes} nodes, {beams} beams, {loops} loops; {} kg", rounded(self.mass))?;
-        write_size(f, self.bounds)?;
+        self.bounds.iter().try_for_each(|&bounds| write_size(f, bounds))?;
         let mut nodes = self.node_positions.iter().flatten().enumerate();
         nodes.try_for_each(|(node, &position)| {
-            writeln!(f, "node {node:<3} near = {}", brief(position, self.size))
+            writeln!(f, "node {node:<3} near = {}", brief(position, self.size.unwrap_or(1.0)))
         })
     }
 }
@@ -155,6 +155,7 @@ impl Display for RunSummary {
         }
         writeln!(f)?;
         self.fold.iter().try_for_each(|fold| write!(f, "{fold}"))?;
+        self.contact.iter().try_for_each(|contact| write!(f, "{contact}"))?;
         self.curve.iter().try_for_each(|curve| write!(f, "{curve}"))?;
         write!(f, "{}", modes.unwrap_or_default())
     }
@@ -166,15 +167,31 @@ impl Display for FoldSummary {
         for (name, angles) in [("mountains", self.mountain_angles), ("valleys", self.valley_angles)] {
             angles.iter().try_for_each(|[least, most]| write!(f, "; {name} at {least:.1}° to {most:.1}°"))?;
         }
-        let describe = |&Reversed { vertices: [a, b], angle, target }: &Reversed| {
+        let describe = |&CreaseAngle { vertices: [a, b], angle, target }: &CreaseAngle| {
             format!("{a}–{b} at {angle:.1}° for {target:.1}°")
         };
-        match self.reversed.len() {
-            0 => writeln!(f),
-            count => {
-                writeln!(f, "\nreversed {count} went the wrong way: {}", some(&self.reversed, 3, describe))
-            }
+        writeln!(f)?;
+        let lists = [("reversed", "went the wrong way", &self.reversed), ("short   ", "fell short", &self.short)];
+        lists.iter().filter(|list| !list.2.is_empty()).try_for_each(|(label, what, creases)| {
+            writeln!(f, "{label} {} {what}: {}", creases.len(), some(creases, 3, describe))
+        })
+    }
+}
+
+impl Display for ContactSummary {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if self.intersects {
+            writeln!(f, "contact  is off, and the sheet passes through itself")?;
         }
+        let own = Vec::from_iter(self.touching.iter().filter(|place| place.obstacle.is_none()));
+        if !own.is_empty() {
+            writeln!(f, "contact  it touches itself near {}", some(&own, 3, |place| brief(place.position, self.size)))?;
+        }
+        for (i, &force) in self.obstacle_forces.iter().enumerate().filter(|(_, force)| **force != DVec3::ZERO) {
+            writeln!(f, "obstacle {i} pushes with {} N", brief(force, force.length()))?;
+        }
+        let mut tensions = self.cord_tensions.iter().enumerate();
+        tensions.try_for_each(|(i, &tension)| writeln!(f, "cord     {i} pulls with {} N", rounded(tension)))
     }
 }
 

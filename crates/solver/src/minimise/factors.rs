@@ -5,7 +5,7 @@ use glam::{DMat3, DVec3};
 use super::objective::Objective;
 use crate::block::Block;
 use crate::energy::Tangent;
-use crate::sparse::{Cholesky, Cost, Matrix, Precision, cholesky};
+use crate::sparse::{Cholesky, Cost, Linked, Matrix, Precision, cholesky};
 use crate::system::{System, TooLarge};
 
 /// An approximation to the objective's Hessian that can be solved with.
@@ -78,13 +78,13 @@ impl Preconditioner for Bound {
 /// The objective's Hessian at some point.
 pub(crate) struct Hessian {
     pub matrix: Matrix<DMat3>,
-    factor: Box<dyn Cholesky<DMat3>>,
+    factor: Linked,
     pub factorisations: usize,
 }
 
 impl Hessian {
     pub fn new(system: &System, precision: Precision) -> Result<Self, TooLarge> {
-        let factor = cholesky(&system.pattern, &system.tree, precision)?;
+        let factor = Linked::new(&system.pattern, &system.tree, precision)?;
         Ok(Self { matrix: Matrix::new(&system.pattern), factor, factorisations: 0 })
     }
 

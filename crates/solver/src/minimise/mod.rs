@@ -6,6 +6,7 @@ mod history;
 mod methods;
 mod newton;
 mod objective;
+mod presser;
 mod relax;
 mod spin;
 
@@ -17,12 +18,14 @@ use crate::block::Block;
 use crate::sparse::Precision;
 use crate::system::{System, TooLarge};
 pub(crate) use descent::Descent;
-use factors::{Bound, Hessian};
+use factors::Bound;
+pub(crate) use factors::Hessian;
 use methods::Goal;
 use methods::Pace;
 pub(crate) use newton::Newton;
 pub(crate) use objective::{Objective, Point, larger};
-pub(crate) use relax::{Aim, Relaxer, Task};
+pub(crate) use presser::Presser;
+pub(crate) use relax::{Aim, Guard, Relaxer, Task};
 
 /// How each step is solved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +51,11 @@ pub enum Stop {
     Iterations(usize),
 }
 
+impl Stop {
+    /// The default tolerance.
+    pub const USUAL: f64 = 1e-5;
+}
+
 /// A method and when to stop it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -59,7 +67,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { method: Method::Auto, stop: Stop::Tolerance(1e-5) }
+        Self { method: Method::Auto, stop: Stop::Tolerance(Stop::USUAL) }
     }
 }
 

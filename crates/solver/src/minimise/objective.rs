@@ -91,6 +91,10 @@ impl Objective<'_> {
             |a, b| (a.0 + b.0, a.1 + b.1),
         );
         (point.value, point.elastic) = sums;
+        if let Some(contact) = &system.contact {
+            point.value += contact.add_gradient(x, &mut point.gradient);
+            system.clear_held(&mut point.gradient);
+        }
     }
 
     /// How far the unbalanced force would move any block against its inertia alone, in metres.

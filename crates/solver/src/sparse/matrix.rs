@@ -23,6 +23,10 @@ pub struct Slot(u32);
 impl Slot {
     /// For a pair that has no entry. Adding to it does nothing.
     pub const NONE: Self = Self(u32::MAX);
+
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 impl Pattern {
@@ -115,21 +119,34 @@ impl Entry for DMat3 {
 /// A value for each slot of a [`Pattern`].
 pub(crate) struct Matrix<E> {
     pub values: Vec<E>,
+    /// Entries that the pattern lacks, each with its row and its earlier column. A pair may repeat.
+    pub loose: Vec<([u32; 2], E)>,
 }
 
 impl<E: Entry> Matrix<E> {
     pub fn new(pattern: &Pattern) -> Self {
-        Self { values: bytemuck::zeroed_vec(pattern.rows.len()) }
+        Self { values: bytemuck::zeroed_vec(pattern.rows.len()), loose: Vec::new() }
     }
 
     pub fn columns<'a>(&'a mut self, pattern: &'a Pattern) -> Columns<'a, E> {
         Columns { first: 0, starts: &pattern.starts, values: &mut self.values }
     }
 
+    /// Adds to the entry at a row and a column that is no later.
+    pub fn add_anywhere(&mut self, pattern: &Pattern, pair: [u32; 2], entry: E) {
+        match self.values.get_mut(pattern.slot(pair[0], pair[1]).index()) {
+            Some(stored) => *stored += entry,
+            None => self.loose.push((pair, entry)),
+        }
+    }
+
     /// Cuts the axes where `free` gives 0 loose from all others, so that a zero right-hand side
     /// leaves them at zero.
     pub fn decouple(&mut self, pattern: &Pattern, free: impl Fn(usize) -> DVec3) {
         let diagonal = E::uniform(self.largest_diagonal(pattern));
+        for ([row, column], entry) in &mut self.loose {
+            *entry = entry.masked(free(*row as usize), free(*column as usize));
+        }
         for column in 0..pattern.columns() {
             let (slots, mask) = (pattern.slots(column..column + 1), free(column));
             for slot in slots.clone() {
@@ -161,6 +178,10 @@ impl Matrix<DMat3> {
                 sum += entry.transpose() * vector[row as usize].vector();
             }
             product[column] += sum.into();
+        }
+        for &([row, column], entry) in &self.loose {
+            product[row as usize] += (entry * vector[column as usize].vector()).into();
+            product[column as usize] += (entry.transpose() * vector[row as usize].vector()).into();
         }
     }
 

@@ -11,11 +11,13 @@ mod factor;
 mod fronts;
 mod graph;
 mod lines;
+mod linked;
 mod matrix;
 mod solve;
 
 pub(crate) use dissection::{Tree, dissect};
 pub(crate) use graph::Graph;
+pub(crate) use linked::Linked;
 pub use matrix::{Columns, Pattern, Slot};
 pub(crate) use matrix::{Entry, Matrix};
 

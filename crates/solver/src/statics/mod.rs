@@ -3,7 +3,9 @@
 //! A load step predicts along the tangent and corrects by Newton's method. Steps grow while that is
 //! easy and halve when it is not. Where the path ends or turns unstable, at a snap or a buckle, the
 //! system relaxes downhill until it comes to rest again. A [`Tracer`] follows the path on instead.
+//! While anything touches, each step is a guarded relaxation.
 
+mod sink;
 mod tracer;
 
 pub use tracer::Tracer;
@@ -11,7 +13,7 @@ pub use tracer::Tracer;
 use crate::block::Block;
 use crate::drive::Drive;
 use crate::energy::{Stress, Tangent};
-use crate::minimise::{Aim, Descent, Newton, Objective, Point, Relaxer, Task};
+use crate::minimise::{Descent, Newton, Objective, Point, Relaxer};
 use crate::sparse::Precision;
 use crate::system::{System, TooLarge};
 use crate::view::View;
@@ -21,9 +23,6 @@ const LONGEST_PREDICTION: f64 = 0.6;
 const MOST_CORRECTIONS: usize = 12;
 /// Failures in a row after which the path is taken to have ended.
 const MOST_HALVINGS: usize = 6;
-const MOST_RELAXATIONS: usize = 2000;
-/// Relaxing that moves less than this, in model sizes, was only a hard step.
-const LEAST_SNAP: f64 = 1e-3;
 const MOST_STEPS: usize = 5000;
 /// The share of a step over which the tangent is differenced.
 const PROBE: f64 = 1e-4;
@@ -49,6 +48,18 @@ pub enum Care {
     Positions,
     /// With forces within tolerance too.
     Forces,
+}
+
+/// When steps are guarded against contact.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Watch {
+    /// Never, for a trial from a state that touches nothing, which will be [rewound](Statics::rewind).
+    Never,
+    /// If a step that ignores contact would touch something.
+    #[default]
+    IfNeeded,
+    /// Always, because only contact holds the system up.
+    Always,
 }
 
 /// What reaching an equilibrium took.
@@ -87,6 +98,8 @@ pub struct Unsettled {
 
 /// A system in equilibrium.
 pub struct Statics {
+    /// When its steps are guarded.
+    pub watch: Watch,
     system: System,
     settling: Settling,
     newton: Newton,
@@ -114,6 +127,7 @@ impl Statics {
     pub fn new(system: System, settling: Settling) -> Result<Self, TooLarge> {
         let blocks = || vec![Block::ZERO; system.places.len()];
         Ok(Self {
+            watch: Watch::default(),
             newton: Newton::new(&system, Precision::Double)?,
             descent: Descent::new(&system),
             relaxer: None,
@@ -151,6 +165,7 @@ impl Statics {
         self.system.energies.iter_mut().for_each(|energy| energy.rewind());
         (self.settled, self.time, self.factorised, self.relaxer) =
             (Point::new(&self.system), 0.0, false, None);
+        self.system.contact.iter_mut().for_each(|contact| contact.begin(&self.settled.x));
     }
 
     /// The estimated distance of the farthest block from the last equilibrium, over the model's size.
@@ -171,12 +186,11 @@ impl Statics {
     /// Sets the drive as at `time`, and goes downhill from the present shape, which may be any.
     pub fn relax(&mut self, drive: &dyn Drive, time: f64, care: Care) -> Result<Settled, Unsettled> {
         self.begin();
-        self.load(drive, time, |_, _| Block::ZERO);
-        if !self.sink(time, care) {
+        if !self.fall(drive, time, care) {
             return Err(self.failure());
         }
         self.accept(time);
-        self.factorised = care == Care::Forces;
+        self.factorised &= care == Care::Forces;
         Ok(self.finish())
     }
 
@@ -188,9 +202,21 @@ impl Statics {
             // A last step that would be a sliver is shared out.
             let left = time - self.time;
             let wanted = if self.stride >= left { time } else { self.time + self.stride.min(left / 2.0) };
-            let mut reached = self.predict(drive, wanted);
+            let is_free = !self.must_guard();
+            let mut reached = if is_free { self.predict(drive, wanted) } else { wanted };
             let before = self.descent.iterations;
-            if self.correct(reached, true) {
+            let is_corrected = is_free && self.correct(reached, true);
+            if !is_free || (is_corrected && !self.is_clear()) {
+                if !self.press(drive, reached, Care::Forces) {
+                    (failures, self.stride) = (failures + 1, (reached - self.time) / 4.0);
+                    if failures > MOST_HALVINGS / 2 {
+                        return Err(self.failure());
+                    }
+                    self.system.resume(&self.settled.x);
+                    continue;
+                }
+                self.stride *= 2.0;
+            } else if is_corrected {
                 let easy = self.descent.iterations - before <= 5;
                 self.stride = (reached - self.time) * if easy { 4.0 } else { 1.0 };
                 if easy && reached == time {
@@ -218,7 +244,8 @@ impl Statics {
         Ok(self.finish())
     }
 
-    fn failure(&self) -> Unsettled {
+    fn failure(&mut self) -> Unsettled {
+        self.system.resume(&self.settled.x);
         Unsettled { time: self.time, block: self.system.least_balanced(&self.descent.point.gradient) }
     }
 
@@ -330,44 +357,6 @@ impl Statics {
         system.internal_forces(&point.x, time, &mut self.internal);
         let carried: f64 = self.internal.iter().enumerate().map(|(i, &force)| size(i, force)).sum();
         excess / (self.settling.tolerance * carried)
-    }
-
-    /// Gives up the path, and relaxes at `time`. Returns whether that reached a stable equilibrium.
-    fn snap(&mut self, drive: &dyn Drive, time: f64) -> bool {
-        self.load(drive, time, |_, _| Block::ZERO);
-        let reached = self.sink(time, Care::Forces);
-        let objective = objective(&self.system, &self.origin, &self.forces, time);
-        let leap = objective.longest(|i| self.descent.point.x[i] - self.settled.x[i]);
-        self.report.snaps += usize::from(leap > LEAST_SNAP * self.system.size);
-        reached
-    }
-
-    /// Relaxes the present point.
-    fn sink(&mut self, time: f64, care: Care) -> bool {
-        let Settling { mut tolerance, shift, .. } = self.settling;
-        for _ in 0..3 {
-            let aim = match care {
-                Care::Rough(tolerance, most_iterations) => {
-                    Aim { tolerance, proven: false, most_iterations, shift }
-                }
-                _ => Aim { tolerance, proven: true, most_iterations: MOST_RELAXATIONS, shift },
-            };
-            let Self { system, descent, newton, relaxer, .. } = self;
-            let task = Task { target: &self.origin, inertia: 0.0, forces: &self.forces, time };
-            let relaxer = relaxer.get_or_insert_with(|| Relaxer::new(system));
-            let Some(error) = relaxer.relax(system, task, (descent, &mut newton.hessian), aim) else {
-                return !aim.proven && descent.point.value.is_finite();
-            };
-            if care != Care::Forces {
-                self.report.error = error;
-                return true;
-            }
-            if self.correct(time, false) {
-                return true;
-            }
-            tolerance /= 100.0;
-        }
-        false
     }
 }
 

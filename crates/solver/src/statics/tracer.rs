@@ -1,7 +1,7 @@
 //! Following equilibrium by arc length, so that the drive may run backward: through snap-through and
 //! snap-back, and along states that are unstable.
 
-use super::{MOST_CORRECTIONS, Settled, Statics, Unsettled, objective};
+use super::{Care, MOST_CORRECTIONS, Settled, Statics, Unsettled, objective};
 use crate::block::{Block, add};
 use crate::drive::Drive;
 use crate::energy::{Stress, Tangent};
@@ -106,8 +106,12 @@ impl Tracer {
     }
 
     /// Takes one step. Where a stable path branches, or ends in a corner, it relaxes to a stable state.
+    /// While anything touches, it only goes forward.
     pub fn step(&mut self, statics: &mut Statics, drive: &dyn Drive) -> Result<Settled, Unsettled> {
         statics.begin();
+        if statics.must_guard() {
+            return self.press_on(statics, drive);
+        }
         if self.stride == 0.0 {
             self.restart(statics, drive);
         }
@@ -124,6 +128,9 @@ impl Tracer {
             });
             match found {
                 Some((time, unstable)) if turn.abs() >= STRAIGHT && !branches => {
+                    if !statics.is_clear() {
+                        return self.press_on(statics, drive);
+                    }
                     statics.accept(time);
                     (self.unstable, self.stride) = (unstable, (1.6 * self.stride).min(self.usual));
                     self.steer(statics);
@@ -138,11 +145,22 @@ impl Tracer {
                         return Err(statics.failure());
                     }
                     statics.accept(time);
-                    self.restart(statics, drive);
+                    (self.stride, self.unstable) = (0.0, 0);
                     return Ok(statics.finish());
                 }
             }
         }
+    }
+
+    fn press_on(&mut self, statics: &mut Statics, drive: &dyn Drive) -> Result<Settled, Unsettled> {
+        let time = statics.time + self.usual / 2.0_f64.sqrt();
+        let time = if time > 1.0 - 1e-9 { 1.0 } else { time };
+        if !statics.press(drive, time, Care::Forces) {
+            return Err(statics.failure());
+        }
+        statics.accept(time);
+        (self.stride, self.unstable) = (0.0, 0);
+        Ok(statics.finish())
     }
 
     /// Goes `length` along the heading, and then across it by Newton's method; with `is_last`, at time 1.

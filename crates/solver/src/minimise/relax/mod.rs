@@ -9,15 +9,17 @@
 //!
 //! Near the end the true Hessian is factorised instead, which proves that the point is a minimum.
 
+mod guarded;
+
 use std::mem::swap;
 
 use glam::DMat3;
 
-use super::descent::Descent;
-use super::factors::{Hessian, Preconditioner};
-use super::objective::{Objective, Point};
+use crate::minimise::descent::Descent;
+use crate::minimise::factors::{Hessian, Preconditioner};
+use crate::minimise::objective::{Objective, Point};
 use crate::block::{Block, add, dot};
-use crate::energy::{Stress, Tangent};
+use crate::energy::{At, Stress, Tangent};
 use crate::sparse::Matrix;
 use crate::system::System;
 
@@ -51,7 +53,7 @@ impl<'a> Task<'a> {
 
 /// When to stop.
 #[derive(Clone, Copy)]
-pub(crate) struct Aim {
+pub(crate) struct Aim<'a> {
     /// In model sizes.
     pub tolerance: f64,
     /// Whether the point must be shown to be a minimum, and not only hard to leave.
@@ -59,6 +61,18 @@ pub(crate) struct Aim {
     pub most_iterations: usize,
     /// The least drag, in 1/s².
     pub shift: f64,
+    /// What is done about contact.
+    pub guard: Guard<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Guard<'a> {
+    /// Steps pass through anything.
+    None,
+    /// They do, but a solve that drags on gives up if the way from this state is not clear.
+    From(&'a [Block]),
+    /// Every step is safe.
+    Steps,
 }
 
 pub(crate) struct Relaxer {
@@ -85,6 +99,18 @@ pub(crate) struct Relaxer {
 struct Parabola {
     slope: f64,
     curvature: f64,
+}
+
+impl Parabola {
+    fn at(self, length: f64) -> f64 {
+        length * (self.slope + length * self.curvature / 2.0)
+    }
+
+    /// Whether a step to a `value` gains enough of what was promised.
+    fn is_kept(self, length: f64, from: &Point, value: f64) -> bool {
+        let noise = 1e-13 * (from.value.abs() + from.elastic.abs());
+        value - from.value <= 0.05 * self.at(length) + if self.slope < 0.0 { noise } else { -noise }
+    }
 }
 
 impl Relaxer {
@@ -115,8 +141,15 @@ impl Relaxer {
         aim: Aim,
     ) -> Option<f64> {
         let (mut last_reach, mut moved, mut ridges) = (f64::INFINITY, false, 0);
+        let (guarded, mut closure) = (matches!(aim.guard, Guard::Steps), guarded::Closure::default());
         self.radius = self.radius.max(0.01);
         for iteration in 0..aim.most_iterations {
+            if let Guard::From(start) = aim.guard
+                && iteration % 32 == 31
+                && !system.is_clear(start, &descent.point.x)
+            {
+                return None;
+            }
             let objective = task.on(system);
             if !descent.point.value.is_finite() {
                 return None;
@@ -161,11 +194,20 @@ impl Relaxer {
                 (parabola, reach) =
                     (Parabola { slope: 0.0, curvature: 0.0 }, descent.reach(&objective) / system.size);
             }
-            let length = self.step(&objective, descent, hessian, parabola, (LONGEST_STEP / reach).min(1.0));
-            (moved, last_reach) = (length > 0.0, reach);
-            self.radius = if length == 1.0 { self.radius.max(1.5 * reach) } else { reach * length.max(0.1) }
-                .min(WIDEST);
+            let longest = (LONGEST_STEP / reach).min(1.0);
+            let (length, was_stopped) = match guarded {
+                true => self.guarded_step(system, task, (descent, hessian), parabola, longest),
+                false => (self.step(&objective, descent, hessian, parabola, longest), false),
+            };
+            let objective = task.on(system);
+            if std::env::var_os("TRACE").is_some() { eprintln!("it {iteration} g {guarded} pr {proven} reach {reach:.2e} len {length:.3} stop {was_stopped} drag {:.1e} soft {softness:.1e} E {:.9e} stuck {is_stuck}", self.drag, descent.point.value); }
+            (moved, last_reach) = (length > 0.0 || was_stopped, reach);
+            if !was_stopped {
+                self.radius = if length == 1.0 { self.radius.max(1.5 * reach) } else { reach * length.max(0.1) }
+                    .min(WIDEST);
+            }
             self.drag = match length {
+                _ if was_stopped => self.drag,
                 1.0 if self.drag < 0.02 * softness || proven => 0.0,
                 1.0 => self.drag / 8.0,
                 _ => self.drag.max(softness * (1.0 / length.max(0.1) - 1.0) * 0.5),
@@ -177,13 +219,16 @@ impl Relaxer {
             if system.track(&descent.point.x) {
                 task.on(system).evaluate(&mut descent.point);
             }
-            let error = match remaining {
+            let mut error = match remaining {
                 // A ridge so flat that nothing lower can be found is as good as a minimum.
                 _ if is_stuck && !moved => 0.0,
                 Some(remaining) if remaining <= reach / 10.0 => remaining.max(reach * reach),
                 _ if is_true || (!aim.proven && is_undragged) => reach,
                 _ => f64::INFINITY,
             };
+            if guarded && !closure.follow(system, task, &mut descent.point, aim, error <= aim.tolerance) {
+                error = f64::INFINITY;
+            }
             if error <= aim.tolerance {
                 return Some(error);
             }
@@ -246,6 +291,19 @@ impl Relaxer {
         Parabola { slope: dot(gradient, &descent.direction), curvature }
     }
 
+    /// Sets `bent` to a share of the direction, plus what undoes the excess strain at `trial`.
+    fn bend(&mut self, system: &System, At { x: from, time }: At, direction: &[Block], length: f64, factor: &mut Hessian) {
+        let step = Stress { from, to: &self.trial.x };
+        system.parts.each(&mut self.residual[..], |part, forces| {
+            forces.fill(Block::ZERO);
+            system.energies.iter().for_each(|energy| energy.add_excess(part, step, time, forces));
+        });
+        system.contact.iter().for_each(|contact| contact.add_excess(step, &mut self.residual));
+        system.clear_held(&mut self.residual);
+        self.bent.iter_mut().zip(direction).for_each(|(bent, &d)| *bent = d * length);
+        factor.descend(&self.residual, &mut self.bent);
+    }
+
     /// Takes the longest share of the direction, from `length` down, that gains enough once it is bent.
     /// Returns that share, or zero.
     fn step(
@@ -253,27 +311,19 @@ impl Relaxer {
         objective: &Objective,
         descent: &mut Descent,
         factor: &mut Hessian,
-        Parabola { slope, curvature }: Parabola,
+        parabola: Parabola,
         mut length: f64,
     ) -> f64 {
         let (system, Descent { point, previous, direction, .. }) = (objective.system, descent);
-        let noise = 1e-13 * (point.value.abs() + point.elastic.abs());
         for _ in 0..MOST_HALVINGS {
-            let promised = length * (slope + length * curvature / 2.0);
+            let promised = parabola.at(length);
             self.straight.copy_from_slice(&point.x);
             add(&mut self.straight, direction, length);
             self.trial.x.copy_from_slice(&self.straight);
             system.turn(&point.x, &mut self.trial.x);
             previous.value = f64::INFINITY;
             for _ in 0..MOST_BENDS {
-                let step = Stress { from: &point.x, to: &self.trial.x };
-                system.parts.each(&mut self.residual[..], |part, forces| {
-                    forces.fill(Block::ZERO);
-                    system.energies.iter().for_each(|energy| energy.add_excess(part, step, forces));
-                });
-                system.clear_held(&mut self.residual);
-                self.bent.iter_mut().zip(&*direction).for_each(|(bent, &d)| *bent = d * length);
-                factor.descend(&self.residual, &mut self.bent);
+                self.bend(system, At { x: &point.x, time: objective.time }, direction, length, factor);
                 objective.advance(point, &self.bent, 1.0, &mut self.trial);
                 // Bending that stops helping has met a strain that no motion can undo.
                 let shortfall = |value: f64| value - point.value - promised;
@@ -285,7 +335,7 @@ impl Relaxer {
                     break;
                 }
             }
-            if previous.value - point.value <= 0.05 * promised + if slope < 0.0 { noise } else { -noise } {
+            if parabola.is_kept(length, point, previous.value) {
                 swap(point, previous);
                 return length;
             }

@@ -1,0 +1,21 @@
+//! Contact. Nothing here knows about files, paper or beams.
+//!
+//! A [`Body`] is points, edges and triangles with some thickness. A [`Search`] finds the pairs of those that
+//! come near during a straight step, and how much of the step is safe. [`Contacts`] turns the pairs into
+//! forces for the solver: a barrier that starts where two surfaces touch, and Coulomb friction.
+
+mod body;
+mod contacts;
+mod friction;
+mod pair;
+mod patch;
+mod search;
+mod touch;
+mod tree;
+
+pub use body::{Body, Shape};
+pub use contacts::{Contacts, Firmness, Place};
+pub use search::{Clash, Search};
+
+#[cfg(test)]
+mod tests;

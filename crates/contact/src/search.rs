@@ -1,0 +1,236 @@
+//! Finding the pairs that come near in a straight step, and how much of it is safe.
+//!
+//! The trees propose pairs. A sieve, eight at a time, drops those that are sure to stay out of range, which
+//! is most. The rest are looked at one by one.
+
+use fearless_simd::{Level, Simd, dispatch};
+use glam::DVec3;
+use rayon::prelude::*;
+
+use crate::body::{Body, Point};
+use crate::pair::{ARRIVAL, Kind, Pair};
+use crate::patch::Patch;
+use crate::tree::{LEAVES_A_TASK, Span, Tree};
+
+const LANES: usize = 8;
+
+struct Trees {
+    /// Its first point among those of all bodies.
+    first: u32,
+    points: Tree<1>,
+    edges: Tree<2>,
+    triangles: Tree<3>,
+    normal: Option<DVec3>,
+    /// Its first point in the step that the trees are fitted to, if it is an obstacle.
+    fitted: Option<[DVec3; 2]>,
+    is_obstacle: bool,
+}
+
+/// Two parts that cross or touch.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clash {
+    /// Each one's body, and its points there.
+    pub parts: [(usize, Vec<u32>); 2],
+    /// About where.
+    pub position: DVec3,
+}
+
+/// The search among some bodies. Positions are those of their points, one body after another.
+pub struct Search {
+    pub(crate) points: Vec<Point>,
+    trees: Vec<Trees>,
+    /// A kind of pair, the bodies of its two parts, and the first of some leaves of the first.
+    tasks: Vec<(Kind, [usize; 2], usize)>,
+    spans: Vec<Span>,
+    /// Those that may have touched in the last sweep.
+    pub(crate) near: Vec<Pair>,
+}
+
+impl Search {
+    /// Builds the trees.
+    pub fn new(bodies: &[Body]) -> Self {
+        let (mut points, mut trees) = (Vec::<Point>::new(), Vec::new());
+        for body in bodies {
+            let (first, is_sheet) = (points.len() as u32, body.friction.is_none() && !body.triangles.is_empty());
+            let own = (0..).zip(&body.points);
+            points.extend(own.map(|(i, &point)| Point { kin: first + if is_sheet { point.kin } else { i }, ..point }));
+            let mut used = vec![body.edges.is_empty(); body.points.len()];
+            body.edges.as_flattened().iter().for_each(|&point| used[point as usize] = true);
+            let point = |i: u32| (points[i as usize].rest, points[i as usize].kin);
+            trees.push(Trees {
+                first,
+                points: Tree::new((first..).zip(used).filter(|&(_, used)| used).map(|(i, _)| [i]), point),
+                edges: Tree::new(body.edges.iter().map(|ends| ends.map(|i| first + i)), point),
+                triangles: Tree::new(body.triangles.iter().map(|corners| corners.map(|i| first + i)), point),
+                normal: body.normal,
+                fitted: None,
+                is_obstacle: body.friction.is_some(),
+            });
+        }
+        let mut tasks = Vec::new();
+        for (a, b) in (0..bodies.len()).flat_map(|a| (0..bodies.len()).map(move |b| (a, b))) {
+            let (one, other) = (&trees[a], &trees[b]);
+            if one.normal.is_some() || if a == b { !bodies[a].meets_itself } else { one.is_obstacle == other.is_obstacle } {
+                continue;
+            }
+            let of_points = match (other.normal, other.triangles.leaves()) {
+                (Some(_), _) => Kind::Ground,
+                (None, 0) => Kind::Line,
+                (None, _) => Kind::Face,
+            };
+            let edges = if one.is_obstacle || other.normal.is_some() { 0 } else { one.edges.leaves() };
+            for (kind, leaves) in [(of_points, one.points.leaves()), (Kind::Cross, edges)] {
+                tasks.extend((0..leaves).step_by(LEAVES_A_TASK).map(|leaf| (kind, [a, b], leaf)));
+            }
+        }
+        Self { points, trees, tasks, spans: Vec::new(), near: Vec::new() }
+    }
+
+    /// The positions of all points, from those of the blocks.
+    pub fn positions(&self, block: impl Fn(u32) -> DVec3) -> Vec<DVec3> {
+        self.points.iter().map(|point| block(point.block) + point.offset).collect()
+    }
+
+    /// The body that a point is of.
+    pub(crate) fn body(&self, point: u32) -> usize {
+        self.trees.partition_point(|trees| trees.first <= point) - 1
+    }
+
+    /// How many pairs may have touched in the last sweep.
+    pub fn near_pairs(&self) -> usize {
+        self.near.len()
+    }
+
+    /// Finds the pairs that may touch on the straight way between two states, and gives the share of it that
+    /// is safe.
+    pub fn sweep(&mut self, from: &[DVec3], to: &[DVec3]) -> f64 {
+        let spans = self.points.iter().zip(from).zip(to);
+        self.spans.clear();
+        self.spans.extend(spans.map(|((point, &from), &to)| Span::of_ball(from, to, point.core + point.skin)));
+        for trees in &mut self.trees {
+            let step = trees.is_obstacle.then(|| [from, to].map(|state| state[trees.first as usize]));
+            if std::mem::replace(&mut trees.fitted, step).is_none_or(|fitted| Some(fitted) != step) {
+                trees.points.refit(&self.spans);
+                trees.edges.refit(&self.spans);
+                trees.triangles.refit(&self.spans);
+            }
+        }
+        let search = |&task| dispatch!(Level::new(), simd => self.search(simd, task, [from, to]));
+        let least = if self.points.len() < 50 { usize::MAX } else { 1 };
+        let found: Vec<Vec<Pair>> = self.tasks.par_iter().with_min_len(least).map(search).collect();
+        self.near = found.concat();
+        self.near.iter().map(|pair| pair.share).fold(1.0, f64::min)
+    }
+
+    #[inline(always)]
+    fn search<S: Simd>(&self, simd: S, (kind, [a, b], first): (Kind, [usize; 2], usize), step: [&[DVec3]; 2]) -> Vec<Pair> {
+        let (one, other) = (&self.trees[a], &self.trees[b]);
+        let leaves = if kind == Kind::Cross { one.edges.leaves() } else { one.points.leaves() };
+        let (mut proposed, mut stack, mut near) = (Vec::with_capacity(1024), Vec::new(), Vec::new());
+        let last = leaves.min(first + LEAVES_A_TASK);
+        for leaf in first..last {
+            let tools = (simd, &mut stack);
+            match kind {
+                Kind::Face => one.points.meetings(tools, leaf, &other.triangles, false, |[p], [a, b, c]| proposed.push([p, a, b, c])),
+                Kind::Line => one.points.meetings(tools, leaf, &other.edges, false, |[p], [a, b]| proposed.push([p, p, a, b])),
+                Kind::Cross => one.edges.meetings(tools, leaf, &other.edges, a == b, |[p, q], [a, b]| proposed.push([p, q, a, b])),
+                Kind::Ground => proposed.extend(one.points.leaf(leaf).iter().map(|&[p]| [p, other.first, other.first, other.first])),
+            }
+            if proposed.len() < 512 && leaf + 1 < last {
+                continue;
+            }
+            for batch in proposed.chunks(LANES) {
+                let kept = match (kind, other.normal) {
+                    (_, Some(normal)) => std::array::from_fn(|lane| {
+                        let [point, ground, ..] = batch[lane % batch.len()].map(|i| i as usize);
+                        let [start, end] = step.map(|state| (state[point] - state[ground]).dot(normal));
+                        start.min(end)
+                    }),
+                    (Kind::Face, _) => sieve::<true>(batch, step),
+                    _ => sieve::<false>(batch, step),
+                };
+                for (&points, kept) in batch.iter().zip(kept) {
+                    let reach = |i: usize| self.points[points[i] as usize].core + self.points[points[i] as usize].skin;
+                    if kept >= reach(0) + reach(3) {
+                        continue;
+                    }
+                    let mut pair = Pair::new((kind, points), &self.points, a == b, other.normal.unwrap_or_default());
+                    if kept < pair.floor + pair.range || pair.range == 0.0 {
+                        if kept < pair.floor + ARRIVAL * pair.range {
+                            let [from, to] = step.map(|state| pair.patch(|i| state[i as usize]));
+                            pair.share = pair.safe_share(&from, &to);
+                        }
+                        near.push(pair);
+                    }
+                }
+            }
+            proposed.clear();
+        }
+        near
+    }
+
+    /// An edge that passes through a triangle, if any does. With `touching`, also parts with no clearance.
+    pub fn clash(&mut self, positions: &[DVec3], touching: bool) -> Option<Clash> {
+        self.sweep(positions, positions);
+        let at = |point: u32| positions[point as usize];
+        let clash = |one: &[u32], other: &[u32]| Clash {
+            parts: [one, other].map(|part| {
+                let body = self.body(part[0]);
+                (body, part.iter().map(|point| point - self.trees[body].first).collect())
+            }),
+            position: one.iter().map(|&point| at(point)).sum::<DVec3>() / one.len() as f64,
+        };
+        let mut meetings = Vec::from_iter(self.tasks.iter().filter(|task| task.0 == Kind::Face).map(|task| task.1));
+        meetings.dedup();
+        let crossing = meetings.into_iter().find_map(|[a, b]| {
+            let (edges, triangles) = (&self.trees[a].edges, &self.trees[b].triangles);
+            (0..edges.leaves()).into_par_iter().with_min_len(LEAVES_A_TASK).find_map_first(|leaf| {
+                let mut found = None;
+                dispatch!(Level::new(), simd => edges.meetings((simd, &mut Vec::new()), leaf, triangles, false, |edge, triangle| {
+                    if found.is_none() && pierces(edge.map(at), triangle.map(at)) {
+                        found = Some(clash(&edge, &triangle));
+                    }
+                }));
+                found
+            })
+        });
+        let is_shut = |pair: &&Pair| touching && pair.clearance(&pair.patch(at)) <= 1e-6 * pair.range.max(self.points[pair.points[0] as usize].skin);
+        crossing.or_else(|| {
+            let pair = self.near.iter().find(is_shut)?;
+            let (one, other) = pair.points.split_at(if pair.kind == Kind::Cross { 2 } else { 1 });
+            Some(clash(one, &other[usize::from(pair.kind == Kind::Line)..]))
+        })
+    }
+}
+
+/// For each of a few pairs, a distance that it keeps throughout a step.
+#[inline(always)]
+fn sieve<const IS_TRIANGLE: bool>(batch: &[[u32; 4]], step: [&[DVec3]; 2]) -> [f64; LANES] {
+    let mut lanes = [[[[0.0; LANES]; 3]; 4]; 2];
+    for (lane, points) in batch.iter().take(LANES).enumerate() {
+        for (state, lanes) in step.iter().zip(&mut lanes) {
+            for (&point, [x, y, z]) in points.iter().zip(lanes) {
+                [x[lane], y[lane], z[lane]] = state[point as usize].to_array();
+            }
+        }
+    }
+    let mut kept = [0.0; LANES];
+    for (lane, kept) in kept.iter_mut().enumerate() {
+        let point = |[x, y, z]: &[[f64; LANES]; 3]| DVec3::new(x[lane], y[lane], z[lane]);
+        let patch = |[a, b, c, d]: &[_; 4]| Patch::new([point(a), point(b), point(c), point(d)], IS_TRIANGLE);
+        let (from, to) = (patch(&lanes[0]), patch(&lanes[1]));
+        *kept = from.kept(&to, [from.gap().0, to.gap().0]);
+    }
+    kept
+}
+
+/// Whether an edge has its ends on the two sides of a triangle, by more than rounding, and goes through it.
+fn pierces([from, to]: [DVec3; 2], [a, b, c]: [DVec3; 3]) -> bool {
+    let normal = (b - a).cross(c - a);
+    let [above, below] = [from, to].map(|end| (end - a).dot(normal));
+    let slight = 1e-7 * normal.length() * from.distance(to);
+    above * below < 0.0 && above.abs().min(below.abs()) > slight && {
+        let through = from.lerp(to, above / (above - below));
+        [[a, b], [b, c], [c, a]].iter().all(|[p, q]| (q - p).cross(through - p).dot(normal) >= -1e-12 * normal.length_squared())
+    }
+}
