@@ -12,7 +12,7 @@ use glam::DVec3;
 
 use crate::body::{Body, Point};
 use crate::friction::Grip;
-use crate::pair::{Key, LANDING, Pair};
+use crate::pair::{DEEPER, Key, LANDING, Pair};
 use crate::search::Search;
 use crate::touch::Touch;
 
@@ -46,8 +46,13 @@ struct Brace {
 }
 
 impl Brace {
+    fn stiffness(&self) -> f64 {
+        self.force / Self::slack(&self.touch)
+    }
+
+    /// How much nearer it may come in a step.
     fn slack(touch: &Touch) -> f64 {
-        touch.clearance - LANDING * touch.pair.range
+        if touch.depth() > 1.0 { touch.clearance - LANDING * touch.pair.range } else { (1.0 - DEEPER) * touch.clearance }
     }
 }
 
@@ -64,6 +69,8 @@ pub struct Contacts {
     ahead: Vec<DVec3>,
     /// In the tracked state, ordered by their keys.
     touches: Vec<Touch>,
+    /// The force on each that the step under way predicts, over F.
+    loads: Vec<f64>,
     braces: BTreeMap<Key, Brace>,
     grips: Vec<Grip>,
     /// The slip of each grip as the solve began.
@@ -92,6 +99,7 @@ impl Contacts {
             now: Vec::new(),
             ahead: Vec::new(),
             touches: Vec::new(),
+            loads: Vec::new(),
             braces: BTreeMap::new(),
             grips: Vec::new(),
             slips: BTreeMap::new(),
@@ -154,6 +162,7 @@ impl Contact for Contacts {
 
     fn begin(&mut self, x: &[Block]) {
         self.braces.clear();
+        self.loads.clear();
         gather(&self.search.points, x, &mut self.ahead);
         if self.ahead == self.now {
             let carried = |grip: &Grip| (grip.pair.key(), grip.carried(|point| self.now[point as usize]));
@@ -174,24 +183,30 @@ impl Contact for Contacts {
         self.search.sweep(&self.now, &self.ahead)
     }
 
-    fn brace(&mut self, work: Option<f64>) -> bool {
-        let approach = |touch: &Touch| touch.approach(&touch.pair.patch(|point| self.ahead[point as usize]));
+    fn brace(&mut self, straight: &[Block], work: Option<f64>) -> bool {
+        let approach = |touch: &Touch| touch.approach(&touch.pair.patch(position(&self.search.points, straight)));
+        let load = |touch: &Touch| touch.push().0 + touch.push().1 * approach(touch);
+        self.loads = self.touches.iter().map(load).collect();
         self.braces.retain(|_, brace| {
             let share = approach(&brace.touch) / Brace::slack(&brace.touch);
-            brace.force *= share.min(4.0);
+            brace.force *= share.min(20.0);
             share > 0.1
         });
-        let stopping = self.search.near.iter().filter(|pair| pair.share < 1.0 && !self.braces.contains_key(&pair.key()));
-        let touches = stopping.map(|pair| Touch::new(pair, |point| self.now[point as usize]));
-        let new = Vec::from_iter(touches.filter(|touch| touch.depth() > 1.0));
-        for &touch in &new {
+        // A pair that its own linear prediction does not bring near was stopped by the step's curvature.
+        let stopping = self.search.near.iter().filter(|pair| pair.share < 1.0);
+        let touches = Vec::from_iter(stopping.map(|pair| Touch::new(pair, |point| self.now[point as usize])));
+        let is_foreseen = |touch: &&Touch| approach(touch) > 0.9 * Brace::slack(touch);
+        let new = Vec::from_iter(touches.iter().filter(is_foreseen).filter(|touch| !self.braces.contains_key(&touch.pair.key())));
+        for &&touch in &new {
             // The force at which these pairs together would take up the work of the part that they forbid.
             let slack = Brace::slack(&touch);
             let approach = approach(&touch).max(1.5 * slack);
             let force = work.map_or(self.force, |work| work.abs() * (approach - slack) / (new.len() as f64 * approach.powi(2)));
             self.braces.insert(touch.pair.key(), Brace { touch, force });
         }
-        !new.is_empty() || self.search.near.iter().any(|pair| pair.share < 1.0 && self.braces.contains_key(&pair.key()))
+        let first = touches.iter().min_by(|a, b| a.pair.share.total_cmp(&b.pair.share));
+        if std::env::var_os("TRACE").is_some() && let Some(t) = first { eprintln!("   lim {:?}{:?} sh {:.3} y {:.3} r {:.1e} whole {} app/sl {:.1} w {:.2?}", t.pair.kind, t.pair.points, t.pair.share, t.depth(), t.pair.range, t.is_whole(), approach(t) / Brace::slack(t), t.weights); }
+        first.is_some_and(|first| is_foreseen(&first) && first.pair.share * approach(first) > 0.5 * Brace::slack(first))
     }
 
     fn track(&mut self, x: &[Block]) -> bool {
@@ -206,15 +221,25 @@ impl Contact for Contacts {
         touches.sort_unstable_by_key(|touch| touch.pair.key());
         self.search.near.clear();
         self.search.near.extend(touches.iter().map(|touch| touch.pair));
+        let find = |touches: &[Touch], pair: &Pair| touches.binary_search_by_key(&pair.key(), |touch| touch.pair.key()).ok();
+        let (mut loads, mut is_steady) = (vec![None; touches.len()], true);
+        for (old, load) in self.touches.iter().zip(self.loads.drain(..)) {
+            match find(&touches, &old.pair) {
+                Some(i) => loads[i] = Some(load),
+                // Only the step's curvature lifted it off.
+                None if load > 0.0 => _ = self.braces.insert(old.pair.key(), Brace { touch: *old, force: load * self.force }),
+                None => is_steady = false,
+            }
+        }
         self.braces.retain(|_, brace| {
             brace.touch = Touch::new(&brace.touch.pair, at);
-            brace.touch.depth() >= 1.0
+            let landed = find(&touches, &brace.touch.pair).filter(|_| brace.touch.is_whole());
+            landed.inspect(|&i| *loads[i].get_or_insert(0.0) += brace.force / self.force).is_none()
         });
-        let holds = |old: &Touch| {
-            let found = touches.binary_search_by_key(&old.pair.key(), |touch| touch.pair.key());
-            found.is_ok_and(|i| 1.0 - touches[i].depth() > 0.5 * (1.0 - old.depth()))
-        };
-        let is_steady = self.braces.is_empty() && self.touches.iter().all(holds);
+        for (touch, load) in touches.iter_mut().zip(loads) {
+            load.into_iter().for_each(|load| touch.expect(load));
+        }
+        is_steady &= self.braces.is_empty() && touches.iter().all(Touch::is_settled);
         if std::env::var_os("TRACE").is_some() { eprintln!("      touches {} braces {} deepest {:.3} F {:.2e} steady {is_steady}", touches.len(), self.braces.len(), self.deepest(), self.force); }
         self.touches = touches;
         is_steady && slipped <= 0.01 * self.grips.iter().map(|grip| grip.limit).sum::<f64>()
@@ -266,8 +291,8 @@ impl Contact for Contacts {
         let mut add_weighed = |pair: &Pair, weights: [f64; 4], stiffness: glam::DMat3| {
             add(self.blocks(pair, weights.map(|weight| weight != 0.0)), &|i, j| stiffness * (weights[i] * weights[j]));
         };
-        for Brace { touch, force } in self.braces.values() {
-            add_weighed(&touch.pair, touch.weights, outer(touch.normal, touch.normal) * (force / Brace::slack(touch)));
+        for brace @ Brace { touch, .. } in self.braces.values() {
+            add_weighed(&touch.pair, touch.weights, outer(touch.normal, touch.normal) * brace.stiffness());
         }
         let step = tangent.stress.map(|step| [step.from, step.to].map(|x| position(&self.search.points, x)));
         for grip in &self.grips {
@@ -276,9 +301,10 @@ impl Contact for Contacts {
     }
 
     fn add_excess(&self, step: Stress, forces: &mut [Block]) {
-        for touch in &self.touches {
+        let touches = self.touches.iter().map(|touch| (touch, touch.push().1 * self.force));
+        for (touch, stiffness) in touches.chain(self.braces.values().map(|brace| (&brace.touch, brace.stiffness()))) {
             let excess = touch.excess(&touch.pair.patch(position(&self.search.points, step.to)));
-            let force = touch.normal * (excess * touch.push().1 * self.force);
+            let force = touch.normal * (excess * stiffness);
             self.scatter(&touch.pair, touch.weights.map(|weight| force * weight), forces);
         }
     }

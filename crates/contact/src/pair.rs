@@ -10,7 +10,7 @@ const APART: f64 = 0.99;
 /// A step is cut short if it would take a pair below this share of its clearance, or of its range if that is less.
 const TOO_DEEP: f64 = 0.3;
 /// It then ends at this share of the clearance of a pair that touches, or of the range of one that does not.
-const DEEPER: f64 = 0.6;
+pub(crate) const DEEPER: f64 = 0.6;
 pub(crate) const LANDING: f64 = 0.92;
 /// A pair that comes from outside its range may end a step this far into it.
 pub(crate) const ARRIVAL: f64 = 0.75;

@@ -26,6 +26,9 @@ pub(crate) struct Touch {
     pub clearance: f64,
     /// What is left of the barrier, from 0 to 1, and its derivative by |a × b|².
     fade: (f64, f64),
+    /// The y at which it would carry the force that the last step predicted. The Hessian uses the secant to there
+    /// and that force, since the tangent of so steep a law is a poor guide.
+    aim: f64,
 }
 
 impl Touch {
@@ -41,7 +44,8 @@ impl Touch {
         let scale = (PARALLEL * pair.lengths).recip();
         let sine = if pair.kind == Kind::Cross { patch.a.cross(patch.b).length_squared() * scale } else { 1.0 };
         let fade = if sine < 1.0 { (sine * (2.0 - sine), 2.0 * (1.0 - sine) * scale) } else { (1.0, 0.0) };
-        Self { pair: *pair, patch, weights, normal, clearance: distance - pair.floor, fade }
+        let clearance = distance - pair.floor;
+        Self { pair: *pair, patch, weights, normal, clearance, fade, aim: clearance / pair.range }
     }
 
     /// y.
@@ -54,10 +58,20 @@ impl Touch {
         self.fade.0 == 1.0
     }
 
+    /// Sets the force that it is expected to carry, for F = 1.
+    pub fn expect(&mut self, force: f64) {
+        self.aim = (1.0 + 2.0 * force.max(0.0) / self.fade.0.max(1e-2)).sqrt().recip();
+    }
+
+    /// Whether it carries about that force.
+    pub fn is_settled(&self) -> bool {
+        (self.aim - self.depth()).abs() <= 0.2 * self.depth().min(1.0 - self.depth())
+    }
+
     /// The unfaded energy, and its first and second derivatives by the distance, for F = 1.
     fn law(&self) -> [f64; 3] {
-        let (y, range) = (self.depth().max(0.0), self.pair.range);
-        [range * (1.0 - y).powi(2) / (2.0 * y), (1.0 - y.powi(-2)) / 2.0, (range * y.powi(3)).recip()]
+        let (y, aim, range) = (self.depth().max(0.0), self.aim, self.pair.range);
+        [range * (1.0 - y).powi(2) / (2.0 * y), (1.0 - y.powi(-2)) / 2.0, (y + aim) / (2.0 * range * (y * aim).powi(2))]
     }
 
     /// What pushes the parts apart, and its stiffness, for F = 1.
@@ -113,6 +127,7 @@ impl Touch {
     pub fn hessian(&self, force: f64, softening: f64) -> impl Fn(usize, usize) -> DMat3 {
         let Self { weights, normal, patch: Patch { a, b, .. }, fade: (fade, rate), .. } = *self;
         let ([energy, slope, stiffness], distance) = (self.law().map(|value| value * force), self.clearance + self.pair.floor);
+        let slope = slope.max((1.0 - self.aim.powi(-2)) / 2.0 * force);
         let is_curved = softening > 0.0 && self.pair.kind != Kind::Ground;
         // By the envelope theorem, ∇²d = (wᵢ wⱼ (I − n nᵀ) − Σ mᵢ mⱼᵀ) / d, with an m for each slide.
         let (along, bending) = (outer(normal, normal), if is_curved { softening * slope * fade / distance } else { 0.0 });
@@ -143,13 +158,13 @@ impl Touch {
     }
 
     /// How far the distance in another state, signed, exceeds that prediction. Zero unless they lie flat
-    /// against each other.
+    /// against each other. Undoing more than the clearance would take the straight way there through the other part.
     pub fn excess(&self, to: &Patch) -> f64 {
         if self.weights.contains(&0.0) || !self.is_whole() {
             return 0.0;
         }
         let facing = self.patch.a.cross(self.patch.b).dot(self.normal).signum();
         let reached = to.origin.dot(to.a.cross(to.b).normalize_or_zero()) * facing;
-        reached - (self.clearance + self.pair.floor - self.approach(to))
+        (reached - (self.clearance + self.pair.floor - self.approach(to))).min(self.clearance)
     }
 }

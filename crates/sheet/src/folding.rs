@@ -29,6 +29,7 @@ const GUARDING: Guide = Guide { stiffness: 10.0, floor: 0.0 };
 /// The share of the frames in which a pressed sheet is on its way in.
 const PRESSING: f64 = 0.7;
 
+fn knob(name: &str, v: f64) -> f64 { std::env::var(name).map_or(v, |s| s.parse().unwrap()) }
 /// What is folded, and what holds it.
 #[derive(Clone, Copy)]
 pub struct Folded<'a> {
@@ -72,7 +73,7 @@ impl Folding {
 
     fn set(&mut self, statics: &mut Statics, firmness: f64, guide: Guide) {
         let system = statics.system_mut();
-        system.energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.guide = guide);
+        system.energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.guide = Guide { stiffness: guide.stiffness * if guide.floor > 0.0 { knob("GS", 1.0) } else { knob("GG", 1.0) }, floor: guide.floor * knob("FL", 1.0) });
         self.is_real = system.energy_mut::<Membrane>().is_none_or(|membrane| membrane.set_firmness(firmness));
         self.firmness = firmness;
     }
@@ -115,7 +116,7 @@ impl Folding {
             let rise = if is_enough { 1.0 } else { 1.5 * strain / most };
             self.set(statics, self.firmness * rise.min(MOST_RISE), LEADING);
             converged = self.is_real || rise <= MOST_RISE;
-            if converged {
+            if converged && (most.is_finite() || knob("KEEP", 1.0) == 0.0) {
                 self.set(statics, self.firmness, if most > 0.0 { GUARDING } else { Guide::default() });
             }
             self.work += statics.relax(
@@ -154,13 +155,14 @@ impl Folding {
         }
         match self.peak.filter(|_| self.pressed.is_some()) {
             None if is_trial && done == 1.0 => {}
+            None if knob("STAY", 0.0) > 0.0 && statics.view().system.is_touching() => self.sweep(statics, sheet, self.firmness, time)?,
             None => self.sweep(statics, sheet, SOFT, time)?,
             Some(peak) => {
                 if self.done < PRESSING {
-                    self.sweep(statics, sheet, SOFT, peak * (done / PRESSING).min(1.0))?;
+                    self.sweep(statics, sheet, knob("PS", SOFT), peak * knob("PK", 1.0) * (done / PRESSING).min(1.0))?;
                 }
                 if done > PRESSING {
-                    self.sweep(statics, sheet, FIRM, 1.0 + (peak - 1.0) * (1.0 - done) / (1.0 - PRESSING))?;
+                    self.sweep(statics, sheet, knob("PF", FIRM), 1.0 + (peak * knob("PK", 1.0) - 1.0) * (1.0 - done) / (1.0 - PRESSING))?;
                 }
             }
         }

@@ -29,9 +29,9 @@ pub trait Contact: Any + Send + Sync {
     /// The share of a straight step from the tracked state that is safe. The gradient then holds up to there.
     fn sweep(&mut self, step: Stress) -> f64;
 
-    /// Braces the pairs that cut the last sweep short, so that the next step slows as it nears them. `work` is
-    /// what this step promised to gain, if that is known. Returns whether any of them does not touch yet.
-    fn brace(&mut self, work: Option<f64>) -> bool;
+    /// Braces the pairs that cut the last sweep short, so that the next step slows as it nears them. `straight` is
+    /// where this step would have led unbent, and `work` what it promised to gain, if that is known. Returns whether the step's linear part explains the first.
+    fn brace(&mut self, straight: &[Block], work: Option<f64>) -> bool;
 
     /// Takes a point on the last sweep as the present state. Returns whether its forces are about those of
     /// the state before, with no brace left.
@@ -73,7 +73,8 @@ impl System {
         self.contact.is_some() && !self.is_touching()
     }
 
-    pub(crate) fn is_touching(&self) -> bool {
+    /// Whether anything touches in the last accepted state.
+    pub fn is_touching(&self) -> bool {
         self.contact.as_ref().is_some_and(|contact| contact.is_touching())
     }
 

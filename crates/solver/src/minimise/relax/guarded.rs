@@ -23,6 +23,7 @@ const CALM: usize = 4;
 #[derive(Default)]
 pub(super) struct Closure {
     iterations: usize,
+    pub is_restless: bool,
     calm: usize,
     adaptations: usize,
 }
@@ -35,6 +36,7 @@ impl Closure {
         let Some(contact) = &mut system.contact else { return true };
         let is_steady = contact.track(&point.x);
         (self.iterations, self.calm) = (self.iterations + 1, if is_short { self.calm + 1 } else { 0 });
+        self.is_restless = !is_steady;
         let is_minimum = is_short && (is_steady || self.calm >= CALM || !aim.proven);
         let is_due = if is_minimum { self.adaptations < MOST_ADAPTATIONS } else { self.iterations < FOLLOWING };
         if is_due && contact.adapt(is_minimum) {
@@ -78,7 +80,7 @@ impl Relaxer {
         let Some(contact) = &mut system.contact else { return (1.0, false) };
         let step = Stress { from, to: &self.trial.x };
         let share = contact.sweep(step);
-        let is_new = bracing.is_some_and(|work| contact.brace(work));
+        let is_new = bracing.is_some_and(|work| contact.brace(&self.straight, work));
         if share < 1.0 {
             self.trial.x.iter_mut().zip(from).for_each(|(to, &from)| *to = from + (*to - from) * share);
             system.turn(from, &mut self.trial.x);

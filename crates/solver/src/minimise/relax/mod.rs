@@ -187,7 +187,7 @@ impl Relaxer {
             self.softest = if softness > 0.0 { self.softest.min(softness) } else { self.softest };
             let is_true = proven && allowance <= aim.shift.max(0.2 * softness);
             let is_undragged = self.drag <= aim.shift.max(0.3 * softness);
-            let is_stuck = !proven && closing && reach <= aim.tolerance && is_undragged;
+            let is_stuck = !proven && closing && reach <= aim.tolerance && is_undragged && !closure.is_restless;
             if is_stuck {
                 ridge(&objective, descent, hessian, aim.shift);
                 factorise_at(hessian, &objective, &descent.point, 1e3 * aim.shift)?;
