@@ -75,7 +75,9 @@ impl Body {
         seams.as_flattened().iter().for_each(|&vertex| reached[vertex as usize] = 0.0);
         let mut is_spreading = !seams.is_empty();
         while std::mem::take(&mut is_spreading) {
-            for [a, b] in edges.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).map(|ends| ends.map(|end| end as usize)) {
+            for [a, b] in
+                edges.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).map(|ends| ends.map(|end| end as usize))
+            {
                 let length = open[a].distance(open[b]);
                 points[a].to_seam = points[a].to_seam.min(reached[a] + length / 8.0);
                 if reached[a] + length < reached[b].min(thickness / WITHIN) {
@@ -108,12 +110,17 @@ impl Body {
         };
         let bare = Self { friction: Some(friction), ..Self::default() };
         match *shape {
-            Shape::Ground(point, normal) => Self { points: points(&[point], 0.0), normal: Some(normal), ..bare },
+            Shape::Ground(point, normal) => {
+                Self { points: points(&[point], 0.0), normal: Some(normal), ..bare }
+            }
             Shape::Capsule([a, b], radius) if a == b => Self { points: points(&[a], radius), ..bare },
-            Shape::Capsule(ends, radius) => Self { points: points(&ends, radius), edges: vec![[0, 1]], ..bare },
+            Shape::Capsule(ends, radius) => {
+                Self { points: points(&ends, radius), edges: vec![[0, 1]], ..bare }
+            }
             Shape::Mesh(ref vertices, ref triangles) => {
                 let sides = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-                let mut edges = Vec::from_iter(sides.filter(|[a, b]| a != b).map(|[a, b]| [a.min(b), a.max(b)]));
+                let mut edges =
+                    Vec::from_iter(sides.filter(|[a, b]| a != b).map(|[a, b]| [a.min(b), a.max(b)]));
                 edges.sort_unstable();
                 edges.dedup();
                 Self { points: points(vertices, 0.0), edges, triangles: triangles.clone(), ..bare }

@@ -16,16 +16,21 @@ use crate::pair::{DEEPER, Key, LANDING, Pair};
 use crate::search::Search;
 use crate::touch::Touch;
 
-/// The least share of its range that a pair is left with at a minimum, and on the way there, before the
-/// barrier is stiffened; and the share above which it is softened again.
-const DEEPEST: [f64; 2] = [0.5, 0.93];
+/// With all pairs above this share of their range, the barrier is softened again.
 const SHALLOW: f64 = 0.99;
 /// ε in friction, over the size of the bodies.
 const GIVE: f64 = 2e-5;
+/// Of the change in friction forces, over their limits.
+const FRICTION_TOLERANCE: f64 = 3e-3;
 
-/// The least and the most that F, the barrier's scale, may be, in newtons. Between them it follows the loads.
+/// How F, the barrier's scale, follows the loads.
 #[derive(Clone, Copy, Debug)]
-pub struct Firmness(pub [f64; 2]);
+pub struct Firmness {
+    /// The least and the most that it may be, in newtons.
+    pub limits: [f64; 2],
+    /// It rises until every pair keeps this share of its range at a minimum, and half of that on the way.
+    pub kept: f64,
+}
 
 /// Where two bodies touch, or a sheet touches itself.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +57,11 @@ impl Brace {
 
     /// How much nearer it may come in a step.
     fn slack(touch: &Touch) -> f64 {
-        if touch.depth() > 1.0 { touch.clearance - LANDING * touch.pair.range } else { (1.0 - DEEPER) * touch.clearance }
+        if touch.depth() > 1.0 {
+            touch.clearance - LANDING * touch.pair.range
+        } else {
+            (1.0 - DEEPER) * touch.clearance
+        }
     }
 }
 
@@ -75,6 +84,8 @@ pub struct Contacts {
     grips: Vec<Grip>,
     /// The slip of each grip as the solve began.
     slips: BTreeMap<Key, DVec3>,
+    /// The share of the way that grips follow the normal forces, and how far they were from those last.
+    pace: (f64, f64),
 }
 
 fn position<'a>(points: &'a [Point], x: &'a [Block]) -> impl Fn(u32) -> DVec3 + Copy + 'a {
@@ -93,7 +104,7 @@ impl Contacts {
             search,
             frictions: bodies.iter().map(|body| body.friction.unwrap_or(0.0)).collect(),
             firmness,
-            force: firmness.0[0],
+            force: firmness.limits[0],
             give: GIVE * size,
             begun: Vec::new(),
             now: Vec::new(),
@@ -103,6 +114,7 @@ impl Contacts {
             braces: BTreeMap::new(),
             grips: Vec::new(),
             slips: BTreeMap::new(),
+            pace: (1.0, f64::INFINITY),
         }
     }
 
@@ -111,13 +123,15 @@ impl Contacts {
         self.touches.iter().map(|touch| {
             let bodies = [0, 3].map(|i| self.search.body(touch.pair.points[i]));
             let own = (0..2).map(|i| self.now[touch.pair.points[i] as usize] * touch.weights[i].max(0.0));
-            let position = own.sum::<DVec3>() - touch.normal * self.search.points[touch.pair.points[0] as usize].core;
+            let position =
+                own.sum::<DVec3>() - touch.normal * self.search.points[touch.pair.points[0] as usize].core;
             Place { bodies, position, force: touch.push().0 * self.force }
         })
     }
 
     fn blocks(&self, pair: &Pair, involved: [bool; 4]) -> [u32; 4] {
-        [0, 1, 2, 3].map(|i| if involved[i] { self.search.points[pair.points[i] as usize].block } else { ABSENT })
+        [0, 1, 2, 3]
+            .map(|i| if involved[i] { self.search.points[pair.points[i] as usize].block } else { ABSENT })
     }
 
     fn scatter(&self, pair: &Pair, vectors: [DVec3; 4], sums: &mut [Block]) {
@@ -138,13 +152,44 @@ impl Contacts {
     /// The grips that the present normal forces call for.
     fn fresh_grips(&self) -> Vec<Grip> {
         let grip = |&Touch { pair, weights, normal, .. }: &Touch, push: f64| {
-            let friction: f64 = [0, 3].iter().map(|&i| self.frictions[self.search.body(pair.points[i])]).sum();
+            let friction: f64 =
+                [0, 3].iter().map(|&i| self.frictions[self.search.body(pair.points[i])]).sum();
             let limit = friction * push * self.force;
             let grip = Grip { pair, weights, normal, limit, give: self.give, anchor: DVec3::ZERO };
             let slip = self.slips.get(&pair.key()).copied().unwrap_or_default();
-            (limit > 0.0).then(|| Grip { anchor: grip.weighed(|point| self.begun[point as usize]) - slip, ..grip })
+            (limit > 0.0)
+                .then(|| Grip { anchor: grip.weighed(|point| self.begun[point as usize]) - slip, ..grip })
         };
-        self.touches.iter().filter_map(|touch| grip(touch, touch.push().0)).collect()
+        self.touches.iter().filter_map(|touch| grip(touch, touch.expected())).collect()
+    }
+
+    /// Moves the grips toward those that the normal forces call for. Returns whether that changed them.
+    ///
+    /// Friction changes the normal forces in turn, and may do so by more than it changed itself. So the share
+    /// of the way that is gone halves whenever the difference fails to shrink.
+    fn regrip(&mut self, minimum: bool) -> bool {
+        let mut grips = BTreeMap::new();
+        grips.extend(self.grips.iter().map(|&grip| (grip.pair.key(), (grip, grip.limit, 0.0))));
+        for grip in self.fresh_grips() {
+            let old = grips.get(&grip.pair.key()).map_or(0.0, |own| own.1);
+            grips.insert(grip.pair.key(), (grip, old, grip.limit));
+        }
+        let used =
+            |grip: Grip| Grip { limit: 1.0, ..grip }.gradient(|point| self.now[point as usize]).1.length();
+        let change: f64 =
+            grips.values().map(|&(grip, old, new)| (new - old).abs() * used(grip).max(0.1)).sum();
+        let (limit, (pace, last)): (f64, _) = (grips.values().map(|own| own.2).sum(), &mut self.pace);
+        if minimum && change > 0.7 * std::mem::replace(last, change) {
+            *pace /= 2.0;
+        }
+        if *pace * change <= FRICTION_TOLERANCE * limit {
+            return false;
+        }
+        let pace = if limit == 0.0 { 1.0 } else { *pace };
+        let moved =
+            grips.into_values().map(|(grip, old, new)| Grip { limit: old + (new - old) * pace, ..grip });
+        self.grips = moved.filter(|grip| grip.limit > 0.0).collect();
+        true
     }
 }
 
@@ -157,11 +202,13 @@ impl Contact for Contacts {
         gather(&self.search.points, step.from, &mut self.now);
         let is_safe = self.sweep(step) == 1.0;
         let mut near = self.search.near.drain(..);
-        is_safe && near.all(|pair| pair.clearance(&pair.patch(|point| self.ahead[point as usize])) >= pair.range)
+        is_safe
+            && near.all(|pair| pair.clearance(&pair.patch(|point| self.ahead[point as usize])) >= pair.range)
     }
 
     fn begin(&mut self, x: &[Block]) {
         self.braces.clear();
+        self.pace = (1.0, f64::INFINITY);
         self.loads.clear();
         gather(&self.search.points, x, &mut self.ahead);
         if self.ahead == self.now {
@@ -172,7 +219,7 @@ impl Contact for Contacts {
             self.track(x);
         }
         if self.deepest() > SHALLOW {
-            self.force = (self.force / 1.5).max(self.firmness.0[0]);
+            self.force = (self.force / 1.5).max(self.firmness.limits[0]);
         }
         self.begun.clone_from(&self.now);
         self.grips = self.fresh_grips();
@@ -184,7 +231,8 @@ impl Contact for Contacts {
     }
 
     fn brace(&mut self, straight: &[Block], work: Option<f64>) -> bool {
-        let approach = |touch: &Touch| touch.approach(&touch.pair.patch(position(&self.search.points, straight)));
+        let approach =
+            |touch: &Touch| touch.approach(&touch.pair.patch(position(&self.search.points, straight)));
         let load = |touch: &Touch| touch.push().0 + touch.push().1 * approach(touch);
         self.loads = self.touches.iter().map(load).collect();
         self.braces.retain(|_, brace| {
@@ -196,38 +244,53 @@ impl Contact for Contacts {
         let stopping = self.search.near.iter().filter(|pair| pair.share < 1.0);
         let touches = Vec::from_iter(stopping.map(|pair| Touch::new(pair, |point| self.now[point as usize])));
         let is_foreseen = |touch: &&Touch| approach(touch) > 0.9 * Brace::slack(touch);
-        let new = Vec::from_iter(touches.iter().filter(is_foreseen).filter(|touch| !self.braces.contains_key(&touch.pair.key())));
+        let new = Vec::from_iter(
+            touches.iter().filter(is_foreseen).filter(|touch| !self.braces.contains_key(&touch.pair.key())),
+        );
         for &&touch in &new {
             // The force at which these pairs together would take up the work of the part that they forbid.
             let slack = Brace::slack(&touch);
             let approach = approach(&touch).max(1.5 * slack);
-            let force = work.map_or(self.force, |work| work.abs() * (approach - slack) / (new.len() as f64 * approach.powi(2)));
+            let force = work.map_or(self.force, |work| {
+                work.abs() * (approach - slack) / (new.len() as f64 * approach.powi(2))
+            });
             self.braces.insert(touch.pair.key(), Brace { touch, force });
         }
         let first = touches.iter().min_by(|a, b| a.pair.share.total_cmp(&b.pair.share));
-        if std::env::var_os("TRACE").is_some() && let Some(t) = first { eprintln!("   lim {:?}{:?} sh {:.3} y {:.3} r {:.1e} whole {} app/sl {:.1} w {:.2?}", t.pair.kind, t.pair.points, t.pair.share, t.depth(), t.pair.range, t.is_whole(), approach(t) / Brace::slack(t), t.weights); }
-        first.is_some_and(|first| is_foreseen(&first) && first.pair.share * approach(first) > 0.5 * Brace::slack(first))
+        first.is_some_and(|first| {
+            is_foreseen(&first) && first.pair.share * approach(first) > 0.5 * Brace::slack(first)
+        })
     }
 
     fn track(&mut self, x: &[Block]) -> bool {
         gather(&self.search.points, x, &mut self.ahead);
         let slipped: f64 = match self.grips.is_empty() {
             true => 0.0,
-            false => self.friction_forces(&self.now).zip(self.friction_forces(&self.ahead)).map(|(a, b)| a.distance(b)).sum(),
+            false => self
+                .friction_forces(&self.now)
+                .zip(self.friction_forces(&self.ahead))
+                .map(|(a, b)| a.distance(b))
+                .sum(),
         };
         std::mem::swap(&mut self.now, &mut self.ahead);
         let at = |point: u32| self.now[point as usize];
-        let mut touches = Vec::from_iter(self.search.near.iter().map(|pair| Touch::new(pair, at)).filter(|touch| touch.depth() < 1.0));
+        let mut touches = Vec::from_iter(
+            self.search.near.iter().map(|pair| Touch::new(pair, at)).filter(|touch| touch.depth() < 1.0),
+        );
         touches.sort_unstable_by_key(|touch| touch.pair.key());
         self.search.near.clear();
         self.search.near.extend(touches.iter().map(|touch| touch.pair));
-        let find = |touches: &[Touch], pair: &Pair| touches.binary_search_by_key(&pair.key(), |touch| touch.pair.key()).ok();
+        let find = |touches: &[Touch], pair: &Pair| {
+            touches.binary_search_by_key(&pair.key(), |touch| touch.pair.key()).ok()
+        };
         let (mut loads, mut is_steady) = (vec![None; touches.len()], true);
         for (old, load) in self.touches.iter().zip(self.loads.drain(..)) {
             match find(&touches, &old.pair) {
                 Some(i) => loads[i] = Some(load),
                 // Only the step's curvature lifted it off.
-                None if load > 0.0 => _ = self.braces.insert(old.pair.key(), Brace { touch: *old, force: load * self.force }),
+                None if load > 0.0 => {
+                    _ = self.braces.insert(old.pair.key(), Brace { touch: *old, force: load * self.force })
+                }
                 None => is_steady = false,
             }
         }
@@ -240,27 +303,18 @@ impl Contact for Contacts {
             load.into_iter().for_each(|load| touch.expect(load));
         }
         is_steady &= self.braces.is_empty() && touches.iter().all(Touch::is_settled);
-        if std::env::var_os("TRACE").is_some() { eprintln!("      touches {} braces {} deepest {:.3} F {:.2e} steady {is_steady}", touches.len(), self.braces.len(), self.deepest(), self.force); }
         self.touches = touches;
         is_steady && slipped <= 0.01 * self.grips.iter().map(|grip| grip.limit).sum::<f64>()
     }
 
     fn adapt(&mut self, minimum: bool) -> bool {
-        let grips = self.fresh_grips();
-        let mut changes = BTreeMap::<Key, DVec3>::new();
-        for (grip, sign) in self.grips.iter().map(|grip| (grip, -1.0)).chain(grips.iter().map(|grip| (grip, 1.0))) {
-            *changes.entry(grip.pair.key()).or_default() += grip.gradient(|point| self.now[point as usize]).1 * sign;
-        }
-        let (change, limit) = (changes.values().map(|change| change.length()).sum::<f64>(), grips.iter().map(|grip| grip.limit).sum::<f64>());
-        let regrips = change > 2e-3 * limit || (self.grips.is_empty() != grips.is_empty());
-        if regrips {
-            self.grips = grips;
-        }
+        let regrips = self.regrip(minimum);
         let (deepest, before) = (self.deepest(), self.force);
-        if deepest < DEEPEST[usize::from(minimum)] {
-            // At a minimum, by what should leave 97% of the range.
-            let rise = if minimum { (deepest.powi(-2) - 1.0) / 0.063 } else { 4.0 };
-            self.force = (self.force * rise).min(self.firmness.0[1]);
+        let kept = self.firmness.kept;
+        if deepest < if minimum { kept } else { kept / 2.0 } {
+            // Force goes as 1 / y² − 1. At a minimum, aim for well above what is needed.
+            let rise = if minimum { 2.5 * (deepest.powi(-2) - 1.0) / (kept.powi(-2) - 1.0) } else { 4.0 };
+            self.force = (self.force * rise).min(self.firmness.limits[1]);
         }
         regrips || self.force != before
     }
@@ -271,7 +325,9 @@ impl Contact for Contacts {
 
     fn add_gradient(&self, x: &[Block], gradient: &mut [Block]) -> f64 {
         let (at, mut total) = (position(&self.search.points, x), 0.0);
-        for touch in self.search.near.iter().map(|pair| Touch::new(pair, at)).filter(|touch| touch.depth() < 1.0) {
+        for touch in
+            self.search.near.iter().map(|pair| Touch::new(pair, at)).filter(|touch| touch.depth() < 1.0)
+        {
             let (energy, rates) = touch.gradient();
             total += energy * self.force;
             self.scatter(&touch.pair, rates.map(|rate| rate * self.force), gradient);
@@ -289,20 +345,28 @@ impl Contact for Contacts {
             add(self.blocks(&touch.pair, touch.involved()), &touch.hessian(self.force, tangent.softening));
         }
         let mut add_weighed = |pair: &Pair, weights: [f64; 4], stiffness: glam::DMat3| {
-            add(self.blocks(pair, weights.map(|weight| weight != 0.0)), &|i, j| stiffness * (weights[i] * weights[j]));
+            add(self.blocks(pair, weights.map(|weight| weight != 0.0)), &|i, j| {
+                stiffness * (weights[i] * weights[j])
+            });
         };
         for brace @ Brace { touch, .. } in self.braces.values() {
             add_weighed(&touch.pair, touch.weights, outer(touch.normal, touch.normal) * brace.stiffness());
         }
         let step = tangent.stress.map(|step| [step.from, step.to].map(|x| position(&self.search.points, x)));
         for grip in &self.grips {
-            add_weighed(&grip.pair, grip.weights, grip.hessian(position(&self.search.points, x), step, tangent.softening));
+            add_weighed(
+                &grip.pair,
+                grip.weights,
+                grip.hessian(position(&self.search.points, x), step, tangent.softening),
+            );
         }
     }
 
     fn add_excess(&self, step: Stress, forces: &mut [Block]) {
         let touches = self.touches.iter().map(|touch| (touch, touch.push().1 * self.force));
-        for (touch, stiffness) in touches.chain(self.braces.values().map(|brace| (&brace.touch, brace.stiffness()))) {
+        for (touch, stiffness) in
+            touches.chain(self.braces.values().map(|brace| (&brace.touch, brace.stiffness())))
+        {
             let excess = touch.excess(&touch.pair.patch(position(&self.search.points, step.to)));
             let force = touch.normal * (excess * stiffness);
             self.scatter(&touch.pair, touch.weights.map(|weight| force * weight), forces);

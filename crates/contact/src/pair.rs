@@ -53,7 +53,8 @@ impl Pair {
         let mut range = own[0].skin + own[3].skin;
         if same {
             let (one, other) = own.split_at(if kind == Kind::Face { 1 } else { 2 });
-            let to_seam = |part: &[&Point]| part.iter().map(|point| point.to_seam).fold(f64::INFINITY, f64::min);
+            let to_seam =
+                |part: &[&Point]| part.iter().map(|point| point.to_seam).fold(f64::INFINITY, f64::min);
             let share = if own[0].piece == own[3].piece { WITHIN } else { APART };
             range = range.min(share * rest.gap().1).min(WITHIN * (to_seam(one) + to_seam(other)));
         }

@@ -99,7 +99,12 @@ impl Patch {
     #[inline(always)]
     pub fn lerp(&self, end: &Self, time: f64) -> Self {
         let between = |from: DVec3, to: DVec3| from + (to - from) * time;
-        Self { origin: between(self.origin, end.origin), a: between(self.a, end.a), b: between(self.b, end.b), ..*self }
+        Self {
+            origin: between(self.origin, end.origin),
+            a: between(self.a, end.a),
+            b: between(self.b, end.b),
+            ..*self
+        }
     }
 
     /// A time up to which the pair stays farther apart than `level` on its way to `end`: 1, or about when it

@@ -51,9 +51,12 @@ impl Search {
     pub fn new(bodies: &[Body]) -> Self {
         let (mut points, mut trees) = (Vec::<Point>::new(), Vec::new());
         for body in bodies {
-            let (first, is_sheet) = (points.len() as u32, body.friction.is_none() && !body.triangles.is_empty());
+            let (first, is_sheet) =
+                (points.len() as u32, body.friction.is_none() && !body.triangles.is_empty());
             let own = (0..).zip(&body.points);
-            points.extend(own.map(|(i, &point)| Point { kin: first + if is_sheet { point.kin } else { i }, ..point }));
+            points.extend(
+                own.map(|(i, &point)| Point { kin: first + if is_sheet { point.kin } else { i }, ..point }),
+            );
             let mut used = vec![body.edges.is_empty(); body.points.len()];
             body.edges.as_flattened().iter().for_each(|&point| used[point as usize] = true);
             let point = |i: u32| (points[i as usize].rest, points[i as usize].kin);
@@ -70,7 +73,9 @@ impl Search {
         let mut tasks = Vec::new();
         for (a, b) in (0..bodies.len()).flat_map(|a| (0..bodies.len()).map(move |b| (a, b))) {
             let (one, other) = (&trees[a], &trees[b]);
-            if one.normal.is_some() || if a == b { !bodies[a].meets_itself } else { one.is_obstacle == other.is_obstacle } {
+            if one.normal.is_some()
+                || if a == b { !bodies[a].meets_itself } else { one.is_obstacle == other.is_obstacle }
+            {
                 continue;
             }
             let of_points = match (other.normal, other.triangles.leaves()) {
@@ -106,7 +111,8 @@ impl Search {
     pub fn sweep(&mut self, from: &[DVec3], to: &[DVec3]) -> f64 {
         let spans = self.points.iter().zip(from).zip(to);
         self.spans.clear();
-        self.spans.extend(spans.map(|((point, &from), &to)| Span::of_ball(from, to, point.core + point.skin)));
+        self.spans
+            .extend(spans.map(|((point, &from), &to)| Span::of_ball(from, to, point.core + point.skin)));
         for trees in &mut self.trees {
             let step = trees.is_obstacle.then(|| [from, to].map(|state| state[trees.first as usize]));
             if std::mem::replace(&mut trees.fitted, step).is_none_or(|fitted| Some(fitted) != step) {
@@ -123,7 +129,12 @@ impl Search {
     }
 
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, (kind, [a, b], first): (Kind, [usize; 2], usize), step: [&[DVec3]; 2]) -> Vec<Pair> {
+    fn search<S: Simd>(
+        &self,
+        simd: S,
+        (kind, [a, b], first): (Kind, [usize; 2], usize),
+        step: [&[DVec3]; 2],
+    ) -> Vec<Pair> {
         let (one, other) = (&self.trees[a], &self.trees[b]);
         let leaves = if kind == Kind::Cross { one.edges.leaves() } else { one.points.leaves() };
         let (mut proposed, mut stack, mut near) = (Vec::with_capacity(1024), Vec::new(), Vec::new());
@@ -131,10 +142,18 @@ impl Search {
         for leaf in first..last {
             let tools = (simd, &mut stack);
             match kind {
-                Kind::Face => one.points.meetings(tools, leaf, &other.triangles, false, |[p], [a, b, c]| proposed.push([p, a, b, c])),
-                Kind::Line => one.points.meetings(tools, leaf, &other.edges, false, |[p], [a, b]| proposed.push([p, p, a, b])),
-                Kind::Cross => one.edges.meetings(tools, leaf, &other.edges, a == b, |[p, q], [a, b]| proposed.push([p, q, a, b])),
-                Kind::Ground => proposed.extend(one.points.leaf(leaf).iter().map(|&[p]| [p, other.first, other.first, other.first])),
+                Kind::Face => one.points.meetings(tools, leaf, &other.triangles, false, |[p], [a, b, c]| {
+                    proposed.push([p, a, b, c])
+                }),
+                Kind::Line => one
+                    .points
+                    .meetings(tools, leaf, &other.edges, false, |[p], [a, b]| proposed.push([p, p, a, b])),
+                Kind::Cross => one.edges.meetings(tools, leaf, &other.edges, a == b, |[p, q], [a, b]| {
+                    proposed.push([p, q, a, b])
+                }),
+                Kind::Ground => proposed.extend(
+                    one.points.leaf(leaf).iter().map(|&[p]| [p, other.first, other.first, other.first]),
+                ),
             }
             if proposed.len() < 512 && leaf + 1 < last {
                 continue;
@@ -150,11 +169,14 @@ impl Search {
                     _ => sieve::<false>(batch, step),
                 };
                 for (&points, kept) in batch.iter().zip(kept) {
-                    let reach = |i: usize| self.points[points[i] as usize].core + self.points[points[i] as usize].skin;
+                    let reach = |i: usize| {
+                        self.points[points[i] as usize].core + self.points[points[i] as usize].skin
+                    };
                     if kept >= reach(0) + reach(3) {
                         continue;
                     }
-                    let mut pair = Pair::new((kind, points), &self.points, a == b, other.normal.unwrap_or_default());
+                    let mut pair =
+                        Pair::new((kind, points), &self.points, a == b, other.normal.unwrap_or_default());
                     if kept < pair.floor + pair.range || pair.range == 0.0 {
                         if kept < pair.floor + ARRIVAL * pair.range {
                             let [from, to] = step.map(|state| pair.patch(|i| state[i as usize]));
@@ -180,7 +202,8 @@ impl Search {
             }),
             position: one.iter().map(|&point| at(point)).sum::<DVec3>() / one.len() as f64,
         };
-        let mut meetings = Vec::from_iter(self.tasks.iter().filter(|task| task.0 == Kind::Face).map(|task| task.1));
+        let mut meetings =
+            Vec::from_iter(self.tasks.iter().filter(|task| task.0 == Kind::Face).map(|task| task.1));
         meetings.dedup();
         let crossing = meetings.into_iter().find_map(|[a, b]| {
             let (edges, triangles) = (&self.trees[a].edges, &self.trees[b].triangles);
@@ -194,7 +217,11 @@ impl Search {
                 found
             })
         });
-        let is_shut = |pair: &&Pair| touching && pair.clearance(&pair.patch(at)) <= 1e-6 * pair.range.max(self.points[pair.points[0] as usize].skin);
+        let is_shut = |pair: &&Pair| {
+            touching
+                && pair.clearance(&pair.patch(at))
+                    <= 1e-6 * pair.range.max(self.points[pair.points[0] as usize].skin)
+        };
         crossing.or_else(|| {
             let pair = self.near.iter().find(is_shut)?;
             let (one, other) = pair.points.split_at(if pair.kind == Kind::Cross { 2 } else { 1 });
@@ -231,6 +258,8 @@ fn pierces([from, to]: [DVec3; 2], [a, b, c]: [DVec3; 3]) -> bool {
     let slight = 1e-7 * normal.length() * from.distance(to);
     above * below < 0.0 && above.abs().min(below.abs()) > slight && {
         let through = from.lerp(to, above / (above - below));
-        [[a, b], [b, c], [c, a]].iter().all(|[p, q]| (q - p).cross(through - p).dot(normal) >= -1e-12 * normal.length_squared())
+        [[a, b], [b, c], [c, a]]
+            .iter()
+            .all(|[p, q]| (q - p).cross(through - p).dot(normal) >= -1e-12 * normal.length_squared())
     }
 }

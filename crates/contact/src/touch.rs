@@ -42,7 +42,8 @@ impl Touch {
             }
         };
         let scale = (PARALLEL * pair.lengths).recip();
-        let sine = if pair.kind == Kind::Cross { patch.a.cross(patch.b).length_squared() * scale } else { 1.0 };
+        let sine =
+            if pair.kind == Kind::Cross { patch.a.cross(patch.b).length_squared() * scale } else { 1.0 };
         let fade = if sine < 1.0 { (sine * (2.0 - sine), 2.0 * (1.0 - sine) * scale) } else { (1.0, 0.0) };
         let clearance = distance - pair.floor;
         Self { pair: *pair, patch, weights, normal, clearance, fade, aim: clearance / pair.range }
@@ -63,6 +64,11 @@ impl Touch {
         self.aim = (1.0 + 2.0 * force.max(0.0) / self.fade.0.max(1e-2)).sqrt().recip();
     }
 
+    /// That force.
+    pub fn expected(&self) -> f64 {
+        (self.aim.powi(-2) - 1.0) / 2.0 * self.fade.0
+    }
+
     /// Whether it carries about that force.
     pub fn is_settled(&self) -> bool {
         (self.aim - self.depth()).abs() <= 0.2 * self.depth().min(1.0 - self.depth())
@@ -71,7 +77,11 @@ impl Touch {
     /// The unfaded energy, and its first and second derivatives by the distance, for F = 1.
     fn law(&self) -> [f64; 3] {
         let (y, aim, range) = (self.depth().max(0.0), self.aim, self.pair.range);
-        [range * (1.0 - y).powi(2) / (2.0 * y), (1.0 - y.powi(-2)) / 2.0, (y + aim) / (2.0 * range * (y * aim).powi(2))]
+        [
+            range * (1.0 - y).powi(2) / (2.0 * y),
+            (1.0 - y.powi(-2)) / 2.0,
+            (y + aim) / (2.0 * range * (y * aim).powi(2)),
+        ]
     }
 
     /// What pushes the parts apart, and its stiffness, for F = 1.
@@ -91,7 +101,10 @@ impl Touch {
         let ([energy, slope, _], (fade, rate)) = (self.law(), self.fade);
         let mut gradient = self.weights.map(|weight| self.normal * (weight * slope * fade));
         if rate != 0.0 {
-            gradient.iter_mut().zip(self.sine_rates()).for_each(|(own, by_sine)| *own += by_sine * (energy * rate));
+            gradient
+                .iter_mut()
+                .zip(self.sine_rates())
+                .for_each(|(own, by_sine)| *own += by_sine * (energy * rate));
         }
         (energy * fade, gradient)
     }
@@ -107,7 +120,8 @@ impl Touch {
         };
         let unit = |(vector, shares): (DVec3, [f64; 4])| {
             let length = vector.length();
-            (length > 1e-7 * (a.length() + b.length())).then(|| (vector / length, shares.map(|share| share / length)))
+            (length > 1e-7 * (a.length() + b.length()))
+                .then(|| (vector / length, shares.map(|share| share / length)))
         };
         let first = first.and_then(unit);
         let across = |(vector, shares): (DVec3, [f64; 4])| {
@@ -126,25 +140,34 @@ impl Touch {
     /// The Hessian for F = `force`, with a share `softening` of all but its definite part.
     pub fn hessian(&self, force: f64, softening: f64) -> impl Fn(usize, usize) -> DMat3 {
         let Self { weights, normal, patch: Patch { a, b, .. }, fade: (fade, rate), .. } = *self;
-        let ([energy, slope, stiffness], distance) = (self.law().map(|value| value * force), self.clearance + self.pair.floor);
+        let ([energy, slope, stiffness], distance) =
+            (self.law().map(|value| value * force), self.clearance + self.pair.floor);
         let slope = slope.max((1.0 - self.aim.powi(-2)) / 2.0 * force);
         let is_curved = softening > 0.0 && self.pair.kind != Kind::Ground;
         // By the envelope theorem, ∇²d = (wᵢ wⱼ (I − n nᵀ) − Σ mᵢ mⱼᵀ) / d, with an m for each slide.
-        let (along, bending) = (outer(normal, normal), if is_curved { softening * slope * fade / distance } else { 0.0 });
+        let (along, bending) =
+            (outer(normal, normal), if is_curved { softening * slope * fade / distance } else { 0.0 });
         let common = along * (stiffness * fade) + (DMat3::IDENTITY - along) * bending;
         let slides = if is_curved { self.slides() } else { [None; 2] }.map(|slide| {
-            slide.map(|(tangent, shares)| [0, 1, 2, 3].map(|i| tangent * weights[i] + normal * (distance * shares[i])))
+            slide.map(|(tangent, shares)| {
+                [0, 1, 2, 3].map(|i| tangent * weights[i] + normal * (distance * shares[i]))
+            })
         });
-        let fading = (is_curved && rate != 0.0).then(|| (self.sine_rates(), -2.0 * (PARALLEL * self.pair.lengths).powi(-2)));
+        let fading = (is_curved && rate != 0.0)
+            .then(|| (self.sine_rates(), -2.0 * (PARALLEL * self.pair.lengths).powi(-2)));
         move |i, j| {
             let mut entry = common * (weights[i] * weights[j]);
             slides.iter().flatten().for_each(|m| entry -= outer(m[i] * bending, m[j]));
             if let Some((rates, second)) = fading {
                 let own = |v: DVec3| 2.0 * (DMat3::IDENTITY * v.length_squared() - outer(v, v));
                 let mixed = 4.0 * outer(a, b) - 2.0 * outer(b, a) - DMat3::IDENTITY * (2.0 * a.dot(b));
-                let of_sine = [[own(b), mixed], [mixed.transpose(), own(a)]][i / 2][j / 2] * (SIDES[i / 2][i] * SIDES[j / 2][j]);
+                let of_sine = [[own(b), mixed], [mixed.transpose(), own(a)]][i / 2][j / 2]
+                    * (SIDES[i / 2][i] * SIDES[j / 2][j]);
                 let across = outer(rates[i], normal * weights[j]) + outer(normal * weights[i], rates[j]);
-                entry += (of_sine * (energy * rate) + outer(rates[i], rates[j]) * (energy * second) + across * (slope * rate)) * softening;
+                entry += (of_sine * (energy * rate)
+                    + outer(rates[i], rates[j]) * (energy * second)
+                    + across * (slope * rate))
+                    * softening;
             }
             entry
         }

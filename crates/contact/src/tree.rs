@@ -86,7 +86,11 @@ fn order<T: Send>(items: &mut [(DVec3, T)]) {
         let half = items.len().next_power_of_two() / 2;
         items.select_nth_unstable_by(half, |a, b| a.0[axis].total_cmp(&b.0[axis]));
         let (low, high) = items.split_at_mut(half);
-        if half > 1000 { _ = rayon::join(|| order(low), || order(high)) } else { _ = (order(low), order(high)) }
+        if half > 1000 {
+            _ = rayon::join(|| order(low), || order(high))
+        } else {
+            _ = (order(low), order(high))
+        }
     }
 }
 
@@ -97,7 +101,9 @@ impl<const N: usize> Tree<N> {
         order(&mut placed);
         let items = Vec::from_iter(placed.into_iter().map(|(_, item)| item));
         let kin = items.chunks(WIDTH).map(|leaf| {
-            std::array::from_fn(|i| std::array::from_fn(|lane| leaf.get(lane).map_or(0, |item| point(item[i]).1)))
+            std::array::from_fn(|i| {
+                std::array::from_fn(|lane| leaf.get(lane).map_or(0, |item| point(item[i]).1))
+            })
         });
         let (mut levels, mut count) = (Vec::new(), items.len());
         while count > 1 || levels.len() < 2 {
@@ -121,7 +127,9 @@ impl<const N: usize> Tree<N> {
             flexure_solver::vectorised(
                 #[inline(always)]
                 || {
-                    let around = |item: &[u32; N]| item.iter().fold(Span::EMPTY, |all, &i| all.union(points[i as usize]));
+                    let around = |item: &[u32; N]| {
+                        item.iter().fold(Span::EMPTY, |all, &i| all.union(points[i as usize]))
+                    };
                     for ((node, span), items) in nodes.iter_mut().zip(spans).zip(items.chunks(WIDTH)) {
                         *span = node.fill(items.iter().map(around));
                     }
@@ -130,7 +138,11 @@ impl<const N: usize> Tree<N> {
         };
         const RUN: usize = 8 * LEAVES_A_TASK;
         let (nodes, spans) = &mut self.levels[0];
-        nodes.par_chunks_mut(RUN).zip(spans.par_chunks_mut(RUN)).zip(self.items.par_chunks(RUN * WIDTH)).for_each(fit);
+        nodes
+            .par_chunks_mut(RUN)
+            .zip(spans.par_chunks_mut(RUN))
+            .zip(self.items.par_chunks(RUN * WIDTH))
+            .for_each(fit);
         for level in 1..self.levels.len() {
             let ([.., (_, below)], [(nodes, spans), ..]) = self.levels.split_at_mut(level) else { return };
             for ((node, span), below) in nodes.iter_mut().zip(spans).zip(below.chunks(WIDTH)) {

@@ -115,28 +115,52 @@ impl Actions {
             let of_frame = among(*shared).means_frame(load.selector());
             for (name, timeline, turning) in [("force", &load.force, false), ("couple", &load.couple, true)] {
                 let Some(timeline) = timeline else { continue };
-                let shares = among(*shared).places(of_frame).shares(load.selector()).map_err(|fault| fault.under(key))?;
-                let block = |&(place, share): &(u32, f64)| Some((now.places(of_frame).block(place, turning)?, DVec3::splat(share)));
+                let shares = among(*shared)
+                    .places(of_frame)
+                    .shares(load.selector())
+                    .map_err(|fault| fault.under(key))?;
+                let block = |&(place, share): &(u32, f64)| {
+                    Some((now.places(of_frame).block(place, turning)?, DVec3::splat(share)))
+                };
                 let key = format!("{key}.{name}");
-                let blocks = shares.iter().map(block).collect::<Option<_>>().ok_or_else(|| only_nodes_turn(&key))?;
-                actions.forces.push(Action { key, blocks, keyframes: actions.applied(timeline, *shared && plan.carried) });
+                let blocks =
+                    shares.iter().map(block).collect::<Option<_>>().ok_or_else(|| only_nodes_turn(&key))?;
+                actions.forces.push(Action {
+                    key,
+                    blocks,
+                    keyframes: actions.applied(timeline, *shared && plan.carried),
+                });
             }
         }
-        for (block, (number, Keyed { key, table, shared })) in (now.model.blocks() as u32..).zip(&plan.obstacles) {
-            let prop = Prop::new(table, (*number, block), among(*shared), scene).map_err(|fault| fault.under(key))?;
+        for (block, (number, Keyed { key, table, shared })) in
+            (now.model.blocks() as u32..).zip(&plan.obstacles)
+        {
+            let prop = Prop::new(table, (*number, block), among(*shared), scene)
+                .map_err(|fault| fault.under(key))?;
             actions.obstacles.push(Prop { key: key.clone(), ..prop });
             let keyframes = table.r#move.as_ref().map_or(Vec::new(), |line| actions.ramped(line));
-            actions.moves.push(Action { key: format!("{key}.move"), blocks: vec![(block, DVec3::ONE)], keyframes });
+            actions.moves.push(Action {
+                key: format!("{key}.move"),
+                blocks: vec![(block, DVec3::ONE)],
+                keyframes,
+            });
         }
         for (number, Keyed { key, table, shared }) in &plan.cords {
             let keyframes = table.pull.as_ref().map_or(Vec::new(), |line| actions.ramped(line));
             let pull = Action { key: format!("{key}.pull"), blocks: Vec::new(), keyframes };
-            actions.cords.push(Line::new(table, (*number, pull), among(*shared), now).map_err(|fault| fault.under(key))?);
+            actions.cords.push(
+                Line::new(table, (*number, pull), among(*shared), now).map_err(|fault| fault.under(key))?,
+            );
         }
         Ok(actions)
     }
 
-    fn hold<'a>(&mut self, plan: &Plan, among: impl Fn(bool) -> &'a Sites<'a>, now: &Sites) -> Result<(), Fault> {
+    fn hold<'a>(
+        &mut self,
+        plan: &Plan,
+        among: impl Fn(bool) -> &'a Sites<'a>,
+        now: &Sites,
+    ) -> Result<(), Fault> {
         // The move that holds each axis of each block. Where two agree, the first one does the moving.
         let mut holders = vec![[None::<u32>; 3]; now.model.blocks()];
         for Keyed { key, table: support, shared } in &plan.supports {
@@ -156,10 +180,14 @@ impl Actions {
                 ("move", support.hold.moving, &support.r#move, 1.0),
                 ("turn", support.hold.turning, &support.turn, 1.0_f64.to_radians()),
             ];
-            for (kind, (name, held, timeline, unit)) in kinds.into_iter().enumerate().take(1 + usize::from(of_frame)) {
+            for (kind, (name, held, timeline, unit)) in
+                kinds.into_iter().enumerate().take(1 + usize::from(of_frame))
+            {
                 let keyframes = timeline.as_ref().map_or(Vec::new(), |line| self.ramped(line));
                 let mut action = Action { key: format!("{key}.{name}"), blocks: Vec::new(), keyframes };
-                for (place, block) in selected.iter().filter_map(|&place| Some((place, places.block(place, kind == 1)?))) {
+                for (place, block) in
+                    selected.iter().filter_map(|&place| Some((place, places.block(place, kind == 1)?)))
+                {
                     let mut axes = DVec3::ZERO;
                     for axis in (0..3).filter(|&axis| held.test(axis)) {
                         let holder = *holders[block as usize][axis].get_or_insert(self.moves.len() as u32);
@@ -167,8 +195,10 @@ impl Actions {
                             None => axes[axis] = unit,
                             Some(other) if agree(&action, other, axis) => {}
                             Some(other) => {
-                                let other = other.key.rsplit_once('.').unwrap_or_default().0.replace('.', " ");
-                                let (noun, axis) = (places.noun, ["x", "y", "z", "rx", "ry", "rz"][3 * kind + axis]);
+                                let other =
+                                    other.key.rsplit_once('.').unwrap_or_default().0.replace('.', " ");
+                                let (noun, axis) =
+                                    (places.noun, ["x", "y", "z", "rx", "ry", "rz"][3 * kind + axis]);
                                 let problem = format!(
                                     "{other} also holds {axis} of {noun} {place}, and moves it differently; select it in only one"
                                 );

@@ -31,7 +31,13 @@ pub struct Snapshot {
 impl Snapshot {
     pub(crate) fn at_rest(model: &Model, sheet: Vec<DVec3>, state: Option<State>) -> Self {
         let zeros = vec![DVec3::ZERO; model.obstacles];
-        Self { sheet, state, obstacle_moves: zeros.clone(), obstacle_forces: zeros, cord_tensions: vec![0.0; model.cords] }
+        Self {
+            sheet,
+            state,
+            obstacle_moves: zeros.clone(),
+            obstacle_forces: zeros,
+            cord_tensions: vec![0.0; model.cords],
+        }
     }
 
     pub(crate) fn pack(&self) -> impl Iterator<Item = DVec3> {

@@ -75,6 +75,6 @@ pub use scene::Scene;
 pub use scenery::{Piece, PieceKind, Scenery};
 pub use simulation::{Simulation, Step};
 pub use summary::{
-    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, Touching, RunSummary, Seconds, SheetSummary, SkinSummary,
-    StableState, Summary,
+    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, RunSummary, Seconds, SheetSummary,
+    SkinSummary, StableState, Summary, Touching,
 };

@@ -46,18 +46,29 @@ impl Model {
                 (springs, sheet.springs) = (network.0, Some(network.1));
             }
             let has_slopes = table.springs.is_none() && table.panels == Panels::Plates;
-            first_node = sheet.surface.positions.len() + usize::from(has_slopes) * sheet.surface.triangles.len();
+            first_node =
+                sheet.surface.positions.len() + usize::from(has_slopes) * sheet.surface.triangles.len();
         }
         let has_frame = scene.frame.is_some() || scene.skin.is_some();
         if !has_frame && sheet.is_none() {
-            return Err(Fault::new("", "there is nothing to simulate; add a [sheet], [frame] or [skin] table"));
+            return Err(Fault::new(
+                "",
+                "there is nothing to simulate; add a [sheet], [frame] or [skin] table",
+            ));
         }
-        let structure = has_frame.then(|| Structure::new(scene, sheet.as_ref(), moves, seconds)).transpose()?;
-        let model = timed(&mut seconds.setup, || Self::of(scene, sheet, structure.map(Arc::new), first_node as u32))?;
+        let structure =
+            has_frame.then(|| Structure::new(scene, sheet.as_ref(), moves, seconds)).transpose()?;
+        let model =
+            timed(&mut seconds.setup, || Self::of(scene, sheet, structure.map(Arc::new), first_node as u32))?;
         Ok((model, springs))
     }
 
-    pub fn of(scene: &Scene, sheet: Option<Sheet>, structure: Option<Arc<Structure>>, first_node: u32) -> Result<Self, Fault> {
+    pub fn of(
+        scene: &Scene,
+        sheet: Option<Sheet>,
+        structure: Option<Arc<Structure>>,
+        first_node: u32,
+    ) -> Result<Self, Fault> {
         let stepped = structure.as_ref().filter(|_| scene.is_stepped());
         let mut model = Self {
             rig: stepped.map(|structure| Rig::new(&structure.frame, sheet.as_ref())),
@@ -91,10 +102,15 @@ impl Model {
 
     /// Where a block is, in the user's terms.
     pub fn describe(&self, block: u32) -> String {
-        match (block.checked_sub(self.first_node).zip(self.rig.as_ref()), self.sheet().map(|sheet| &sheet.surface)) {
+        match (
+            block.checked_sub(self.first_node).zip(self.rig.as_ref()),
+            self.sheet().map(|sheet| &sheet.surface),
+        ) {
             (Some((block, rig)), _) => rig.elements.describe(block),
             (None, surface) => {
-                let corner = |surface: &Surface| Some(surface.triangles.get((block as usize).checked_sub(surface.positions.len())?)?[0]);
+                let corner = |surface: &Surface| {
+                    Some(surface.triangles.get((block as usize).checked_sub(surface.positions.len())?)?[0])
+                };
                 format!("at vertex {}", surface.and_then(corner).unwrap_or(block))
             }
         }
@@ -102,7 +118,8 @@ impl Model {
 
     /// How many blocks come before any obstacle's.
     pub fn blocks(&self) -> usize {
-        let frame = self.rig.as_ref().map(|rig| &rig.elements.fine).or(self.structure().map(|own| &own.frame));
+        let frame =
+            self.rig.as_ref().map(|rig| &rig.elements.fine).or(self.structure().map(|own| &own.frame));
         self.first_node as usize + frame.map_or(0, |frame| 2 * frame.skeleton.nodes.len())
     }
 
@@ -126,7 +143,10 @@ impl Model {
         let mut notes = self.sheet().map_or(Vec::new(), |sheet| sheet.notes.clone());
         notes.extend(self.structure().iter().flat_map(|structure| structure.notes.clone()));
         if let (Some(rig), Some(_)) = (&self.rig, &self.sheet) {
-            notes.push(format!("vertices at which the frame is joined to the sheet: {}", rig.vertices.iter().flatten().count()));
+            notes.push(format!(
+                "vertices at which the frame is joined to the sheet: {}",
+                rig.vertices.iter().flatten().count()
+            ));
         }
         Summary {
             sheet: self.sheet().map(Sheet::summary),

@@ -39,16 +39,29 @@ fn rectangle(centre: DVec3, normal: DVec3, [width, height]: [f64; 2]) -> (Vec<DV
 }
 
 impl Prop {
-    pub fn new(table: &scene::Obstacle, (number, block): (usize, u32), sites: &Sites, scene: &Scene) -> Result<Self, Fault> {
+    pub fn new(
+        table: &scene::Obstacle,
+        (number, block): (usize, u32),
+        sites: &Sites,
+        scene: &Scene,
+    ) -> Result<Self, Fault> {
         let balls = sites.balls(sites.model.sheet().map_or(0.0, |sheet| sheet.thickness));
         let bounds = Bounds::around(balls.clone().map(|(centre, _)| centre));
         let flat = |point: Option<DVec3>, normal: Option<DVec3>| {
             let normal = normal.unwrap_or(-scene.gravity).normalize_or(DVec3::Z);
-            let lowest = |share: f64| balls.clone().map(|(centre, radius)| centre.dot(normal) - share * radius).fold(f64::MAX, f64::min);
+            let lowest = |share: f64| {
+                balls
+                    .clone()
+                    .map(|(centre, radius)| centre.dot(normal) - share * radius)
+                    .fold(f64::MAX, f64::min)
+            };
             // A hair into the surface, so that it counts as touching from the start.
             let (touching, own) = (lowest(1.0 - 1e-7), point.unwrap_or(bounds.centre()));
             let is_sunk = (touching..=lowest(0.0) + SUNK * bounds.diagonal()).contains(&own.dot(normal));
-            (if is_sunk || point.is_none() { own + normal * (touching - own.dot(normal)) } else { own }, normal)
+            (
+                if is_sunk || point.is_none() { own + normal * (touching - own.dot(normal)) } else { own },
+                normal,
+            )
         };
         let shape = match table {
             scene::Obstacle { ground: Some(ground), .. } => {
@@ -57,12 +70,16 @@ impl Prop {
             }
             scene::Obstacle { plate: Some(plate), .. } => {
                 let (centre, normal) = flat(plate.centre, plate.normal);
-                let reach = balls.clone().map(|(point, radius)| (point - centre).cross(normal).length() + radius);
-                let (vertices, triangles) = rectangle(centre, normal, plate.size.unwrap_or([2.8 * reach.fold(0.0, f64::max); 2]));
+                let reach =
+                    balls.clone().map(|(point, radius)| (point - centre).cross(normal).length() + radius);
+                let (vertices, triangles) =
+                    rectangle(centre, normal, plate.size.unwrap_or([2.8 * reach.fold(0.0, f64::max); 2]));
                 Shape::Mesh(vertices, triangles)
             }
             scene::Obstacle { sphere: Some(sphere), .. } => Shape::Capsule([sphere.centre; 2], sphere.radius),
-            scene::Obstacle { cylinder: Some(cylinder), .. } => Shape::Capsule(cylinder.ends, cylinder.radius),
+            scene::Obstacle { cylinder: Some(cylinder), .. } => {
+                Shape::Capsule(cylinder.ends, cylinder.radius)
+            }
             scene::Obstacle { mesh, .. } => {
                 let file = mesh.as_ref().map(|mesh| (mesh.file.clone(), mesh.size, mesh.centre));
                 let (file, size, centre) = file.unwrap_or_default();
@@ -81,7 +98,8 @@ impl Prop {
         match self.shape {
             Shape::Mesh(ref vertices, ref triangles) => (vertices.clone(), triangles.clone()),
             Shape::Ground(point, normal) => {
-                let sides = plane_axes(normal).map(|axis| around.sides().dot(axis.abs()) + 0.3 * around.diagonal());
+                let sides =
+                    plane_axes(normal).map(|axis| around.sides().dot(axis.abs()) + 0.3 * around.diagonal());
                 rectangle(around.centre() - (around.centre() - point).project_onto(normal), normal, sides)
             }
             Shape::Capsule(ends, radius) => {
@@ -89,7 +107,9 @@ impl Prop {
                 let [x, y] = plane_axes(axis);
                 let vertex = |i: u32| {
                     let (ring, is_upper) = (i / FACETS, i / FACETS > quarter);
-                    let (rise, width) = (FRAC_PI_2 * (f64::from(ring - u32::from(is_upper)) / f64::from(quarter) - 1.0)).sin_cos();
+                    let (rise, width) = (FRAC_PI_2
+                        * (f64::from(ring - u32::from(is_upper)) / f64::from(quarter) - 1.0))
+                        .sin_cos();
                     let (sin, cos) = (TAU * f64::from(i % FACETS) / f64::from(FACETS)).sin_cos();
                     ends[usize::from(is_upper)] + (axis * rise + (x * cos + y * sin) * width) * radius
                 };
@@ -97,7 +117,10 @@ impl Prop {
                     let next = i - i % FACETS + (i + 1) % FACETS;
                     [[i, next, next + FACETS], [i, next + FACETS, i + FACETS]]
                 };
-                ((0..(2 * quarter + 2) * FACETS).map(vertex).collect(), (0..(2 * quarter + 1) * FACETS).flat_map(quad).collect())
+                (
+                    (0..(2 * quarter + 2) * FACETS).map(vertex).collect(),
+                    (0..(2 * quarter + 1) * FACETS).flat_map(quad).collect(),
+                )
             }
         }
     }
@@ -116,12 +139,21 @@ pub(crate) struct Line {
 
 impl Line {
     /// It selects `among` some sites, and takes its length there.
-    pub fn new(table: &scene::Cord, (number, pull): (usize, Action), among: &Sites, now: &Sites) -> Result<Self, Fault> {
+    pub fn new(
+        table: &scene::Cord,
+        (number, pull): (usize, Action),
+        among: &Sites,
+        now: &Sites,
+    ) -> Result<Self, Fault> {
         let (mut eyelets, mut path) = (Vec::new(), Vec::new());
         for (i, eyelet) in table.through.iter().enumerate() {
             let selector = match eyelet {
-                scene::Eyelet::Vertex(vertex) => Selector { vertices: Some(std::slice::from_ref(vertex)), ..Selector::default() },
-                scene::Eyelet::Node(node) => Selector { nodes: Some(std::slice::from_ref(node)), ..Selector::default() },
+                scene::Eyelet::Vertex(vertex) => {
+                    Selector { vertices: Some(std::slice::from_ref(vertex)), ..Selector::default() }
+                }
+                scene::Eyelet::Node(node) => {
+                    Selector { nodes: Some(std::slice::from_ref(node)), ..Selector::default() }
+                }
                 &scene::Eyelet::Near(point) => Selector { near: Some(point), ..Selector::default() },
                 &scene::Eyelet::Anchor(point) => {
                     eyelets.push(Eyelet::Anchor(point));
@@ -130,18 +162,28 @@ impl Line {
                 }
             };
             let of_frame = among.means_frame(selector);
-            let place = among.places(of_frame).select(selector).map_err(|fault| Fault::new(format!("through.{i}"), fault.problem))?[0];
+            let place = among
+                .places(of_frame)
+                .select(selector)
+                .map_err(|fault| Fault::new(format!("through.{i}"), fault.problem))?[0];
             eyelets.extend(now.places(of_frame).block(place, false).map(Eyelet::Block));
             path.push(among.places(of_frame).positions[place as usize]);
         }
         if let Some(i) = path.windows(2).position(|ends| ends[0] == ends[1]) {
-            return Err(Fault::new(format!("through.{}", i + 1), "this point is where the one before it is; remove one"));
+            return Err(Fault::new(
+                format!("through.{}", i + 1),
+                "this point is where the one before it is; remove one",
+            ));
         }
         let length = table.length.unwrap_or(Cord::length(&path));
         if table.pull.iter().flat_map(|pull| pull.keyframes(1.0)).any(|key| key.value.x >= length) {
-            return Err(Fault::new("pull", format!("the cord is only {} m long; pull less", crate::summary::rounded(length))));
+            return Err(Fault::new(
+                "pull",
+                format!("the cord is only {} m long; pull less", crate::summary::rounded(length)),
+            ));
         }
-        let cord = Cord { eyelets, stiffness: table.stiffness.unwrap_or(THREAD) / length, lengths: [length; 2] };
+        let cord =
+            Cord { eyelets, stiffness: table.stiffness.unwrap_or(THREAD) / length, lengths: [length; 2] };
         Ok(Self { number, cord, pull })
     }
 
@@ -152,6 +194,7 @@ impl Line {
 
     /// In newtons.
     pub fn tension(&self, view: flexure_solver::View) -> f64 {
-        self.cord.stiffness * (Cord::length(&self.cord.path(|block| view.position(block))) - self.length(view.time)).max(0.0)
+        self.cord.stiffness
+            * (Cord::length(&self.cord.path(|block| view.position(block))) - self.length(view.time)).max(0.0)
     }
 }

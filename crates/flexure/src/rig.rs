@@ -21,7 +21,10 @@ impl Rig {
         let points = || sheet.into_iter().flat_map(Sheet::vertices);
         let stops = |beam: usize| {
             let ends = frame.skeleton.ends(beam);
-            let is_inner = |point: &DVec3| distance_to_line(ends, *point) <= margin && ends.iter().all(|end| end.distance(*point) > margin);
+            let is_inner = |point: &DVec3| {
+                distance_to_line(ends, *point) <= margin
+                    && ends.iter().all(|end| end.distance(*point) > margin)
+            };
             let mut stops = Vec::from_iter(points().map(|(_, point)| point).filter(is_inner));
             stops.sort_by(|a, b| a.distance(ends[0]).total_cmp(&b.distance(ends[0])));
             stops.dedup();

@@ -80,9 +80,7 @@ fn stepped(
             }
             for (frequency, shape) in modes {
                 record.values.push(frequency);
-                record
-                    .frames
-                    .push(record.frames.times[record.frames.times.len() - 1] + 1.0, shape.pack())?;
+                record.frames.push(record.frames.times[record.frames.times.len() - 1] + 1.0, shape.pack())?;
             }
         }
         Err(Error::Analysis { message, .. }) => record.failure = Some(message),

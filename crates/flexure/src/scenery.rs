@@ -66,14 +66,27 @@ impl Results {
         scenery
     }
 
-    pub(crate) fn scenery_under(&self, actions: &Actions, time: f64, snapshot: &Snapshot, [min, max]: [DVec3; 2]) -> Scenery {
+    pub(crate) fn scenery_under(
+        &self,
+        actions: &Actions,
+        time: f64,
+        snapshot: &Snapshot,
+        [min, max]: [DVec3; 2],
+    ) -> Scenery {
         let (mut scenery, first_node) = (Scenery::default(), self.model.first_node);
         let point = |block: u32| match block.checked_sub(first_node).zip(snapshot.state.as_ref()) {
             Some((block, state)) => state.positions[block as usize / 2],
             None => snapshot.sheet[block as usize],
         };
         if let Some(state) = &snapshot.state {
-            scenery.bones = self.elements.fine.skeleton.beams.iter().map(|ends| ends.map(|end| state.positions[end as usize])).collect();
+            scenery.bones = self
+                .elements
+                .fine
+                .skeleton
+                .beams
+                .iter()
+                .map(|ends| ends.map(|end| state.positions[end as usize]))
+                .collect();
             scenery.nodes = state.positions[..self.elements.joints].into();
             scenery.pieces.extend(self.sheet().map(|_| Piece {
                 kind: PieceKind::Beams,
@@ -85,13 +98,19 @@ impl Results {
             let (mut positions, triangles) = prop.shown(Bounds { min, max });
             positions.iter_mut().for_each(|position| *position += snapshot.obstacle_moves[prop.number]);
             let is_flat = !matches!(prop.shape, Shape::Capsule(..)) && triangles.len() <= 2;
-            scenery.pieces.push(Piece { kind: if is_flat { PieceKind::Flat } else { PieceKind::Solid }, positions, triangles });
+            scenery.pieces.push(Piece {
+                kind: if is_flat { PieceKind::Flat } else { PieceKind::Solid },
+                positions,
+                triangles,
+            });
         }
         scenery.cords = actions.cords.iter().map(|line| line.cord.path(point)).collect();
-        scenery.supports = (0..).zip(&actions.held).filter(|(_, axes)| axes.any()).map(|(block, _)| point(block)).collect();
+        scenery.supports =
+            (0..).zip(&actions.held).filter(|(_, axes)| axes.any()).map(|(block, _)| point(block)).collect();
         scenery.supports.dedup();
         for load in actions.forces.iter().filter(|load| load.at(time) != DVec3::ZERO) {
-            let arrows = if load.key.ends_with("couple") { &mut scenery.couples } else { &mut scenery.forces };
+            let arrows =
+                if load.key.ends_with("couple") { &mut scenery.couples } else { &mut scenery.forces };
             let blocks = load.blocks.iter().step_by(load.blocks.len().div_ceil(MOST_ARROWS));
             arrows.extend(blocks.map(|&(block, _)| [point(block), load.at(time)]));
         }

@@ -47,7 +47,8 @@ pub(crate) struct Sites<'a> {
 
 impl<'a> Sites<'a> {
     pub fn at_start(model: &'a Model) -> Self {
-        let frame = model.rig.as_ref().map(|rig| &rig.elements.fine).or(model.structure().map(|own| &own.frame));
+        let frame =
+            model.rig.as_ref().map(|rig| &rig.elements.fine).or(model.structure().map(|own| &own.frame));
         Self::new(model, model.sheet(), frame.map_or(&[], |frame| &frame.skeleton.nodes))
     }
 
@@ -88,9 +89,16 @@ impl<'a> Sites<'a> {
 
     /// Balls that the model is the hull of, for a sheet of this thickness.
     pub fn balls(&self, thickness: f64) -> impl Iterator<Item = (DVec3, f64)> + Clone {
-        let vertices = self.sheet.iter().flat_map(Places::points).map(move |(_, point)| (point, thickness / 2.0));
-        let beams = self.model.rig.iter().flat_map(|rig| rig.elements.fine.skeleton.beams.iter().zip(&rig.elements.fine.beams));
-        vertices.chain(beams.flat_map(|(ends, beam)| ends.map(|end| (self.nodes[end as usize], beam.section.radius()))))
+        let vertices =
+            self.sheet.iter().flat_map(Places::points).map(move |(_, point)| (point, thickness / 2.0));
+        let beams = self
+            .model
+            .rig
+            .iter()
+            .flat_map(|rig| rig.elements.fine.skeleton.beams.iter().zip(&rig.elements.fine.beams));
+        vertices.chain(
+            beams.flat_map(|(ends, beam)| ends.map(|end| (self.nodes[end as usize], beam.section.radius()))),
+        )
     }
 }
 
@@ -166,7 +174,9 @@ impl<'a> Places<'a> {
                 ));
             }
             (Some(list), None, None, None, None) => self.listed(list).map_err(|fault| fault.under(key))?,
-            (None, Some(point), None, None, None) => self.nearest(point).map(|(_, i)| i).into_iter().collect(),
+            (None, Some(point), None, None, None) => {
+                self.nearest(point).map(|(_, i)| i).into_iter().collect()
+            }
             (None, None, Some(corners), None, None) => self.boxed(Bounds::around(corners))?,
             (None, None, None, Some(line), None) => self.on_line(line)?,
             (None, None, None, None, Some(side)) => self.along_side(side.outward()),

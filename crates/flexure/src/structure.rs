@@ -28,12 +28,20 @@ pub(crate) struct Structure {
 
 impl Structure {
     /// The skin is bound only if it is going to `move`.
-    pub fn new(scene: &Scene, sheet: Option<&Sheet>, moves: bool, seconds: &mut Seconds) -> Result<Self, Fault> {
+    pub fn new(
+        scene: &Scene,
+        sheet: Option<&Sheet>,
+        moves: bool,
+        seconds: &mut Seconds,
+    ) -> Result<Self, Fault> {
         let (mut table, mut notes) = (scene.frame.clone().unwrap_or_default(), Vec::new());
         let places = sheet.map(Places::of_sheet);
         if let Some((places, list)) = places.as_ref().zip(table.vertices.as_ref()) {
             let vertices = places.listed(list).map_err(|fault| fault.under("frame.vertices"))?;
-            table.nodes.get_or_insert_default().extend(vertices.iter().map(|&vertex| places.positions[vertex as usize]));
+            table
+                .nodes
+                .get_or_insert_default()
+                .extend(vertices.iter().map(|&vertex| places.positions[vertex as usize]));
         }
         let read_skin = || scene.skin.as_ref().map(|skin| Skin::of_scene(skin, &scene.source)).transpose();
         let mut skin = timed(&mut seconds.read, read_skin).map_err(|fault| fault.under("skin"))?;
@@ -44,7 +52,10 @@ impl Structure {
             // Coordinates typed to a few digits mean the vertex there.
             let margin = places.line_margin();
             for node in &mut skeleton.nodes {
-                *node = places.nearest(*node).filter(|&(distance, _)| distance <= margin).map_or(*node, |(_, i)| places.positions[i as usize]);
+                *node = places
+                    .nearest(*node)
+                    .filter(|&(distance, _)| distance <= margin)
+                    .map_or(*node, |(_, i)| places.positions[i as usize]);
             }
             check(skeleton).map_err(|fault| fault.under("frame"))?;
         }

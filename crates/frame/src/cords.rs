@@ -43,7 +43,9 @@ impl Cord {
 
     /// Its blocks, each with its place on the path.
     fn blocks(&self) -> impl Iterator<Item = (usize, u32)> + Clone {
-        let block = |(i, eyelet): (usize, &Eyelet)| if let Eyelet::Block(block) = *eyelet { Some((i, block)) } else { None };
+        let block = |(i, eyelet): (usize, &Eyelet)| {
+            if let Eyelet::Block(block) = *eyelet { Some((i, block)) } else { None }
+        };
         self.eyelets.iter().enumerate().filter_map(block)
     }
 
@@ -54,13 +56,19 @@ impl Cord {
 
 /// The gradient of L at an eyelet.
 fn rate(path: &[DVec3], i: usize) -> DVec3 {
-    [i.wrapping_sub(1), i + 1].iter().filter_map(|&j| path.get(j)).map(|&next| (path[i] - next).normalize_or_zero()).sum()
+    [i.wrapping_sub(1), i + 1]
+        .iter()
+        .filter_map(|&j| path.get(j))
+        .map(|&next| (path[i] - next).normalize_or_zero())
+        .sum()
 }
 
 /// How far L exceeds its linear prediction over a step.
 fn excess(cord: &Cord, step: Stress) -> f64 {
     let (from, to) = (cord.path_at(step.from), cord.path_at(step.to));
-    Cord::length(&to) - Cord::length(&from) - (0..to.len()).map(|i| rate(&from, i).dot(to[i] - from[i])).sum::<f64>()
+    Cord::length(&to)
+        - Cord::length(&from)
+        - (0..to.len()).map(|i| rate(&from, i).dot(to[i] - from[i])).sum::<f64>()
 }
 
 /// Some cords, as an energy.
@@ -91,7 +99,8 @@ impl Cords {
 impl Energy for Cords {
     fn couplings(&self, visit: &mut dyn FnMut(u32, u32)) {
         for cord in &self.cords {
-            cord.blocks().for_each(|(_, a)| cord.blocks().filter(|&(_, b)| b < a).for_each(|(_, b)| visit(a, b)));
+            cord.blocks()
+                .for_each(|(_, a)| cord.blocks().filter(|&(_, b)| b < a).for_each(|(_, b)| visit(a, b)));
         }
     }
 
@@ -102,7 +111,8 @@ impl Energy for Cords {
                     *block = layout.places[*block as usize];
                 }
             }
-            let pairs = cord.blocks().flat_map(|(_, a)| cord.blocks().map(move |(_, b)| layout.pattern.slot(a, b)));
+            let pairs =
+                cord.blocks().flat_map(|(_, a)| cord.blocks().map(move |(_, b)| layout.pattern.slot(a, b)));
             self.slots.push(pairs.collect());
         }
     }
@@ -112,7 +122,9 @@ impl Energy for Cords {
         for cord in &self.cords {
             let path = cord.path_at(x);
             let stretch = self.stretch(cord, &path, time).max(0.0);
-            cord.blocks().for_each(|(i, block)| part.add(gradient, block, rate(&path, i) * (cord.stiffness * stretch)));
+            cord.blocks().for_each(|(i, block)| {
+                part.add(gradient, block, rate(&path, i) * (cord.stiffness * stretch))
+            });
             total += cord.stiffness * stretch * stretch / 2.0;
         }
         if part.index == 0 { total } else { 0.0 }
@@ -125,10 +137,17 @@ impl Energy for Cords {
             if stretch < -TAUT * Cord::length(&path) {
                 continue;
             }
-            let tension = cord.stiffness * (stretch - tangent.stress.map_or(0.0, |step| excess(cord, step))).max(0.0);
+            let tension =
+                cord.stiffness * (stretch - tangent.stress.map_or(0.0, |step| excess(cord, step))).max(0.0);
             let sideways = |i: usize, j: usize| {
-                let (along, length) = path.get(j).map_or_else(Default::default, |&other| (other - path[i]).normalize_and_length());
-                if length > 0.0 { (DMat3::IDENTITY - outer(along, along)) * (tension / length) } else { DMat3::ZERO }
+                let (along, length) = path
+                    .get(j)
+                    .map_or_else(Default::default, |&other| (other - path[i]).normalize_and_length());
+                if length > 0.0 {
+                    (DMat3::IDENTITY - outer(along, along)) * (tension / length)
+                } else {
+                    DMat3::ZERO
+                }
             };
             let pairs = cord.blocks().flat_map(|row| cord.blocks().map(move |column| (row, column)));
             for (((i, _), (j, _)), &slot) in pairs.zip(slots).filter(|((row, column), _)| row.1 >= column.1) {

@@ -35,14 +35,19 @@ impl Elements {
     }
 
     /// Cuts each beam at its stops, and each piece into the `divisions` for its beam and length.
-    pub(crate) fn cut(frame: &Frame, stops: impl Fn(usize) -> Vec<DVec3>, divisions: impl Fn(usize, f64) -> f64) -> Self {
+    pub(crate) fn cut(
+        frame: &Frame,
+        stops: impl Fn(usize) -> Vec<DVec3>,
+        divisions: impl Fn(usize, f64) -> f64,
+    ) -> Self {
         let (mut fine, mut starts) = (Frame::default(), vec![0]);
         fine.skeleton.nodes.clone_from(&frame.skeleton.nodes);
         for (beam, &[mut from, last]) in frame.skeleton.beams.iter().enumerate() {
             let ([mut start, end], mut places) = (frame.skeleton.ends(beam), Vec::new());
             for stop in stops(beam).into_iter().chain([end]) {
                 // The allowance keeps rounding from adding an element.
-                let count = ((divisions(beam, start.distance(stop)) - 1e-6).ceil() as usize).clamp(1, MOST_DIVISIONS);
+                let count =
+                    ((divisions(beam, start.distance(stop)) - 1e-6).ceil() as usize).clamp(1, MOST_DIVISIONS);
                 places.extend((1..count).map(|i| start.lerp(stop, i as f64 / count as f64)).chain([stop]));
                 start = stop;
             }

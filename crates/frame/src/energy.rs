@@ -62,7 +62,11 @@ impl Beams {
                 Member { element, line_density, line_inertia: beam.line_inertia(), orientations: [0; 2] };
             ([blocks(a)[0], blocks(a)[1], blocks(b)[0], blocks(b)[1]], member)
         };
-        Self { terms: frame.members().zip(&frame.skeleton.beams).map(term).collect(), weight, is_lumped: true }
+        Self {
+            terms: frame.members().zip(&frame.skeleton.beams).map(term).collect(),
+            weight,
+            is_lumped: true,
+        }
     }
 }
 

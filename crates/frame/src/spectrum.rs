@@ -97,7 +97,8 @@ pub fn buckling(frame: &Frame, loading: Loading, count: usize) -> Result<Spectru
             Statics::new(system(true, weight), Settling { tolerance: 1e-9, shift, linear: true })?;
         statics.advance(loads, end).map_err(|_| SpectrumError::Singular)?;
 
-        let (state, strains) = State::read(elements, (&loading, weight, end), true, (statics.view(), own_blocks));
+        let (state, strains) =
+            State::read(elements, (&loading, weight, end), true, (statics.view(), own_blocks));
         let nodes = state.positions.iter().zip(&elements.fine.skeleton.nodes).zip(&state.rotations);
         let response: Vec<DVec3> = nodes.flat_map(|((now, rest), &turn)| [now - rest, turn]).collect();
 

@@ -66,7 +66,8 @@ impl State {
         let (fine, mut state) = (&elements.fine, Self::at_rest(elements));
         let mut orientations = vec![DQuat::IDENTITY; state.positions.len()];
         for (node, own) in orientations.iter_mut().enumerate() {
-            [state.positions[node], state.rotations[node]] = blocks(node as u32).map(|block| view.position(block));
+            [state.positions[node], state.rotations[node]] =
+                blocks(node as u32).map(|block| view.position(block));
             if !linear {
                 *own = view.orientation(blocks(node as u32)[1]);
                 state.rotations[node] = unwound(*own, state.rotations[node]);

@@ -103,7 +103,9 @@ impl Drawing<'_> {
     /// Draws the picture, with `samples` squared samples in each pixel.
     pub fn render(&self, camera: &Camera, samples: usize) -> Image {
         let (mut image, unit) = (raster::render(self.solids, camera, samples), unit(camera.size));
-        let opaque = Vec::from_iter(self.solids.iter().copied().filter(|solid| !matches!(solid.finish, Finish::Glass(..))));
+        let opaque = Vec::from_iter(
+            self.solids.iter().copied().filter(|solid| !matches!(solid.finish, Finish::Glass(..))),
+        );
         if opaque.len() < self.solids.len() {
             let behind = raster::render(&opaque, camera, samples).pixels;
             let channels = image.pixels.as_flattened_mut().iter_mut().zip(behind.as_flattened());

@@ -10,7 +10,8 @@ use crate::{Camera, Colour, Image, Mark};
 pub(crate) fn draw(marks: &[Mark], camera: &Camera, image: &mut Image) {
     let (unit, at) = (unit(camera.size), |point: DVec3| camera.project(point).xy());
     // A long row of marks is drawn finer, so that it does not hide the edge that it is on.
-    let crowd = marks.iter().filter(|mark| !matches!(mark, Mark::Bone(..) | Mark::Cord(..) | Mark::Node(..))).count();
+    let crowd =
+        marks.iter().filter(|mark| !matches!(mark, Mark::Bone(..) | Mark::Cord(..) | Mark::Node(..))).count();
     let weight = unit * (12.0 / crowd as f32).powf(0.3).clamp(0.35, 1.0);
     let (mut labels, mut key) = (Vec::new(), vec2(16.0, -6.0) * unit);
     for mark in marks {

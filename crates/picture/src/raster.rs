@@ -33,7 +33,8 @@ struct Scene<'a> {
 pub(crate) fn render(solids: &[Solid], camera: &Camera, samples: usize) -> Image {
     let [width, height] = camera.size;
     let pen = 0.7 * unit(camera.size);
-    let (mut scene, mut count) = (Scene { solids: Vec::new(), view: camera.view, points: Vec::new(), pen, samples, width }, 0);
+    let (mut scene, mut count) =
+        (Scene { solids: Vec::new(), view: camera.view, points: Vec::new(), pen, samples, width }, 0);
     for solid in solids {
         scene.solids.push((solid, count, scene.points.len()));
         scene.points.extend(solid.positions.iter().map(|&point| camera.project(point)));
@@ -114,8 +115,7 @@ impl Scene<'_> {
             (None, Finish::Clay(_, colour) | Finish::Glass(_, colour)) => colour,
             (None, Finish::Paper(_)) => [palette::BACK, palette::FRONT][usize::from(normal.z > 0.0)],
         });
-        let (facing, gentle) =
-            (normal.normalize_or(Vec3::Z) * normal.z.signum(), solid.values.is_some());
+        let (facing, gentle) = (normal.normalize_or(Vec3::Z) * normal.z.signum(), solid.values.is_some());
         let colour = base * light(facing, gentle);
         let inks = match solid.finish {
             Finish::Paper(inks) => inks[nth],
@@ -245,7 +245,12 @@ mod tests {
         let (triangles, inks) = ([[0, 1, 2], [0, 2, 3], [4, 5, 6]], [[Ink::None; 3]; 3]);
         let camera = Camera::fit(View::new(DVec3::Y, 0.0, 0.0), -DVec3::ONE, DVec3::ONE, [64, 64], false);
         render(
-            &[Solid { positions: &positions, triangles: &triangles, finish: Finish::Paper(&inks), values: None }],
+            &[Solid {
+                positions: &positions,
+                triangles: &triangles,
+                finish: Finish::Paper(&inks),
+                values: None,
+            }],
             &camera,
             3,
         )

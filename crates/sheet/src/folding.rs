@@ -6,9 +6,16 @@
 //! Some patterns, such as the crane, cannot get there without stretching. A trial on the soft sheet shows
 //! that by leaving creases reversed. Those are *pressed*: folded soft almost in full, where their angles agree
 //! again, and then stiffened as they are let back.
+//!
+//! With contact, creases that all move at once can curl the sheet until its flaps block each other. It is then
+//! pressed from the rim inward, so that the flaps are thin before they meet. A soft sheet can also thread itself
+//! into a knot that no real one could, which shows as strain that stiffening does not remove. So each way of
+//! pressing is tried to its end, and the frames shown are those of the first that works.
+
+use std::collections::VecDeque;
 
 use flexure_geometry::Surface;
-use flexure_solver::{Care, Drive, Settled, Statics, Unsettled, Watch};
+use flexure_solver::{Care, Drive, Keepsake, Settled, Statics, Unsettled, Watch};
 
 use crate::Mechanics;
 use crate::hinges::{Guide, Hinges};
@@ -28,8 +35,14 @@ const LEADING: Guide = Guide { stiffness: 10.0, floor: 0.6 };
 const GUARDING: Guide = Guide { stiffness: 10.0, floor: 0.0 };
 /// The share of the frames in which a pressed sheet is on its way in.
 const PRESSING: f64 = 0.7;
+/// The ways of pressing to try: each is the share of the way in by which the middle lags behind the rim.
+const LAGS: [f64; 4] = [0.0, 0.75, 0.65, 0.85];
+/// The share of its stiffness that a crease has while it waits.
+const WAITING: f64 = 0.05;
+/// With contact, pressing takes at least this many steps, and has made a knot if more strain than this is left.
+const LEAST_STEPS: usize = 20;
+const KNOTTED: f64 = 0.01;
 
-fn knob(name: &str, v: f64) -> f64 { std::env::var(name).map_or(v, |s| s.parse().unwrap()) }
 /// What is folded, and what holds it.
 #[derive(Clone, Copy)]
 pub struct Folded<'a> {
@@ -50,8 +63,10 @@ pub struct Folding {
     /// The membrane's stiffness, over the one at which it gives as easily as the creases.
     firmness: f64,
     is_real: bool,
-    /// The share of the frames done.
-    done: f64,
+    frames: usize,
+    has_begun: bool,
+    /// The frames of a pressed sheet that are still to be shown, each with its error.
+    kept: VecDeque<(Keepsake, f64)>,
     /// The largest strain in a frame on the way, if the sheet was pressed.
     pub pressed: Option<f64>,
     work: Settled,
@@ -59,13 +74,15 @@ pub struct Folding {
 
 impl Folding {
     /// A fold with a `peak` runs from time 0 to 1 on one ramp.
-    pub fn new(strain: f64, peak: Option<f64>) -> Self {
+    pub fn new(strain: f64, peak: Option<f64>, frames: usize) -> Self {
         Self {
             strain,
             peak,
             firmness: SOFT,
             is_real: false,
-            done: 0.0,
+            frames,
+            has_begun: false,
+            kept: VecDeque::new(),
             pressed: None,
             work: Settled::default(),
         }
@@ -73,7 +90,7 @@ impl Folding {
 
     fn set(&mut self, statics: &mut Statics, firmness: f64, guide: Guide) {
         let system = statics.system_mut();
-        system.energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.guide = Guide { stiffness: guide.stiffness * if guide.floor > 0.0 { knob("GS", 1.0) } else { knob("GG", 1.0) }, floor: guide.floor * knob("FL", 1.0) });
+        system.energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.guide = guide);
         self.is_real = system.energy_mut::<Membrane>().is_none_or(|membrane| membrane.set_firmness(firmness));
         self.firmness = firmness;
     }
@@ -116,7 +133,7 @@ impl Folding {
             let rise = if is_enough { 1.0 } else { 1.5 * strain / most };
             self.set(statics, self.firmness * rise.min(MOST_RISE), LEADING);
             converged = self.is_real || rise <= MOST_RISE;
-            if converged && (most.is_finite() || knob("KEEP", 1.0) == 0.0) {
+            if converged && most.is_finite() {
                 self.set(statics, self.firmness, if most > 0.0 { GUARDING } else { Guide::default() });
             }
             self.work += statics.relax(
@@ -127,48 +144,121 @@ impl Folding {
         }
     }
 
-    /// Folds to the frame at `time`, which is a share `done` of the way.
-    pub fn advance(
+    /// Presses the sheet and lets it back, and keeps the frames. Returns false if that was given up.
+    fn press(
         &mut self,
         statics: &mut Statics,
         sheet: Folded,
-        time: f64,
-        done: f64,
-    ) -> Result<Settled, Unsettled> {
+        peak: f64,
+        lag: f64,
+    ) -> Result<bool, Unsettled> {
+        let (bounds, positions) = (sheet.surface.bounds(), &sheet.surface.positions);
+        let middles = sheet
+            .surface
+            .edges
+            .iter()
+            .map(|edge| positions[edge.ends[0] as usize].midpoint(positions[edge.ends[1] as usize]));
+        let depths = Vec::from_iter(
+            middles.map(|middle| (1.0 - 2.5 * middle.distance(bounds.centre()) / bounds.diagonal()).max(0.0)),
+        );
+        let has_contact = statics.view().system.has_contact();
+        let each = if has_contact { LEAST_STEPS.div_ceil(self.frames) } else { 1 };
+        let (mut before, mut most) = (0.0, 0.0);
+        (self.kept, self.pressed) = (VecDeque::new(), Some(0.0));
+        for step in 1..=each * self.frames {
+            let done = step as f64 / (each * self.frames) as f64;
+            if before < PRESSING {
+                let pressed = (done / PRESSING).min(1.0);
+                let own = |depth: &f64| ((pressed - lag * depth) / (1.0 - lag)).clamp(0.0, 1.0);
+                let shares = depths
+                    .iter()
+                    .filter(|_| lag > 0.0 && pressed < 1.0)
+                    .map(|depth| [own(depth) / pressed, own(depth).max(WAITING)]);
+                statics
+                    .system_mut()
+                    .energy_mut::<Hinges>()
+                    .into_iter()
+                    .for_each(|hinges| hinges.shares = shares.clone().collect());
+                self.sweep(statics, sheet, SOFT, peak * pressed)?;
+            }
+            if done > PRESSING {
+                self.sweep(statics, sheet, FIRM, 1.0 + (peak - 1.0) * (1.0 - done) / (1.0 - PRESSING))?;
+            }
+            if lag == 0.0
+                && statics.view().system.is_touching()
+                && read(statics, Hinges::reversed) > MOST_REVERSED
+            {
+                return Ok(false);
+            }
+            let strain =
+                self.stiffen(statics, sheet, if done < 1.0 { f64::INFINITY } else { self.strain })?;
+            self.kept.extend((step % each == 0).then(|| (statics.keepsake(), statics.error())));
+            (before, most) = (done, strain.max(most));
+            if done == 1.0 && statics.view().system.is_touching() && strain > KNOTTED.max(self.strain) {
+                return Ok(false);
+            }
+        }
+        self.pressed = Some(most);
+        Ok(true)
+    }
+
+    /// Finds out whether the sheet needs pressing, and if so presses it. Returns whether it is left softly
+    /// folded to the end instead.
+    fn begin(&mut self, statics: &mut Statics, sheet: Folded, peak: f64) -> Result<bool, Unsettled> {
+        // Contact would only slow the trial, unless it holds the sheet already.
+        let (watch, system) = (statics.watch, statics.view().system);
+        let (has_contact, is_blind) = (system.has_contact(), system.has_contact() && !system.is_touching());
+        statics.watch = if is_blind { Watch::Never } else { watch };
+        let tried = self.sweep(statics, sheet, SOFT, 1.0);
+        statics.watch = watch;
+        tried?;
+        let (is_stuck, progress) =
+            (read(statics, Hinges::reversed) > MOST_REVERSED, read(statics, Hinges::progress));
+        if !is_stuck && self.frames == 1 && !is_blind {
+            return Ok(true);
+        }
+        for lag in LAGS.into_iter().filter(|_| is_stuck) {
+            statics.rewind();
+            match self.press(statics, sheet, peak, lag) {
+                pressed if !has_contact => return pressed.map(|_| false),
+                Ok(true)
+                    if !statics.view().system.is_touching()
+                        || read(statics, Hinges::progress) > 0.8 * progress =>
+                {
+                    return Ok(false);
+                }
+                _ => statics
+                    .system_mut()
+                    .energy_mut::<Hinges>()
+                    .into_iter()
+                    .for_each(|hinges| hinges.shares.clear()),
+            }
+        }
+        (self.kept, self.pressed) = (VecDeque::new(), None);
+        statics.rewind();
+        Ok(false)
+    }
+
+    /// Folds to the next frame, which is at `time`.
+    pub fn advance(&mut self, statics: &mut Statics, sheet: Folded, time: f64) -> Result<Settled, Unsettled> {
         self.work = Settled::default();
-        let mut is_trial = self.peak.is_some() && self.done == 0.0;
-        if is_trial {
-            // Contact would only slow the trial, unless it holds the sheet already.
-            let (watch, is_blind) = (statics.watch, statics.view().system.has_idle_contact());
-            statics.watch = if is_blind { Watch::Never } else { watch };
-            let tried = self.sweep(statics, sheet, SOFT, 1.0);
-            statics.watch = watch;
-            tried?;
-            let reversed =
-                statics.view().system.energy::<Hinges>().map_or(0.0, |hinges| hinges.reversed(1.0));
-            self.pressed = (reversed > MOST_REVERSED).then_some(0.0);
-            if std::env::var_os("NOPRESS").is_some() { self.pressed = None; }
-            if done < 1.0 || is_blind {
-                is_trial = false;
-                statics.rewind();
-            }
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        let is_swept =
+            self.peak.filter(|_| is_first).map_or(Ok(false), |peak| self.begin(statics, sheet, peak))?;
+        if let Some((frame, error)) = self.kept.pop_front() {
+            statics.show((!self.kept.is_empty()).then_some(frame));
+            return Ok(Settled { error, ..self.work });
         }
-        match self.peak.filter(|_| self.pressed.is_some()) {
-            None if is_trial && done == 1.0 => {}
-            None if knob("STAY", 0.0) > 0.0 && statics.view().system.is_touching() => self.sweep(statics, sheet, self.firmness, time)?,
-            None => self.sweep(statics, sheet, SOFT, time)?,
-            Some(peak) => {
-                if self.done < PRESSING {
-                    self.sweep(statics, sheet, knob("PS", SOFT), peak * knob("PK", 1.0) * (done / PRESSING).min(1.0))?;
-                }
-                if done > PRESSING {
-                    self.sweep(statics, sheet, knob("PF", FIRM), 1.0 + (peak * knob("PK", 1.0) - 1.0) * (1.0 - done) / (1.0 - PRESSING))?;
-                }
-            }
+        if !is_swept {
+            // Softening a sheet that touches would only open its contacts and close them again.
+            let firmness = if statics.view().system.is_touching() { self.firmness } else { SOFT };
+            self.sweep(statics, sheet, firmness, time)?;
         }
-        let is_pressing = self.pressed.is_some() && done < 1.0;
-        let strain = self.stiffen(statics, sheet, if is_pressing { f64::INFINITY } else { self.strain })?;
-        (self.pressed, self.done) = (self.pressed.map(|most| most.max(strain)), done);
+        self.stiffen(statics, sheet, self.strain)?;
         Ok(Settled { error: statics.error(), ..self.work })
     }
+}
+
+fn read(statics: &Statics, measure: fn(&Hinges, f64) -> f64) -> f64 {
+    statics.view().system.energy::<Hinges>().map_or(0.0, |hinges| measure(hinges, statics.view().time))
 }

@@ -48,6 +48,8 @@ pub struct Hinges {
     terms: Terms<Hinge, 6>,
     ramp: Ramp,
     pub(crate) guide: Guide,
+    /// For each edge, the share of its target and of its stiffness that a crease has yet. Empty for all of both.
+    pub(crate) shares: Vec<[f64; 2]>,
 }
 
 /// What keeps creases on their branch during a fold, as a folder's fingers do.
@@ -83,7 +85,7 @@ fn predicted(term: &Term<Hinge, 6>, from: &Angle, step: Stress) -> f64 {
 
 impl Hinges {
     pub(crate) fn new(terms: Terms<Hinge, 6>) -> Self {
-        Self { terms, ramp: Ramp::STILL, guide: Guide::default() }
+        Self { terms, ramp: Ramp::STILL, guide: Guide::default(), shares: Vec::new() }
     }
 
     /// Sets each edge's target, in radians, at the two ends of a ramp.
@@ -111,6 +113,14 @@ impl Hinges {
         reversed / f64::max(count, 1.0)
     }
 
+    /// Σ angle × target / Σ target², at the last accepted state.
+    pub(crate) fn progress(&self, time: f64) -> f64 {
+        let creases = self.terms.all().filter(|term| term.data.is_crease && term.share > 0.0);
+        let pairs = creases.map(|term| (self.ramp.at(time, term.data.targets), term.data.angle));
+        pairs.clone().map(|(target, angle)| target * angle).sum::<f64>()
+            / pairs.map(|(target, _)| target * target).sum::<f64>()
+    }
+
     /// Each one's edge, and its angle at the last accepted state.
     pub(crate) fn angles(&self) -> impl Iterator<Item = (usize, f64)> {
         self.terms.all().map(|term| (term.data.edge as usize, term.data.angle))
@@ -126,7 +136,10 @@ impl Hinges {
     /// Twice the energy, the moment and the stiffness at an angle, with the slopes of `x`.
     #[inline(always)]
     fn law(&self, term: &Term<Hinge, 6>, mut angle: f64, At { x, time }: At) -> [f64; 3] {
-        let (hinge, target) = (&term.data, self.ramp.at(time, term.data.targets));
+        let hinge = &term.data;
+        let [turned, stiffened] =
+            self.shares.get(hinge.edge as usize).copied().filter(|_| hinge.is_crease).unwrap_or([1.0; 2]);
+        let target = turned * self.ramp.at(time, hinge.targets);
         for i in (0..2).filter(|&i| term.blocks[4 + i] != ABSENT) {
             angle += x[term.blocks[4 + i] as usize].vector().dot(hinge.slope_rates()[i]);
         }
@@ -135,7 +148,7 @@ impl Hinges {
             if hinge.is_crease && above * target < 0.0 { above } else { angle - angle.clamp(-PI, PI) };
         let (off, guide) = (angle - target, if wrong == 0.0 { 0.0 } else { self.guide.stiffness });
         [off * off + guide * wrong * wrong, off + guide * wrong, 1.0 + guide]
-            .map(|value| value * hinge.stiffness)
+            .map(|value| value * (stiffened * hinge.stiffness))
     }
 
     #[inline(always)]

@@ -234,8 +234,10 @@ impl Mechanics {
 
     /// About the force that folds a crease or bends a panel by a radian, in newtons.
     pub fn bending_force(&self) -> f64 {
-        let width = (2.0 * self.flats.iter().map(|flat| flat.area()).sum::<f64>() / self.flats.len() as f64).sqrt();
-        let (creases, plate) = (self.joints.iter().filter_map(|joint| joint.crease), self.material.bending() / width);
+        let width =
+            (2.0 * self.flats.iter().map(|flat| flat.area()).sum::<f64>() / self.flats.len() as f64).sqrt();
+        let (creases, plate) =
+            (self.joints.iter().filter_map(|joint| joint.crease), self.material.bending() / width);
         plate.max(creases.clone().sum::<f64>() / creases.count().max(1) as f64)
     }
 

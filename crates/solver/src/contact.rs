@@ -68,9 +68,9 @@ impl System {
         (self.contact.as_deref()? as &dyn Any).downcast_ref()
     }
 
-    /// Whether it has contact, and nothing touches.
-    pub fn has_idle_contact(&self) -> bool {
-        self.contact.is_some() && !self.is_touching()
+    /// Whether it has any.
+    pub fn has_contact(&self) -> bool {
+        self.contact.is_some()
     }
 
     /// Whether anything touches in the last accepted state.

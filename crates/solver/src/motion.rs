@@ -263,7 +263,8 @@ impl Motion {
                 .inspect(|_| scale(&mut own.trial.velocity, decay))
         };
         let free = (!self.system.is_touching()).then(|| solve(self, false));
-        let free = free.filter(|solved| solved.is_err() || self.system.is_clear(&self.state.x, &self.trial.x));
+        let free =
+            free.filter(|solved| solved.is_err() || self.system.is_clear(&self.state.x, &self.trial.x));
         let error = free.unwrap_or_else(|| solve(self, true)).map_err(|error| {
             self.system.resume(&self.state.x);
             let block = self.system.least_balanced(&self.point(free.is_none()).gradient);
@@ -316,7 +317,14 @@ impl Motion {
     }
 
     /// Takes `trial` through a stage of `h` seconds that ends at `time`. Gives the error either way.
-    fn stage(&mut self, drive: &dyn Drive, time: f64, h: f64, guarded: bool, report: &mut StepReport) -> Result<f64, f64> {
+    fn stage(
+        &mut self,
+        drive: &dyn Drive,
+        time: f64,
+        h: f64,
+        guarded: bool,
+        report: &mut StepReport,
+    ) -> Result<f64, f64> {
         let (system, trial, target) = (&self.system, &mut self.trial, &mut self.target);
         let free = system.free();
         accelerate(system, self.stepping.gravity, drive, time, h, &mut trial.velocity);
@@ -344,10 +352,14 @@ impl Motion {
             self.presser = Some(Box::new(Presser::new(system).map_err(|_| f64::INFINITY)?));
         }
         let (outcome, point) = match self.presser.as_mut().filter(|_| guarded) {
-            Some(presser) => {
-                (presser.minimise(&mut self.system, task, &self.state.x, self.stepping.solver.stop), presser.point())
-            }
-            None => (self.minimiser.minimise(&task.on(system), &self.start, &trial.internal), self.minimiser.point()),
+            Some(presser) => (
+                presser.minimise(&mut self.system, task, &self.state.x, self.stepping.solver.stop),
+                presser.point(),
+            ),
+            None => (
+                self.minimiser.minimise(&task.on(system), &self.start, &trial.internal),
+                self.minimiser.point(),
+            ),
         };
         report.iterations += outcome.iterations;
         report.factorisations += outcome.factorisations;

@@ -72,7 +72,7 @@ impl<T: Copy, const N: usize> Terms<T, N> {
     }
 
     /// All of them, some more than once.
-    pub fn all(&self) -> impl Iterator<Item = &Term<T, N>> {
+    pub fn all(&self) -> impl Iterator<Item = &Term<T, N>> + Clone {
         self.parts.iter().flatten()
     }
 

@@ -29,10 +29,13 @@ pub(super) fn npz(results: &Results, path: &Path, to: &mut Staging) -> io::Resul
         if model.obstacles > 0 {
             let shape = [frames, model.obstacles, 3];
             archive.rows("obstacle_moves", &shape, |frame| Ok(results.snapshot_at(frame)?.obstacle_moves))?;
-            archive.rows("obstacle_forces", &shape, |frame| Ok(results.snapshot_at(frame)?.obstacle_forces))?;
+            archive
+                .rows("obstacle_forces", &shape, |frame| Ok(results.snapshot_at(frame)?.obstacle_forces))?;
         }
         if model.cords > 0 {
-            archive.rows("cord_tensions", &[frames, model.cords], |frame| Ok(results.snapshot_at(frame)?.cord_tensions))?;
+            archive.rows("cord_tensions", &[frames, model.cords], |frame| {
+                Ok(results.snapshot_at(frame)?.cord_tensions)
+            })?;
         }
         results.frequencies().iter().try_for_each(|values| archive.list("frequencies", values))?;
         results.buckling_factors().iter().try_for_each(|values| archive.list("buckling_factors", values))?;

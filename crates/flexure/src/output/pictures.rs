@@ -49,7 +49,10 @@ impl Results {
     fn shot(&self, (frame, share): Shot) -> io::Result<(Vec<DVec3>, Snapshot)> {
         let mut numbers = self.frames.get(frame)?;
         if share != 1.0 {
-            numbers.iter_mut().zip(self.frames.get(self.end())?).for_each(|(own, base)| *own = base.lerp(*own, share));
+            numbers
+                .iter_mut()
+                .zip(self.frames.get(self.end())?)
+                .for_each(|(own, base)| *own = base.lerp(*own, share));
         }
         let snapshot = Snapshot::unpack(&self.model, &self.elements, numbers);
         Ok((self.mesh_of(&snapshot), snapshot))
@@ -161,14 +164,18 @@ impl<'a> Stage<'a> {
         let normals = results.sheet().is_none().then(|| vertex_normals(&positions, &welded.1));
         let normals: Option<Vec<DVec3>> =
             normals.map(|normals| welded.0.iter().map(|&twin| normals[twin as usize]).collect());
-        let finish = normals.as_deref().map_or(Finish::Paper(&self.inks), |normals| Finish::Clay(normals, palette::CLAY));
+        let finish = normals
+            .as_deref()
+            .map_or(Finish::Paper(&self.inks), |normals| Finish::Clay(normals, palette::CLAY));
         let solid = Solid {
             positions: &positions,
             triangles,
             finish,
             values: percent.as_deref().zip(scale.as_ref()),
         };
-        let normals = Vec::from_iter(scenery.pieces.iter().map(|piece| vertex_normals(&piece.positions, &piece.triangles)));
+        let normals = Vec::from_iter(
+            scenery.pieces.iter().map(|piece| vertex_normals(&piece.positions, &piece.triangles)),
+        );
         let pieces = scenery.pieces.iter().zip(&normals).map(|(piece, normals)| {
             let finish = match piece.kind {
                 PieceKind::Beams => Finish::Clay(normals, palette::ROD),
@@ -177,8 +184,14 @@ impl<'a> Stage<'a> {
             };
             Solid { positions: &piece.positions, triangles: &piece.triangles, finish, values: None }
         });
-        let (solids, caption) = (Vec::from_iter([solid].into_iter().chain(pieces)), format!("{label}{}", self.caption(shot.0)));
-        Ok(Drawing { solids: &solids, marks: &self.marks(&scenery), caption: caption.trim_end_matches([',', ' ']) }.render(&self.camera, samples))
+        let (solids, caption) =
+            (Vec::from_iter([solid].into_iter().chain(pieces)), format!("{label}{}", self.caption(shot.0)));
+        Ok(Drawing {
+            solids: &solids,
+            marks: &self.marks(&scenery),
+            caption: caption.trim_end_matches([',', ' ']),
+        }
+        .render(&self.camera, samples))
     }
 
     fn marks(&self, scenery: &Scenery) -> Vec<Mark> {
@@ -186,12 +199,22 @@ impl<'a> Stage<'a> {
         let numbered = results.last() == 0 && scenery.nodes.len() <= MOST_NUMBERED;
         if results.picture.skeleton.unwrap_or(numbered || results.skin().is_some()) {
             marks.extend(scenery.bones.iter().map(|&[from, to]| Mark::Bone(from, to)));
-            marks.extend(scenery.nodes.iter().enumerate().map(|(node, &point)| Mark::Node(point, numbered.then_some(node))));
+            marks.extend(
+                scenery
+                    .nodes
+                    .iter()
+                    .enumerate()
+                    .map(|(node, &point)| Mark::Node(point, numbered.then_some(node))),
+            );
         }
-        marks.extend(scenery.cords.iter().flat_map(|path| path.windows(2)).map(|ends| Mark::Cord(ends[0], ends[1])));
+        marks.extend(
+            scenery.cords.iter().flat_map(|path| path.windows(2)).map(|ends| Mark::Cord(ends[0], ends[1])),
+        );
         marks.extend(scenery.supports.iter().map(|&point| Mark::Dot(point, palette::SUPPORT)));
         marks.extend(scenery.forces.iter().map(|&[point, force]| Mark::Arrow(point, force, palette::LOAD)));
-        marks.extend(scenery.couples.iter().map(|&[point, couple]| Mark::DoubleArrow(point, couple, palette::LOAD)));
+        marks.extend(
+            scenery.couples.iter().map(|&[point, couple]| Mark::DoubleArrow(point, couple, palette::LOAD)),
+        );
         marks
     }
 

@@ -69,9 +69,17 @@ impl Scene {
         if let Some(size) = self.skin.as_ref().and_then(|skin| skin.size) {
             positive("skin.size", size, "the longest side in metres")?;
         }
-        require(self.sheet.is_none() || self.skin.is_none(), "skin", "cannot share a scene with a sheet; remove one of them")?;
+        require(
+            self.sheet.is_none() || self.skin.is_none(),
+            "skin",
+            "cannot share a scene with a sheet; remove one of them",
+        )?;
         let has_vertices = self.frame.as_ref().is_some_and(|frame| frame.vertices.is_some());
-        require(self.sheet.is_some() || !has_vertices, "frame.vertices", "are a sheet's, and there is none; give `nodes`")?;
+        require(
+            self.sheet.is_some() || !has_vertices,
+            "frame.vertices",
+            "are a sheet's, and there is none; give `nodes`",
+        )?;
         let has_springs = self.sheet.as_ref().is_some_and(|sheet| sheet.springs.is_some());
         require(self.rigid.is_empty() || self.has_material(), "rigid", FOR_MATERIAL)?;
         each("rigid", &self.rigid, |faces| faces.selector().check())?;
@@ -80,8 +88,10 @@ impl Scene {
         each("stage", &self.stages, |stage| self.check_stage(stage, false))?;
         self.check_order(&own)?;
         let is_newton = matches!(self.solver.method, Method::Auto | Method::Newton);
-        let only_moves =
-            has_springs && self.frame.is_none() && self.all_cords().count() == 0 && self.plans().iter().all(|plan| matches!(plan.analysis, Analysis::Dynamic(_)));
+        let only_moves = has_springs
+            && self.frame.is_none()
+            && self.all_cords().count() == 0
+            && self.plans().iter().all(|plan| matches!(plan.analysis, Analysis::Dynamic(_)));
         require(
             only_moves || is_newton,
             "solver.method",
@@ -134,9 +144,11 @@ impl Scene {
                         "scales all loads and moves together; give them without keyframes",
                     )?;
                 }
-                Analysis::Buckling(_) => {
-                    require(!self.is_stepped(), name, "is for a frame alone, in one stage; a [curve] shows where anything else buckles")?
-                }
+                Analysis::Buckling(_) => require(
+                    !self.is_stepped(),
+                    name,
+                    "is for a frame alone, in one stage; a [curve] shows where anything else buckles",
+                )?,
                 Analysis::Static(table) => {
                     require(
                         !self.is_stepped() || table.geometry == Geometry::Exact,
@@ -185,7 +197,9 @@ impl Scene {
         each("support", &own.supports, |support| {
             require(last == 0 || (support.r#move.is_none() && support.turn.is_none()), "move", ONCE)
         })?;
-        each("obstacle", &own.obstacles, |obstacle| require(last == 0 || obstacle.r#move.is_none(), "move", ONCE))?;
+        each("obstacle", &own.obstacles, |obstacle| {
+            require(last == 0 || obstacle.r#move.is_none(), "move", ONCE)
+        })?;
         each("cord", &own.cords, |cord| require(last == 0 || cord.pull.is_none(), "pull", ONCE))?;
         require(last == 0 || !own.is_keyframed(), "load", ONCE)
     }
@@ -238,7 +252,6 @@ impl Selector<'_> {
         vectors("line", self.line.iter().flatten())
     }
 }
-
 
 impl Support {
     fn check(&self, on_sheet: bool) -> Checked {

@@ -127,11 +127,7 @@ impl Frame {
         let is_listed = self.nodes.is_some() || self.vertices.is_some();
         require(is_listed || self.beams.is_none(), "beams", "needs `nodes`; list them too")?;
         require(self.beams.is_some() || !is_listed, "nodes", "needs `beams`; list them too")?;
-        require(
-            !is_listed || self.file.is_none(),
-            "file",
-            "takes the place of `nodes`; keep one of them",
-        )?;
+        require(!is_listed || self.file.is_none(), "file", "takes the place of `nodes`; keep one of them")?;
         for (i, node) in self
             .nodes
             .iter()

@@ -223,7 +223,9 @@ impl Scene {
 
     /// Whether it goes step by step on one system. A lone frame at rest chooses its own elements instead.
     pub(crate) fn is_stepped(&self) -> bool {
-        let is_plain = |plan: &Plan| matches!(plan.analysis, Analysis::Static(_) | Analysis::Modes(_) | Analysis::Buckling(_));
+        let is_plain = |plan: &Plan| {
+            matches!(plan.analysis, Analysis::Static(_) | Analysis::Modes(_) | Analysis::Buckling(_))
+        };
         let plans = self.plans();
         self.sheet.is_some()
             || self.all_obstacles().count() + self.all_cords().count() > 0

@@ -114,16 +114,22 @@ pub enum Eyelet {
 impl Obstacle {
     pub(super) fn check(&self) -> Checked {
         let Self { ground, plate, sphere, cylinder, ref mesh, .. } = *self;
-        let shapes = [ground.is_some(), plate.is_some(), sphere.is_some(), cylinder.is_some(), mesh.is_some()];
+        let shapes =
+            [ground.is_some(), plate.is_some(), sphere.is_some(), cylinder.is_some(), mesh.is_some()];
         require(
             shapes.iter().filter(|&&given| given).count() == 1,
             "ground",
             "or `plate`, `sphere`, `cylinder` or `mesh` must give its shape; give one, such as `ground = {}`",
         )?;
-        let flats = [("ground", ground.map(|g| [g.point, g.normal])), ("plate", plate.map(|p| [p.centre, p.normal]))];
+        let flats =
+            [("ground", ground.map(|g| [g.point, g.normal])), ("plate", plate.map(|p| [p.centre, p.normal]))];
         for (key, [point, normal]) in flats.into_iter().filter_map(|(key, given)| Some((key, given?))) {
             vectors(key, point.iter().chain(&normal))?;
-            require(normal.is_none_or(|normal| normal.try_normalize().is_some()), &format!("{key}.normal"), "is zero; give a direction")?;
+            require(
+                normal.is_none_or(|normal| normal.try_normalize().is_some()),
+                &format!("{key}.normal"),
+                "is zero; give a direction",
+            )?;
         }
         let (sides, size) = (plate.and_then(|plate| plate.size), mesh.as_ref().and_then(|mesh| mesh.size));
         let lengths = [
@@ -133,7 +139,9 @@ impl Obstacle {
             ("cylinder.radius", cylinder.map(|cylinder| cylinder.radius)),
             ("mesh.size", size),
         ];
-        lengths.iter().try_for_each(|&(key, length)| length.map_or(Ok(()), |length| positive(key, length, "it in metres")))?;
+        lengths.iter().try_for_each(|&(key, length)| {
+            length.map_or(Ok(()), |length| positive(key, length, "it in metres"))
+        })?;
         vectors("sphere.centre", sphere.iter().map(|sphere| &sphere.centre))?;
         vectors("cylinder.ends", cylinder.iter().flat_map(|cylinder| &cylinder.ends))?;
         vectors("mesh.centre", mesh.iter().flat_map(|mesh| &mesh.centre))?;

@@ -203,7 +203,12 @@ fn keyed<T: Clone>(prefix: &str, name: &str, tables: &[T]) -> Vec<Keyed<T>> {
 }
 
 /// The scene's own tables and then a stage's, the first of which is `next` among all.
-fn numbered<T: Clone>(prefix: &str, name: &str, [shared, own]: [&[T]; 2], next: usize) -> Vec<(usize, Keyed<T>)> {
+fn numbered<T: Clone>(
+    prefix: &str,
+    name: &str,
+    [shared, own]: [&[T]; 2],
+    next: usize,
+) -> Vec<(usize, Keyed<T>)> {
     (0..).zip(keyed("", name, shared)).chain((next..).zip(keyed(prefix, name, own))).collect()
 }
 
@@ -231,7 +236,8 @@ impl Scene {
     /// All that it does, in order. A stage's seams close after its fold, and before any other analysis.
     pub(crate) fn plans(&self) -> Vec<Plan> {
         let own = [self.own_stage()];
-        let (mut plans, mut carried, mut next) = (Vec::new(), false, [self.obstacles.len(), self.cords.len()]);
+        let (mut plans, mut carried, mut next) =
+            (Vec::new(), false, [self.obstacles.len(), self.cords.len()]);
         for (i, stage) in if self.stages.is_empty() { &own[..] } else { &self.stages }.iter().enumerate() {
             let prefix = if self.stages.is_empty() { String::new() } else { format!("stage.{i}.") };
             let seams = [

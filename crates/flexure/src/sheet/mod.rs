@@ -114,7 +114,16 @@ impl Sheet {
         let marks = troubles.iter_mut().map(|trouble| &mut trouble.position);
         surface.positions.iter_mut().chain(marks).for_each(|position| *position *= scale);
 
-        let mut sheet = Self { surface, leaders, used: Vec::new(), notes, troubles, springs: None, faces, thickness: 0.0 };
+        let mut sheet = Self {
+            surface,
+            leaders,
+            used: Vec::new(),
+            notes,
+            troubles,
+            springs: None,
+            faces,
+            thickness: 0.0,
+        };
         sheet.count_vertices();
         sheet.thickness = match table.springs {
             Some(springs) => springs.thickness.unwrap_or(1e-3 * sheet.bounds().sides().max_element()),

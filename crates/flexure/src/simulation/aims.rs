@@ -56,7 +56,10 @@ impl Aims {
             let all =
                 || (0..edges.len()).filter(|&i| start.surface.edges[i].role.assignment.is_crease()).collect();
             let amount = fold.amount.or(chosen.is_empty().then_some(1.0));
-            chosen.splice(..0, amount.map(|amount| (format!("{}fold.amount", plan.prefix), Timeline::Single(amount), all())));
+            chosen.splice(
+                ..0,
+                amount.map(|amount| (format!("{}fold.amount", plan.prefix), Timeline::Single(amount), all())),
+            );
         }
         if !chosen.is_empty() {
             aims.edges = mechanics.joints.iter().map(|joint| (None, joint.target, 0.0)).collect();

@@ -51,7 +51,8 @@ impl Bodies {
 
     /// Far below the square of the lowest angular frequency, and above rounding.
     pub fn shift(&self, model: &Model) -> f64 {
-        let shifts = self.sheet.iter().map(Live::shift).chain(model.rig.iter().map(|rig| rig.elements.shift(true)));
+        let shifts =
+            self.sheet.iter().map(Live::shift).chain(model.rig.iter().map(|rig| rig.elements.shift(true)));
         shifts.fold(0.0, f64::max)
     }
 
@@ -75,10 +76,22 @@ impl Bodies {
             let inertias = rig.elements.masses(matches!(analysis, Analysis::Dynamic(_) | Analysis::Modes(_)));
             for (node, &[mass, inertia]) in inertias.as_chunks().0.iter().enumerate() {
                 let [position, turn] = blocks(node as u32).map(|block| block as usize);
-                unknowns[turn] = Unknown { start: self.rotations[node], mass: inertia, kind: Kind::Turn, held: actions.held[turn] };
+                unknowns[turn] = Unknown {
+                    start: self.rotations[node],
+                    mass: inertia,
+                    kind: Kind::Turn,
+                    held: actions.held[turn],
+                };
                 match rig.vertices[node] {
                     Some(_) => unknowns[position].mass += mass,
-                    None => unknowns[position] = Unknown { start: self.positions[node], mass, kind: Kind::Position, held: actions.held[position] },
+                    None => {
+                        unknowns[position] = Unknown {
+                            start: self.positions[node],
+                            mass,
+                            kind: Kind::Position,
+                            held: actions.held[position],
+                        }
+                    }
                 }
                 masses.push((position as u32, mass, rig.elements.fine.skeleton.nodes[node]));
             }
@@ -91,14 +104,25 @@ impl Bodies {
     }
 
     /// What contact sees: the sheet, the beams, and then each obstacle. Either of the first two may be empty.
-    fn solids(&self, (scene, model): (&Scene, &Model), actions: &Actions, closing: Option<&Closing>) -> Vec<Body> {
+    fn solids(
+        &self,
+        (scene, model): (&Scene, &Model),
+        actions: &Actions,
+        closing: Option<&Closing>,
+    ) -> Vec<Body> {
         let sheet = self.sheet.as_ref().map(|live| live.body(closing)).unwrap_or_default();
         let frames = model.rig.iter().filter(|_| !actions.obstacles.is_empty()).map(|rig| &rig.elements.fine);
         let capsules = frames.flat_map(|fine| {
-            let end = |node: u32| (model.blocks_of(node, self.joined())[0], fine.skeleton.nodes[node as usize]);
-            fine.skeleton.beams.iter().zip(&fine.beams).map(move |(ends, beam)| (ends.map(end), beam.section.radius()))
+            let end =
+                |node: u32| (model.blocks_of(node, self.joined())[0], fine.skeleton.nodes[node as usize]);
+            fine.skeleton
+                .beams
+                .iter()
+                .zip(&fine.beams)
+                .map(move |(ends, beam)| (ends.map(end), beam.section.radius()))
         });
-        let obstacles = actions.obstacles.iter().map(|prop| Body::obstacle(&prop.shape, prop.block, prop.friction));
+        let obstacles =
+            actions.obstacles.iter().map(|prop| Body::obstacle(&prop.shape, prop.block, prop.friction));
         let sheet = if scene.contact == Some(false) { sheet.ghostly() } else { sheet };
         [sheet, Body::beams(capsules)].into_iter().chain(obstacles).collect()
     }
@@ -116,38 +140,51 @@ impl Bodies {
         }
         let solids = self.solids((scene, model), actions, closing);
         let mut search = Search::new(&solids);
-        if let Some(clash) = search.clash(&search.positions(|block| system.at_start().position(block)), true) {
+        if let Some(clash) = search.clash(&search.positions(|block| system.at_start().position(block)), true)
+        {
             return Err(self.refusal(model, actions, &clash, system.size()));
         }
         let beams = model.rig.iter().flat_map(|rig| &rig.elements.fine.beams);
-        let of_beams = beams.map(|beam| [1e-5, 1.0].map(|share| share * beam.material.young * beam.section.area));
+        let of_beams =
+            beams.map(|beam| [1e-5, 1.0].map(|share| share * beam.material.young * beam.section.area));
         let [bending, crushing] = (self.sheet.iter().map(Live::forces).chain(of_beams))
             .fold([f64::MAX, 0.0], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        let weight = scene.gravity.length() * masses.iter().map(|mass| mass.1).sum::<f64>() / masses.len() as f64;
-        let knob = |name: &str, v: f64| std::env::var(name).map_or(v, |s| s.parse().unwrap());
+        let weight =
+            scene.gravity.length() * masses.iter().map(|mass| mass.1).sum::<f64>() / masses.len() as f64;
         let firmness = match analysis {
             // A coarse mesh cannot bend around the layers in a tight fold, so those are left to give.
-            Analysis::Fold(_) | Analysis::Close(..) => Firmness([knob("F0", 10.0) * bending, knob("F1", 10.0) * bending]),
-            _ if weight > 0.0 => Firmness([bending.min(10.0 * weight), crushing]),
-            _ => Firmness([bending, crushing]),
+            Analysis::Fold(_) | Analysis::Close(..) => {
+                Firmness { limits: [10.0 * bending, crushing], kept: 0.05 }
+            }
+            _ => Firmness {
+                limits: [if weight > 0.0 { bending.min(10.0 * weight) } else { bending }, crushing],
+                kept: 0.93,
+            },
         };
         let contacts = Contacts::new(search, &solids, firmness, system.size());
         Ok(system.with_contact(Box::new(contacts)))
     }
 
     fn refusal(&self, model: &Model, actions: &Actions, clash: &Clash, size: f64) -> Fault {
-        let [one, other] = clash.parts.each_ref().map(|(body, points)| match (body, self.joined(), &model.rig) {
-            (0, Some(sheet), _) => {
-                let mut faces = sheet.surface.triangles.iter().enumerate();
-                let found = faces.find(|(_, corners)| points.iter().all(|point| corners.contains(point)));
-                found.map_or(String::new(), |(face, corners)| format!("face {face} (on vertices {corners:?})"))
-            }
-            (1, _, Some(rig)) => format!("beam {}", rig.elements.beam_of(points[0] as usize / 2)),
-            _ => actions.obstacles[body - 2].key.replace('.', " "),
-        });
-        let problem = format!("at the start, {one} and {other} intersect, near {}", brief(clash.position, size));
+        let [one, other] =
+            clash.parts.each_ref().map(|(body, points)| match (body, self.joined(), &model.rig) {
+                (0, Some(sheet), _) => {
+                    let mut faces = sheet.surface.triangles.iter().enumerate();
+                    let found = faces.find(|(_, corners)| points.iter().all(|point| corners.contains(point)));
+                    found.map_or(String::new(), |(face, corners)| {
+                        format!("face {face} (on vertices {corners:?})")
+                    })
+                }
+                (1, _, Some(rig)) => format!("beam {}", rig.elements.beam_of(points[0] as usize / 2)),
+                _ => actions.obstacles[body - 2].key.replace('.', " "),
+            });
+        let problem =
+            format!("at the start, {one} and {other} intersect, near {}", brief(clash.position, size));
         match clash.parts.iter().find_map(|(body, _)| actions.obstacles.get(body.checked_sub(2)?)) {
-            Some(prop) => Fault::new(&prop.key, format!("{problem}; put the obstacle clear of the model, and `move` it in")),
+            Some(prop) => Fault::new(
+                &prop.key,
+                format!("{problem}; put the obstacle clear of the model, and `move` it in"),
+            ),
             None => Fault::new(
                 "sheet",
                 format!(

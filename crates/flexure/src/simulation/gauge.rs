@@ -32,14 +32,16 @@ impl Gauge {
         let moved = |block: u32| view.position(block) - view.system.at_start().position(block);
         let measure = |action: &Action, of_block: &dyn Fn(u32) -> DVec3| {
             let values = action.keyframes.iter().map(|keyframe| keyframe.value);
-            let largest = values.fold(DVec3::ZERO, |most, value| if value.length() > most.length() { value } else { most });
+            let largest = values
+                .fold(DVec3::ZERO, |most, value| if value.length() > most.length() { value } else { most });
             let sum: DVec3 = action.blocks.iter().map(|&(block, share)| of_block(block) * share).sum();
             [action.at(view.time), sum].map(|vector| vector.dot(largest.normalize_or_zero()))
         };
         match self {
-            Self::Pressure(i) => {
-                [masses.iter().map(|mass| moved(mass.0).length()).fold(0.0, f64::max), aims.pressures[i].at(view.time).x]
-            }
+            Self::Pressure(i) => [
+                masses.iter().map(|mass| moved(mass.0).length()).fold(0.0, f64::max),
+                aims.pressures[i].at(view.time).x,
+            ],
             Self::Cord(i) => [actions.cords[i].pull.at(view.time).x, actions.cords[i].tension(view)],
             Self::Force(i) => {
                 let [force, displacement] = measure(&actions.forces[i], &moved);

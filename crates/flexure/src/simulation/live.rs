@@ -199,7 +199,10 @@ impl Live {
 
     fn pairs(&self, closing: &Closing) -> Vec<[u32; 2]> {
         let pairs = closing.0.iter().flat_map(|(pairs, ..)| pairs);
-        pairs.map(|pair| pair.map(|vertex| self.sheet.leaders[vertex as usize])).filter(|[a, b]| a != b).collect()
+        pairs
+            .map(|pair| pair.map(|vertex| self.sheet.leaders[vertex as usize]))
+            .filter(|[a, b]| a != b)
+            .collect()
     }
 
     /// What contact sees of it.
@@ -211,8 +214,12 @@ impl Live {
     /// Forces, in newtons, that bend it noticeably, and that crush it.
     pub fn forces(&self) -> [f64; 2] {
         match &self.law {
-            Law::Material { mechanics, .. } => [mechanics.bending_force(), mechanics.stretching() * self.sheet.thickness],
-            Law::Springs { table, .. } => [1.0, 1e5].map(|multiple| multiple * table.stretch * self.sheet.thickness),
+            Law::Material { mechanics, .. } => {
+                [mechanics.bending_force(), mechanics.stretching() * self.sheet.thickness]
+            }
+            Law::Springs { table, .. } => {
+                [1.0, 1e5].map(|multiple| multiple * table.stretch * self.sheet.thickness)
+            }
         }
     }
 

@@ -110,7 +110,10 @@ impl Simulation {
             sheet.map(|(sheet, table)| Live::new(scene, table, sheet, springs)).transpose()
         })?;
         if plans.is_empty() || !scene.is_stepped() {
-            return Err(Fault::new("", "there is nothing to step; add an analysis, which for a frame alone is [dynamic] or [curve]"));
+            return Err(Fault::new(
+                "",
+                "there is nothing to step; add an analysis, which for a frame alone is [dynamic] or [curve]",
+            ));
         }
         // A later stage's mistakes are found now, as far as they do not depend on the shape that it meets.
         for (plan, sheet) in plans.iter().skip(1).filter_map(|plan| Some((plan, model.sheet()?))) {
@@ -166,7 +169,9 @@ impl Simulation {
         self.bodies.follow(&self.model, running.view());
         self.bodies.velocities.clear();
         if let Engine::Motion(motion) = &running.engine {
-            self.bodies.velocities.extend((0..self.model.blocks() as u32).map(|block| motion.velocity(block)));
+            self.bodies
+                .velocities
+                .extend((0..self.model.blocks() as u32).map(|block| motion.velocity(block)));
         }
         let Some(live) = &mut self.bodies.sheet else { return Ok(()) };
         if let Law::Material { mechanics, .. } = &mut live.law {
@@ -198,7 +203,10 @@ impl Simulation {
             0 => Actions::clone(&model.actions),
             _ => Actions::new(scene, plan, &Sites::at_start(model), &self.bodies.sites(model))?,
         };
-        let aims = model.sheet().zip(self.bodies.sheet.as_mut()).map(|(start, live)| Aims::new(plan, &actions, start, live));
+        let aims = model
+            .sheet()
+            .zip(self.bodies.sheet.as_mut())
+            .map(|(start, live)| Aims::new(plan, &actions, start, live));
         let (stage, aims) = ((scene, model, plan, self.steps == 0), aims.transpose()?.unwrap_or_default());
         Running::new(stage, &mut self.bodies, (actions, aims), closing).map(Some)
     }
@@ -235,7 +243,8 @@ impl Simulation {
         let Some(running) = self.running.as_mut().filter(can_step) else {
             return Err(Error::Input("the scene has no more steps".into()));
         };
-        let (work, snaps) = running.step(self.bodies.sheet.as_ref()).map_err(|failure| self.explain(failure))?;
+        let (work, snaps) =
+            running.step(self.bodies.sheet.as_ref()).map_err(|failure| self.explain(failure))?;
         (self.steps, self.snaps) = (self.steps + 1, self.snaps + snaps);
         if let Some(Running { engine: Engine::Statics(_, Course::Fold(folding)), .. }) = &self.running {
             self.pressed = folding.pressed.or(self.pressed);
@@ -254,14 +263,17 @@ impl Simulation {
     }
 
     fn explain(&self, failure: Failure) -> Error {
+        const BLOCKED: &str =
+            ". It is touching, so check too that no support or obstacle is driven through another";
         let place = |block: u32| self.model.describe(block);
         let message = match failure {
             Failure::Other(message) => message,
             Failure::Unsettled(Unsettled { time, block }) => format!(
                 "no equilibrium was found beyond {:.1}% of the way; the largest imbalance is {}. Check the loads and \
-                 moves against the stiffness",
+                 moves against the stiffness{}",
                 100.0 * time / self.running.as_ref().map_or(1.0, |running| running.actions.end()),
-                place(block)
+                place(block),
+                if self.contact().touching.is_empty() { "" } else { BLOCKED }
             ),
             Failure::Motion(StepFailure { time, length, block, error }) => {
                 let cause = match error.is_finite() {
@@ -273,8 +285,9 @@ impl Simulation {
                 };
                 format!(
                     "step {} did not converge at t = {time:.6} s, even when cut to {length:.1e} s: {cause}. \
-                     Check the units of mass, stiffness and load; or loosen `tolerance`, or use `method = \"auto\"`",
-                    self.steps + 1
+                     Check the units of mass, stiffness and load; or loosen `tolerance`, or use `method = \"auto\"`{}",
+                    self.steps + 1,
+                    if self.contact().touching.is_empty() { "" } else { BLOCKED }
                 )
             }
         };

@@ -46,7 +46,8 @@ impl Simulation {
         step.gravity_energy = match &running.engine {
             Engine::Motion(motion) if self.chapters.len() == 1 => motion.gravity_energy(),
             _ => {
-                let risen = running.masses.iter().map(|&(block, mass, start)| (start - view.position(block)) * mass);
+                let risen =
+                    running.masses.iter().map(|&(block, mass, start)| (start - view.position(block)) * mass);
                 risen.sum::<DVec3>().dot(self.gravity(running)) + 0.0
             }
         };
@@ -54,8 +55,11 @@ impl Simulation {
             step.kinetic_energy = motion.kinetic_energy();
         }
         if let Some(gauge) = running.gauge {
-            [step.displacement, step.force] = gauge.read(view, (&running.actions, &running.aims), &running.masses).map(Some);
-            step.stable = Some(!matches!(&running.engine, Engine::Statics(_, Course::Curve(tracer)) if !tracer.is_stable()));
+            [step.displacement, step.force] =
+                gauge.read(view, (&running.actions, &running.aims), &running.masses).map(Some);
+            step.stable = Some(
+                !matches!(&running.engine, Engine::Statics(_, Course::Curve(tracer)) if !tracer.is_stable()),
+            );
         }
         Step { total_energy: step.kinetic_energy + step.elastic_energy + step.gravity_energy, ..step }
     }
@@ -65,7 +69,9 @@ impl Simulation {
         let (view, live) = (self.running.as_ref().map(Running::view), self.bodies.sheet.as_ref());
         let joints = self.model.rig.as_ref().map_or(0, |rig| rig.elements.joints);
         (0..live.map_or(joints, |live| live.sheet.leaders.len())).map(move |i| match live {
-            Some(live) => view.and_then(|view| live.position(&view, i)).unwrap_or(live.sheet.surface.positions[i]),
+            Some(live) => {
+                view.and_then(|view| live.position(&view, i)).unwrap_or(live.sheet.surface.positions[i])
+            }
             None => view.map_or(self.bodies.positions[i], |view| view.position(2 * i as u32)),
         })
     }
@@ -83,7 +89,8 @@ impl Simulation {
     /// A frame's shape and forces now. Its first positions and rotations are those of the scene's nodes.
     /// Reactions leave out the inertia of the supported nodes themselves.
     pub fn state(&self) -> Option<State> {
-        let (elements, blocks) = (&self.model.rig.as_ref()?.elements, |node| self.model.blocks_of(node, self.bodies.joined()));
+        let (elements, blocks) =
+            (&self.model.rig.as_ref()?.elements, |node| self.model.blocks_of(node, self.bodies.joined()));
         let Some(running) = &self.running else {
             let (positions, rotations) = (self.bodies.positions.clone(), self.bodies.rotations.clone());
             return Some(State { positions, rotations, ..State::at_rest(elements) });
@@ -91,16 +98,25 @@ impl Simulation {
         let mut state = elements.state_in(running.view(), blocks, self.gravity(running));
         let mut reactions = reactions(running.view(), &running.actions);
         if let Engine::Motion(_) = running.engine {
-            running.masses.iter().for_each(|&(block, mass, _)| reactions[block as usize] -= self.model.gravity * mass);
+            running
+                .masses
+                .iter()
+                .for_each(|&(block, mass, _)| reactions[block as usize] -= self.model.gravity * mass);
         }
-        let held = |block: u32| DVec3::select(running.actions.held[block as usize], reactions[block as usize], DVec3::ZERO);
+        let held = |block: u32| {
+            DVec3::select(running.actions.held[block as usize], reactions[block as usize], DVec3::ZERO)
+        };
         (0..).zip(&mut state.reactions).for_each(|(node, own)| *own = blocks(node).map(held));
         Some(state)
     }
 
     /// All that results keep of the present state.
     pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot = Snapshot::at_rest(&self.model, self.bodies.sheet.iter().flat_map(|_| self.positions()).collect(), self.state());
+        let mut snapshot = Snapshot::at_rest(
+            &self.model,
+            self.bodies.sheet.iter().flat_map(|_| self.positions()).collect(),
+            self.state(),
+        );
         let Some(running) = &self.running else { return snapshot };
         let (view, actions) = (running.view(), &running.actions);
         let needed = if actions.obstacles.is_empty() { Vec::new() } else { view.needed_forces() };
@@ -122,16 +138,23 @@ impl Simulation {
         let (start, live) = self.model.sheet().zip(self.bodies.sheet.as_ref())?;
         let (joints, edges) = (&live.mechanics()?.joints, live.edges_of(start));
         let target = |edge: usize| {
-            let aimed = self.running.as_ref().and_then(|running| running.aims.target(edge, running.view().time));
-            if joints[edge].crease == Some(0.0) { f64::NAN } else { aimed.unwrap_or(joints[edge].target).to_degrees() + 0.0 }
+            let aimed =
+                self.running.as_ref().and_then(|running| running.aims.target(edge, running.view().time));
+            if joints[edge].crease == Some(0.0) {
+                f64::NAN
+            } else {
+                aimed.unwrap_or(joints[edge].target).to_degrees() + 0.0
+            }
         };
-        let creases = start.surface.edges.iter().zip(edges).filter(|(edge, _)| edge.role.assignment.is_crease());
+        let creases =
+            start.surface.edges.iter().zip(edges).filter(|(edge, _)| edge.role.assignment.is_crease());
         Some(creases.map(|(_, edge)| target(edge)).collect())
     }
 
     /// How far the creases went, if a fold has just ended.
     pub(crate) fn folded(&self) -> Option<FoldSummary> {
-        let has_ended = matches!(self.plans[self.begun - 1].analysis, Analysis::Fold(_)) && self.is_stage_finished();
+        let has_ended =
+            matches!(self.plans[self.begun - 1].analysis, Analysis::Fold(_)) && self.is_stage_finished();
         let surface = &self.model.sheet().filter(|_| has_ended)?.surface;
         let is_touching = self.running.as_ref().is_some_and(|running| running.touches() > 0);
         Some(FoldSummary::new(surface, &Vec::from_iter(self.positions()), self.target_angles()?, is_touching))
@@ -140,22 +163,32 @@ impl Simulation {
     /// What touches what now.
     pub fn contact(&self) -> ContactSummary {
         let running = self.running.as_ref();
-        let places = running.and_then(Running::contacts).into_iter().flat_map(Contacts::places).map(|place| {
-            let prop = place.bodies.iter().find_map(|body| running?.actions.obstacles.get(body.checked_sub(2)?));
-            (prop.map(|prop| prop.number), place.position, place.force)
-        });
+        let places =
+            running.and_then(Running::contacts).into_iter().flat_map(Contacts::places).map(|place| {
+                let prop =
+                    place.bodies.iter().find_map(|body| running?.actions.obstacles.get(body.checked_sub(2)?));
+                (prop.map(|prop| prop.number), place.position, place.force)
+            });
         let unguarded = self.bodies.joined().filter(|_| self.scene.contact == Some(false));
         let intersects = unguarded.is_some_and(|sheet| intersects(sheet, &Vec::from_iter(self.positions())));
-        ContactSummary::new(places, running.map_or(1.0, |running| running.view().system.size()), intersects, self.snapshot())
+        ContactSummary::new(
+            places,
+            running.map_or(1.0, |running| running.view().system.size()),
+            intersects,
+            self.snapshot(),
+        )
     }
 
     /// If the present stage asks for modes: each one's frequency and displaced shape, and the free motions left out.
     pub(crate) fn modes(&mut self) -> Result<(Vec<(f64, Snapshot)>, usize), Error> {
-        let (&Analysis::Modes(count), Some(running)) = (&self.plans[self.begun - 1].analysis, &mut self.running) else {
+        let (&Analysis::Modes(count), Some(running)) =
+            (&self.plans[self.begun - 1].analysis, &mut self.running)
+        else {
             return Ok(Default::default());
         };
         let (loaded, size) = (running.step(self.bodies.sheet.as_ref()), running.view().system.size());
-        let (modes, free) = loaded.and_then(|_| running.modes(count)).map_err(|failure| self.explain(failure))?;
+        let (modes, free) =
+            loaded.and_then(|_| running.modes(count)).map_err(|failure| self.explain(failure))?;
         let (sheet, base) = (self.bodies.joined(), self.snapshot());
         let nodes = (0..self.bodies.positions.len() as u32).map(|node| self.model.blocks_of(node, sheet));
         let vertices = sheet.into_iter().flat_map(|sheet| sheet.leaders.iter().copied());
@@ -163,9 +196,14 @@ impl Simulation {
             let points = vertices.clone().chain(nodes.clone().map(|blocks| blocks[0]));
             let turns = nodes.clone().map(|blocks| blocks[1]);
             let reach = |block: u32| shape[block as usize].length();
-            let farthest = points.clone().map(reach).chain(turns.clone().map(|block| 0.1 * size * reach(block)));
-            let (scale, mut snapshot) = (AMPLITUDE * size / farthest.fold(f64::MIN_POSITIVE, f64::max), base.clone());
-            let of_nodes = snapshot.state.iter_mut().flat_map(|state| state.positions.iter_mut().chain(&mut state.rotations));
+            let farthest =
+                points.clone().map(reach).chain(turns.clone().map(|block| 0.1 * size * reach(block)));
+            let (scale, mut snapshot) =
+                (AMPLITUDE * size / farthest.fold(f64::MIN_POSITIVE, f64::max), base.clone());
+            let of_nodes = snapshot
+                .state
+                .iter_mut()
+                .flat_map(|state| state.positions.iter_mut().chain(&mut state.rotations));
             let all = snapshot.sheet.iter_mut().chain(of_nodes).zip(points.chain(turns));
             all.for_each(|(own, block)| *own += shape[block as usize] * scale);
             (value.sqrt() / TAU, snapshot)

@@ -80,10 +80,13 @@ impl Running {
             if !aims.faces.is_empty() {
                 energies.push(Box::new(Pressure::new(&aims.faces, &live.sheet.surface.positions)));
             }
-            energies.extend(closing.iter().filter_map(|closing| live.ties(closing)).map(|ties| Box::new(ties) as _));
+            energies.extend(
+                closing.iter().filter_map(|closing| live.ties(closing)).map(|ties| Box::new(ties) as _),
+            );
         }
         let (system, masses) = bodies.assemble(model, (&actions, &plan.analysis), energies);
-        let mut system = bodies.guard(system, (scene, model), (&actions, &plan.analysis), (closing.as_ref(), &masses))?;
+        let mut system =
+            bodies.guard(system, (scene, model), (&actions, &plan.analysis), (closing.as_ref(), &masses))?;
         aims.apply(&mut system, &actions, [0.0, actions.corners[0]]);
         let is_weighed = !matches!(plan.analysis, Analysis::Static(_)) || plan.carried;
         let (mut shift, mut gauge) = (0.0, None);
@@ -115,6 +118,7 @@ impl Running {
                     Course::Fold(Folding::new(
                         fold.strain.unwrap_or(0.0),
                         aims.peak().filter(|_| is_plain && actions.end() == 1.0),
+                        fold.steps,
                     ))
                 }
                 Analysis::Curve(_) if gauge.is_none() => {
@@ -190,7 +194,11 @@ impl Running {
             return Ok(());
         }
         let (mut sets, mut holds) = (Sets::new(actions.held.len()), actions.held.clone());
-        bodies.joined().iter().flat_map(|sheet| &sheet.surface.edges).for_each(|edge| _ = sets.join(edge.ends[0], edge.ends[1]));
+        bodies
+            .joined()
+            .iter()
+            .flat_map(|sheet| &sheet.surface.edges)
+            .for_each(|edge| _ = sets.join(edge.ends[0], edge.ends[1]));
         for ends in model.rig.iter().flat_map(|rig| &rig.elements.fine.skeleton.beams) {
             let [[a, _], [b, _]] = ends.map(|node| model.blocks_of(node, bodies.joined()));
             sets.join(a, b);
@@ -213,8 +221,7 @@ impl Running {
             };
             actions.forces(time, &mut add);
             for (faces, pressure) in self.aims.faces.iter().zip(&self.aims.pressures) {
-                for (first, [a, b, c]) in
-                    faces.iter().map(|face| (face[0], face.map(|v| start.position(v))))
+                for (first, [a, b, c]) in faces.iter().map(|face| (face[0], face.map(|v| start.position(v))))
                 {
                     add(first, (b - a).cross(c - a) * pressure.at(time).x / 2.0);
                 }
@@ -226,7 +233,7 @@ impl Running {
                         "the model is a mechanism: it is free to move along {} {}, and the loads drive it. \
                          Add a support, or hold more axes of one",
                         ["x", "y", "z"][free.max_position()],
- model.describe(vertex as u32)
+                        model.describe(vertex as u32)
                     )));
                 }
             }
@@ -279,12 +286,9 @@ impl Running {
                     &mut *course,
                     live.and_then(|live| Some((&live.sheet.surface, live.mechanics()?))),
                 ) {
-                    (Course::Fold(folding), Some((surface, mechanics))) => folding.advance(
-                        statics,
-                        Folded { surface, mechanics, drive: actions },
-                        stop,
-                        stop / actions.end(),
-                    ),
+                    (Course::Fold(folding), Some((surface, mechanics))) => {
+                        folding.advance(statics, Folded { surface, mechanics, drive: actions }, stop)
+                    }
                     _ => statics.advance(actions, stop),
                 };
                 work += outcome.map_err(Failure::Unsettled)?;

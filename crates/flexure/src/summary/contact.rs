@@ -37,11 +37,17 @@ pub struct Touching {
 }
 
 impl ContactSummary {
-    pub(crate) fn new(places: impl Iterator<Item = (Option<usize>, DVec3, f64)>, size: f64, intersects: bool, now: Snapshot) -> Self {
+    pub(crate) fn new(
+        places: impl Iterator<Item = (Option<usize>, DVec3, f64)>,
+        size: f64,
+        intersects: bool,
+        now: Snapshot,
+    ) -> Self {
         let mut cells = BTreeMap::new();
         for (obstacle, position, force) in places {
             let cell = (obstacle, (position / (CELL * size)).round().as_i64vec3().to_array());
-            let (hardest, own) = cells.entry(cell).or_insert((0.0, Touching { obstacle, position, force: 0.0 }));
+            let (hardest, own) =
+                cells.entry(cell).or_insert((0.0, Touching { obstacle, position, force: 0.0 }));
             own.force += force;
             if force > *hardest {
                 (*hardest, own.position) = (force, position);
@@ -49,6 +55,12 @@ impl ContactSummary {
         }
         let mut touching = Vec::from_iter(cells.into_values().map(|(_, own)| own));
         touching.sort_by(|a, b| b.force.total_cmp(&a.force));
-        Self { intersects, touching, obstacle_forces: now.obstacle_forces, cord_tensions: now.cord_tensions, size }
+        Self {
+            intersects,
+            touching,
+            obstacle_forces: now.obstacle_forces,
+            cord_tensions: now.cord_tensions,
+            size,
+        }
     }
 }

@@ -65,7 +65,8 @@ fn range(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
 impl FoldSummary {
     pub(crate) fn new(surface: &Surface, positions: &[DVec3], targets: Vec<f64>, is_touching: bool) -> Self {
         let creases = surface.creases().map(|edge| (edge, degrees(edge, positions))).zip(targets);
-        let creases = creases.map(|((edge, angle), target)| CreaseAngle { vertices: edge.ends, angle, target });
+        let creases =
+            creases.map(|((edge, angle), target)| CreaseAngle { vertices: edge.ends, angle, target });
         let aimed: Vec<CreaseAngle> = creases.filter(|crease| crease.target.abs() > 0.0).collect();
         let sum =
             |of: fn(&CreaseAngle) -> f64| aimed.iter().map(|crease| of(crease) * crease.target).sum::<f64>();
@@ -79,7 +80,8 @@ impl FoldSummary {
             .collect();
         reversed.sort_by(|a, b| b.angle.abs().total_cmp(&a.angle.abs()));
         let lack = |crease: &CreaseAngle| (crease.target - crease.angle) * crease.target.signum();
-        let mut short = Vec::from_iter(aimed.iter().copied().filter(|crease| is_touching && lack(crease) > SHORT));
+        let mut short =
+            Vec::from_iter(aimed.iter().copied().filter(|crease| is_touching && lack(crease) > SHORT));
         short.sort_by(|a, b| lack(b).total_cmp(&lack(a)));
         Self {
             short,

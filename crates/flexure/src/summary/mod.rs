@@ -13,7 +13,7 @@ use glam::DVec3;
 use serde::Serialize;
 
 pub use contact::{ContactSummary, Touching};
-pub use folding::{CurveSummary, FoldSummary, CreaseAngle, StableState};
+pub use folding::{CreaseAngle, CurveSummary, FoldSummary, StableState};
 pub(crate) use text::{brief, rounded};
 
 use crate::scene::Analysis;

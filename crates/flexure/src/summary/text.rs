@@ -6,7 +6,10 @@ use flexure_frame::Geometry;
 use flexure_solver::Integrator;
 use glam::DVec3;
 
-use super::{ContactSummary, CurveSummary, FoldSummary, FrameSummary, CreaseAngle, RunSummary, Seconds, SheetSummary, Summary};
+use super::{
+    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, RunSummary, Seconds, SheetSummary,
+    Summary,
+};
 
 /// A number to four significant digits.
 pub(crate) fn rounded(number: f64) -> String {
@@ -171,7 +174,8 @@ impl Display for FoldSummary {
             format!("{a}–{b} at {angle:.1}° for {target:.1}°")
         };
         writeln!(f)?;
-        let lists = [("reversed", "went the wrong way", &self.reversed), ("short   ", "fell short", &self.short)];
+        let lists =
+            [("reversed", "went the wrong way", &self.reversed), ("short   ", "fell short", &self.short)];
         lists.iter().filter(|list| !list.2.is_empty()).try_for_each(|(label, what, creases)| {
             writeln!(f, "{label} {} {what}: {}", creases.len(), some(creases, 3, describe))
         })
@@ -185,9 +189,14 @@ impl Display for ContactSummary {
         }
         let own = Vec::from_iter(self.touching.iter().filter(|place| place.obstacle.is_none()));
         if !own.is_empty() {
-            writeln!(f, "contact  it touches itself near {}", some(&own, 3, |place| brief(place.position, self.size)))?;
+            writeln!(
+                f,
+                "contact  it touches itself near {}",
+                some(&own, 3, |place| brief(place.position, self.size))
+            )?;
         }
-        for (i, &force) in self.obstacle_forces.iter().enumerate().filter(|(_, force)| **force != DVec3::ZERO) {
+        for (i, &force) in self.obstacle_forces.iter().enumerate().filter(|(_, force)| **force != DVec3::ZERO)
+        {
             writeln!(f, "obstacle {i} pushes with {} N", brief(force, force.length()))?;
         }
         let mut tensions = self.cord_tensions.iter().enumerate();

@@ -96,6 +96,14 @@ pub struct Unsettled {
     pub block: u32,
 }
 
+/// An equilibrium on the way, kept to be [shown](Statics::show) later.
+#[derive(Clone)]
+pub struct Keepsake {
+    x: Vec<Block>,
+    time: f64,
+    elastic_energy: f64,
+}
+
 /// A system in equilibrium.
 pub struct Statics {
     /// When its steps are guarded.
@@ -120,6 +128,7 @@ pub struct Statics {
     /// Whether the factor is of the Hessian at `settled`.
     factorised: bool,
     report: Settled,
+    shown: Option<Keepsake>,
 }
 
 impl Statics {
@@ -140,19 +149,30 @@ impl Statics {
             origin: system.start.clone(),
             factorised: false,
             report: Settled::default(),
+            shown: None,
             system,
             settling,
         })
     }
 
-    /// The last equilibrium.
+    /// The last equilibrium, or the one that is shown.
     pub fn view(&self) -> View<'_> {
-        View {
-            system: &self.system,
-            x: &self.settled.x,
-            time: self.time,
-            elastic_energy: self.settled.elastic,
-        }
+        let own = (&self.settled.x, self.time, self.settled.elastic);
+        let (x, time, elastic_energy) =
+            self.shown.as_ref().map_or(own, |kept| (&kept.x, kept.time, kept.elastic_energy));
+        View { system: &self.system, x, time, elastic_energy }
+    }
+
+    /// The last equilibrium, to keep.
+    pub fn keepsake(&self) -> Keepsake {
+        Keepsake { x: self.settled.x.clone(), time: self.time, elastic_energy: self.settled.elastic }
+    }
+
+    /// Shows an earlier equilibrium in the view; or with `None`, the last again, which it must before it goes on.
+    pub fn show(&mut self, kept: Option<Keepsake>) {
+        let x = kept.as_ref().map_or(&self.settled.x, |kept| &kept.x);
+        self.system.contact.iter_mut().for_each(|contact| contact.begin(x));
+        self.shown = kept;
     }
 
     /// The system, to change what its energies aim at. A change at the present time calls for relaxing.

@@ -86,7 +86,8 @@ impl Statics {
                 system.internal_forces(&descent.point.x, time, &mut self.internal);
                 newton.is_twisted(system, &self.internal)
             };
-            if if is_twisted { self.correct(time, false) } else { is_regular && self.imbalance(time) <= 1.0 } {
+            if if is_twisted { self.correct(time, false) } else { is_regular && self.imbalance(time) <= 1.0 }
+            {
                 return true;
             }
             tolerance /= 30.0;
@@ -97,7 +98,9 @@ impl Statics {
 
 fn aim(care: Care, tolerance: f64, shift: f64, guard: Guard) -> Aim {
     match care {
-        Care::Rough(tolerance, most_iterations) => Aim { tolerance, proven: false, most_iterations, shift, guard },
+        Care::Rough(tolerance, most_iterations) => {
+            Aim { tolerance, proven: false, most_iterations, shift, guard }
+        }
         _ => Aim { tolerance, proven: true, most_iterations: MOST_RELAXATIONS, shift, guard },
     }
 }

@@ -13,9 +13,8 @@ use crate::system::System;
 /// The most that leading moves a block at once, in model sizes, and the most times that it does.
 const LONGEST_LEAD: f64 = 0.15;
 const MOST_LEADS: usize = 200;
-/// Iterations in which what lags follows the state. After them it waits for a minimum, and this many of those.
-const FOLLOWING: usize = 25;
-const MOST_ADAPTATIONS: usize = 12;
+/// Iterations in which what lags follows the state. After them it waits for a minimum.
+const FOLLOWING: usize = 8;
 /// Short steps in a row that show convergence, even if some slight contact still comes and goes.
 const CALM: usize = 4;
 
@@ -25,22 +24,26 @@ pub(super) struct Closure {
     iterations: usize,
     pub is_restless: bool,
     calm: usize,
-    adaptations: usize,
 }
 
 impl Closure {
     /// Tells contact of an iteration's point. Returns whether the solve may end, given that its step `is_short`.
     ///
     /// A pair that is about to let go is still stiff in the Hessian, so one short step proves nothing.
-    pub fn follow(&mut self, system: &mut System, task: Task, point: &mut Point, aim: Aim, is_short: bool) -> bool {
+    pub fn follow(
+        &mut self,
+        system: &mut System,
+        task: Task,
+        point: &mut Point,
+        aim: Aim,
+        is_short: bool,
+    ) -> bool {
         let Some(contact) = &mut system.contact else { return true };
         let is_steady = contact.track(&point.x);
         (self.iterations, self.calm) = (self.iterations + 1, if is_short { self.calm + 1 } else { 0 });
         self.is_restless = !is_steady;
         let is_minimum = is_short && (is_steady || self.calm >= CALM || !aim.proven);
-        let is_due = if is_minimum { self.adaptations < MOST_ADAPTATIONS } else { self.iterations < FOLLOWING };
-        if is_due && contact.adapt(is_minimum) {
-            self.adaptations += usize::from(is_minimum);
+        if (is_minimum || self.iterations < FOLLOWING) && contact.adapt(is_minimum) {
             task.on(system).evaluate(point);
             return is_minimum && !aim.proven;
         }
@@ -50,7 +53,14 @@ impl Closure {
 
 impl Relaxer {
     /// Sets `trial` to a bent share of the direction, with the held axes moved by that share of `led`.
-    fn propose(&mut self, Objective { system, time, .. }: Objective, descent: &Descent, factor: &mut Hessian, led: &[Block], length: f64) {
+    fn propose(
+        &mut self,
+        Objective { system, time, .. }: Objective,
+        descent: &Descent,
+        factor: &mut Hessian,
+        led: &[Block],
+        length: f64,
+    ) {
         let (from, direction) = (&descent.point.x, &descent.direction);
         self.straight.copy_from_slice(from);
         add(&mut self.straight, led, length);
@@ -76,7 +86,12 @@ impl Relaxer {
     }
 
     /// Draws `trial` back to where it is safe. Gives the share kept, and whether a new pair stopped it.
-    fn stop_short(&mut self, system: &mut System, from: &[Block], bracing: Option<Option<f64>>) -> (f64, bool) {
+    fn stop_short(
+        &mut self,
+        system: &mut System,
+        from: &[Block],
+        bracing: Option<Option<f64>>,
+    ) -> (f64, bool) {
         let Some(contact) = &mut system.contact else { return (1.0, false) };
         let step = Stress { from, to: &self.trial.x };
         let share = contact.sweep(step);
@@ -131,7 +146,8 @@ impl Relaxer {
     ) -> Option<()> {
         for _ in 0..MOST_LEADS {
             let (x, objective) = (&descent.point.x, task.on(system));
-            let led = Vec::from_iter((0..system.places.len()).map(|i| (goal[i] - x[i]) * system.held_axes(i)));
+            let led =
+                Vec::from_iter((0..system.places.len()).map(|i| (goal[i] - x[i]) * system.held_axes(i)));
             let far = led.iter().enumerate().map(|(i, led)| led.vector().length() * system.lever(i));
             let far = far.fold(0.0, f64::max);
             if far <= 1e-14 * system.size {
@@ -149,6 +165,9 @@ impl Relaxer {
             descent.point.x.copy_from_slice(&self.trial.x);
             system.track(&descent.point.x);
             system.contact.iter_mut().for_each(|contact| _ = contact.track(&descent.point.x));
+            if share < 1e-6 && share * far < 1e-12 * system.size {
+                break;
+            }
             if length * share < 1.0 {
                 task.on(system).evaluate(&mut descent.point);
                 let briefly = Aim { tolerance: 1e-4, proven: false, most_iterations: 3, ..aim };
@@ -159,7 +178,13 @@ impl Relaxer {
     }
 
     /// The Hessian times a motion of the held axes: by a difference over a share `probe` of it, and for contact exactly.
-    fn forces_of_leading(&mut self, system: &System, (x, time): (&[Block], f64), led: &[Block], probe: f64) -> Vec<Block> {
+    fn forces_of_leading(
+        &mut self,
+        system: &System,
+        (x, time): (&[Block], f64),
+        led: &[Block],
+        probe: f64,
+    ) -> Vec<Block> {
         let [mut forces, mut before] = [(); 2].map(|()| vec![Block::ZERO; led.len()]);
         self.trial.x.copy_from_slice(x);
         add(&mut self.trial.x, led, probe);

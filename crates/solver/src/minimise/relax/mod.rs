@@ -15,11 +15,11 @@ use std::mem::swap;
 
 use glam::DMat3;
 
+use crate::block::{Block, add, dot};
+use crate::energy::{At, Stress, Tangent};
 use crate::minimise::descent::Descent;
 use crate::minimise::factors::{Hessian, Preconditioner};
 use crate::minimise::objective::{Objective, Point};
-use crate::block::{Block, add, dot};
-use crate::energy::{At, Stress, Tangent};
 use crate::sparse::Matrix;
 use crate::system::System;
 
@@ -34,6 +34,8 @@ const PLAIN_STEPS: usize = 6;
 const MOST_KRYLOV_STEPS: usize = 25;
 const MOST_BENDS: usize = 3;
 const MOST_HALVINGS: usize = 30;
+/// Steps in a row, within tolerance and gaining no more than rounding, that show that nothing lower can be found.
+const MOST_IDLE: usize = 12;
 
 /// An [`Objective`] without its system, which changes as steps are accepted.
 #[derive(Clone, Copy)]
@@ -140,7 +142,7 @@ impl Relaxer {
         (descent, hessian): (&mut Descent, &mut Hessian),
         aim: Aim,
     ) -> Option<f64> {
-        let (mut last_reach, mut moved, mut ridges) = (f64::INFINITY, false, 0);
+        let (mut last_reach, mut moved, mut ridges, mut idle) = (f64::INFINITY, false, 0, 0);
         let (guarded, mut closure) = (matches!(aim.guard, Guard::Steps), guarded::Closure::default());
         self.radius = self.radius.max(0.01);
         for iteration in 0..aim.most_iterations {
@@ -187,24 +189,25 @@ impl Relaxer {
             self.softest = if softness > 0.0 { self.softest.min(softness) } else { self.softest };
             let is_true = proven && allowance <= aim.shift.max(0.2 * softness);
             let is_undragged = self.drag <= aim.shift.max(0.3 * softness);
-            let is_stuck = !proven && closing && reach <= aim.tolerance && is_undragged && !closure.is_restless;
+            let is_stuck =
+                !proven && closing && reach <= aim.tolerance && is_undragged && !closure.is_restless;
             if is_stuck {
                 ridge(&objective, descent, hessian, aim.shift);
                 factorise_at(hessian, &objective, &descent.point, 1e3 * aim.shift)?;
                 (parabola, reach) =
                     (Parabola { slope: 0.0, curvature: 0.0 }, descent.reach(&objective) / system.size);
             }
-            let longest = (LONGEST_STEP / reach).min(1.0);
+            let (longest, before) = ((LONGEST_STEP / reach).min(1.0), descent.point.value);
             let (length, was_stopped) = match guarded {
                 true => self.guarded_step(system, task, (descent, hessian), parabola, longest),
                 false => (self.step(&objective, descent, hessian, parabola, longest), false),
             };
             let objective = task.on(system);
-            if std::env::var_os("TRACE").is_some() { eprintln!("it {iteration} g {guarded} pr {proven} reach {reach:.2e} len {length:.3} stop {was_stopped} drag {:.1e} soft {softness:.1e} E {:.9e} stuck {is_stuck}", self.drag, descent.point.value); }
             (moved, last_reach) = (length > 0.0 || was_stopped, reach);
             if !was_stopped {
-                self.radius = if length == 1.0 { self.radius.max(1.5 * reach) } else { reach * length.max(0.1) }
-                    .min(WIDEST);
+                self.radius =
+                    if length == 1.0 { self.radius.max(1.5 * reach) } else { reach * length.max(0.1) }
+                        .min(WIDEST);
             }
             self.drag = match length {
                 _ if was_stopped => self.drag,
@@ -219,7 +222,11 @@ impl Relaxer {
             if system.track(&descent.point.x) {
                 task.on(system).evaluate(&mut descent.point);
             }
+            let is_idle =
+                (is_stuck || reach <= aim.tolerance) && before - descent.point.value <= 1e-11 * before.abs();
+            idle = if is_idle { idle + 1 } else { 0 };
             let mut error = match remaining {
+                _ if idle >= MOST_IDLE => aim.tolerance,
                 // A ridge so flat that nothing lower can be found is as good as a minimum.
                 _ if is_stuck && !moved => 0.0,
                 Some(remaining) if remaining <= reach / 10.0 => remaining.max(reach * reach),
@@ -292,7 +299,14 @@ impl Relaxer {
     }
 
     /// Sets `bent` to a share of the direction, plus what undoes the excess strain at `trial`.
-    fn bend(&mut self, system: &System, At { x: from, time }: At, direction: &[Block], length: f64, factor: &mut Hessian) {
+    fn bend(
+        &mut self,
+        system: &System,
+        At { x: from, time }: At,
+        direction: &[Block],
+        length: f64,
+        factor: &mut Hessian,
+    ) {
         let step = Stress { from, to: &self.trial.x };
         system.parts.each(&mut self.residual[..], |part, forces| {
             forces.fill(Block::ZERO);
