@@ -51,8 +51,9 @@ pub struct Body {
     pub(crate) triangles: Vec<[u32; 3]>,
     /// Of the ground through its one point.
     pub(crate) normal: Option<DVec3>,
-    /// Only an obstacle has this.
-    pub(crate) friction: Option<f64>,
+    /// An obstacle's with anything, or a sheet's with itself.
+    pub(crate) friction: f64,
+    pub(crate) is_obstacle: bool,
     pub(crate) meets_itself: bool,
 }
 
@@ -88,9 +89,9 @@ impl Body {
         Self { points, edges, triangles: surface.triangles.clone(), meets_itself: true, ..Self::default() }
     }
 
-    /// The same, which passes through itself but meets obstacles.
-    pub fn ghostly(self) -> Self {
-        Self { meets_itself: false, ..self }
+    /// The same sheet, with a coefficient of friction on itself; or with none, passing through itself.
+    pub fn on_itself(self, friction: Option<f64>) -> Self {
+        Self { meets_itself: friction.is_some(), friction: friction.unwrap_or_default(), ..self }
     }
 
     /// Capsules, each with the block and the position of its two ends, and a radius.
@@ -108,7 +109,7 @@ impl Body {
         let points = |at: &[DVec3], radius: f64| {
             at.iter().map(|&offset| Point { offset, ..Point::new(block, offset, radius, 0.0) }).collect()
         };
-        let bare = Self { friction: Some(friction), ..Self::default() };
+        let bare = Self { friction, is_obstacle: true, ..Self::default() };
         match *shape {
             Shape::Ground(point, normal) => {
                 Self { points: points(&[point], 0.0), normal: Some(normal), ..bare }

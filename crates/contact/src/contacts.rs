@@ -98,11 +98,11 @@ fn gather(points: &[Point], x: &[Block], positions: &mut Vec<DVec3>) {
 }
 
 impl Contacts {
-    /// `search` is among these bodies, whose extent is about `size`.
+    /// `search` is among these bodies, of which the obstacles come last. Their extent is about `size`.
     pub fn new(search: Search, bodies: &[Body], firmness: Firmness, size: f64) -> Self {
         Self {
             search,
-            frictions: bodies.iter().map(|body| body.friction.unwrap_or(0.0)).collect(),
+            frictions: bodies.iter().map(|body| body.friction).collect(),
             firmness,
             force: firmness.limits[0],
             give: GIVE * size,
@@ -152,8 +152,8 @@ impl Contacts {
     /// The grips that the present normal forces call for.
     fn fresh_grips(&self) -> Vec<Grip> {
         let grip = |&Touch { pair, weights, normal, .. }: &Touch, push: f64| {
-            let friction: f64 =
-                [0, 3].iter().map(|&i| self.frictions[self.search.body(pair.points[i])]).sum();
+            // Obstacles come after what they meet.
+            let friction = self.frictions[self.search.body(pair.points[0].max(pair.points[3]))];
             let limit = friction * push * self.force;
             let grip = Grip { pair, weights, normal, limit, give: self.give, anchor: DVec3::ZERO };
             let slip = self.slips.get(&pair.key()).copied().unwrap_or_default();

@@ -3,6 +3,8 @@
 //! The trees propose pairs. A sieve, eight at a time, drops those that are sure to stay out of range, which
 //! is most. The rest are looked at one by one.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, Simd, dispatch};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -13,6 +15,8 @@ use crate::patch::Patch;
 use crate::tree::{LEAVES_A_TASK, Span, Tree};
 
 const LANES: usize = 8;
+/// Pairs that wait for the sieve.
+const BATCH: usize = 256;
 
 struct Trees {
     /// Its first point among those of all bodies.
@@ -35,12 +39,22 @@ pub struct Clash {
     pub position: DVec3,
 }
 
+/// A run of leaves to search from, with its working space.
+struct Task {
+    kind: Kind,
+    /// The bodies of the pairs' two parts. The leaves are the first's.
+    bodies: [usize; 2],
+    leaves: Range<usize>,
+    stack: Vec<(usize, usize)>,
+    proposed: Vec<[u32; 4]>,
+    near: Vec<Pair>,
+}
+
 /// The search among some bodies. Positions are those of their points, one body after another.
 pub struct Search {
     pub(crate) points: Vec<Point>,
     trees: Vec<Trees>,
-    /// A kind of pair, the bodies of its two parts, and the first of some leaves of the first.
-    tasks: Vec<(Kind, [usize; 2], usize)>,
+    tasks: Vec<Task>,
     spans: Vec<Span>,
     /// Those that may have touched in the last sweep.
     pub(crate) near: Vec<Pair>,
@@ -51,8 +65,7 @@ impl Search {
     pub fn new(bodies: &[Body]) -> Self {
         let (mut points, mut trees) = (Vec::<Point>::new(), Vec::new());
         for body in bodies {
-            let (first, is_sheet) =
-                (points.len() as u32, body.friction.is_none() && !body.triangles.is_empty());
+            let (first, is_sheet) = (points.len() as u32, !body.is_obstacle && !body.triangles.is_empty());
             let own = (0..).zip(&body.points);
             points.extend(
                 own.map(|(i, &point)| Point { kin: first + if is_sheet { point.kin } else { i }, ..point }),
@@ -67,7 +80,7 @@ impl Search {
                 triangles: Tree::new(body.triangles.iter().map(|corners| corners.map(|i| first + i)), point),
                 normal: body.normal,
                 fitted: None,
-                is_obstacle: body.friction.is_some(),
+                is_obstacle: body.is_obstacle,
             });
         }
         let mut tasks = Vec::new();
@@ -85,7 +98,14 @@ impl Search {
             };
             let edges = if one.is_obstacle || other.normal.is_some() { 0 } else { one.edges.leaves() };
             for (kind, leaves) in [(of_points, one.points.leaves()), (Kind::Cross, edges)] {
-                tasks.extend((0..leaves).step_by(LEAVES_A_TASK).map(|leaf| (kind, [a, b], leaf)));
+                tasks.extend((0..leaves).step_by(LEAVES_A_TASK).map(|leaf| Task {
+                    kind,
+                    bodies: [a, b],
+                    leaves: leaf..leaves.min(leaf + LEAVES_A_TASK),
+                    stack: Vec::with_capacity(128),
+                    proposed: Vec::with_capacity(4 * BATCH),
+                    near: Vec::new(),
+                }));
             }
         }
         Self { points, trees, tasks, spans: Vec::new(), near: Vec::new() }
@@ -121,26 +141,22 @@ impl Search {
                 trees.triangles.refit(&self.spans);
             }
         }
-        let search = |&task| dispatch!(Level::new(), simd => self.search(simd, task, [from, to]));
-        let least = if self.points.len() < 50 { usize::MAX } else { 1 };
-        let found: Vec<Vec<Pair>> = self.tasks.par_iter().with_min_len(least).map(search).collect();
-        self.near = found.concat();
+        let (mut tasks, least) =
+            (std::mem::take(&mut self.tasks), if self.points.len() < 50 { usize::MAX } else { 1 });
+        let search = |task: &mut Task| dispatch!(Level::new(), simd => self.search(simd, task, [from, to]));
+        tasks.par_iter_mut().with_min_len(least).for_each(search);
+        self.near.clear();
+        tasks.iter_mut().for_each(|task| self.near.append(&mut task.near));
+        self.tasks = tasks;
         self.near.iter().map(|pair| pair.share).fold(1.0, f64::min)
     }
 
     #[inline(always)]
-    fn search<S: Simd>(
-        &self,
-        simd: S,
-        (kind, [a, b], first): (Kind, [usize; 2], usize),
-        step: [&[DVec3]; 2],
-    ) -> Vec<Pair> {
+    fn search<S: Simd>(&self, simd: S, task: &mut Task, step: [&[DVec3]; 2]) {
+        let Task { kind, bodies: [a, b], ref leaves, ref mut stack, ref mut proposed, ref mut near } = *task;
         let (one, other) = (&self.trees[a], &self.trees[b]);
-        let leaves = if kind == Kind::Cross { one.edges.leaves() } else { one.points.leaves() };
-        let (mut proposed, mut stack, mut near) = (Vec::with_capacity(1024), Vec::new(), Vec::new());
-        let last = leaves.min(first + LEAVES_A_TASK);
-        for leaf in first..last {
-            let tools = (simd, &mut stack);
+        for leaf in leaves.clone() {
+            let tools = (simd, &mut *stack);
             match kind {
                 Kind::Face => one.points.meetings(tools, leaf, &other.triangles, false, |[p], [a, b, c]| {
                     proposed.push([p, a, b, c])
@@ -155,7 +171,7 @@ impl Search {
                     one.points.leaf(leaf).iter().map(|&[p]| [p, other.first, other.first, other.first]),
                 ),
             }
-            if proposed.len() < 512 && leaf + 1 < last {
+            if proposed.len() < BATCH && leaf + 1 < leaves.end {
                 continue;
             }
             for batch in proposed.chunks(LANES) {
@@ -188,7 +204,6 @@ impl Search {
             }
             proposed.clear();
         }
-        near
     }
 
     /// An edge that passes through a triangle, if any does. With `touching`, also parts with no clearance.
@@ -203,7 +218,7 @@ impl Search {
             position: one.iter().map(|&point| at(point)).sum::<DVec3>() / one.len() as f64,
         };
         let mut meetings =
-            Vec::from_iter(self.tasks.iter().filter(|task| task.0 == Kind::Face).map(|task| task.1));
+            Vec::from_iter(self.tasks.iter().filter(|task| task.kind == Kind::Face).map(|task| task.bodies));
         meetings.dedup();
         let crossing = meetings.into_iter().find_map(|[a, b]| {
             let (edges, triangles) = (&self.trees[a].edges, &self.trees[b].triangles);

@@ -12,7 +12,7 @@ use crate::scene::{self, Fault, Scene};
 use crate::select::{Selector, Sites};
 use crate::skin::Skin;
 
-const FRICTION: f64 = 0.3;
+pub(crate) const FRICTION: f64 = 0.3;
 /// A sewing thread's EA, in newtons.
 const THREAD: f64 = 1000.0;
 /// A flat obstacle is drawn back to just touch if it cuts into the model's surface, or by this share of its size

@@ -19,7 +19,7 @@ fn assert_near(value: f64, due: f64, share: f64) {
     assert!((value / due - 1.0).abs() <= share, "{value}, and {due} is due");
 }
 
-/// Whether any edge goes through any triangle that it shares no vertex with.
+/// Whether any edge goes through any triangle that it shares no vertex with, as the two sides of a seam do.
 fn crosses(points: &[DVec3], triangles: &[[u32; 3]]) -> bool {
     let volume = |[a, b, c, d]: [u32; 4]| {
         let to = |i: u32| points[i as usize] - points[a as usize];
@@ -27,7 +27,10 @@ fn crosses(points: &[DVec3], triangles: &[[u32; 3]]) -> bool {
     };
     let mut edges = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
     edges.any(|[p, q]| {
-        triangles.iter().filter(|corners| !corners.contains(&p) && !corners.contains(&q)).any(|&[a, b, c]| {
+        let is_apart = |corner: &u32| {
+            [p, q].iter().all(|&end| points[end as usize].distance(points[*corner as usize]) > 1e-6)
+        };
+        triangles.iter().filter(|corners| corners.iter().all(is_apart)).any(|&[a, b, c]| {
             let sides = [volume([p, q, a, b]), volume([p, q, b, c]), volume([p, q, c, a])];
             volume([a, b, c, p]) * volume([a, b, c, q]) < -1e-36
                 && (sides.iter().all(|&side| side > 0.0) || sides.iter().all(|&side| side < 0.0))

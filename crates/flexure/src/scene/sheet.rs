@@ -44,6 +44,8 @@ pub struct Sheet {
     pub material: Option<SheetMaterial>,
     /// How a material's panels bend. Default: as plates.
     pub panels: Panels,
+    /// Coulomb's coefficient of the sheet on itself, except while it is folded. Default: 0.3.
+    pub friction: Option<f64>,
 }
 
 /// Masses at the vertices, and springs between them. Stiffnesses are in N/m.
@@ -166,6 +168,7 @@ impl Sheet {
 
     pub(super) fn check(&self) -> Checked {
         self.size.iter().try_for_each(|&size| positive("size", size, "the longest side in metres"))?;
+        self.friction.iter().try_for_each(|&friction| not_negative("friction", friction))?;
         require(self.refine <= MOST_REFINEMENTS, "refine", "must be from 0 to 10")?;
         require(
             self.sharp.is_none_or(|sharp| (0.0..=180.0).contains(&sharp)),

@@ -8,6 +8,7 @@ use glam::{BVec3, DVec3};
 use super::live::{Closing, Live};
 use crate::drive::Actions;
 use crate::model::Model;
+use crate::props::FRICTION;
 use crate::scene::{Analysis, Fault, Scene};
 use crate::select::Sites;
 use crate::sheet::Sheet;
@@ -107,7 +108,7 @@ impl Bodies {
     fn solids(
         &self,
         (scene, model): (&Scene, &Model),
-        actions: &Actions,
+        (actions, analysis): (&Actions, &Analysis),
         closing: Option<&Closing>,
     ) -> Vec<Body> {
         let sheet = self.sheet.as_ref().map(|live| live.body(closing)).unwrap_or_default();
@@ -123,7 +124,13 @@ impl Bodies {
         });
         let obstacles =
             actions.obstacles.iter().map(|prop| Body::obstacle(&prop.shape, prop.block, prop.friction));
-        let sheet = if scene.contact == Some(false) { sheet.ghostly() } else { sheet };
+        // A folder's fingers slide the layers over each other.
+        let friction = scene
+            .sheet
+            .as_ref()
+            .filter(|_| analysis.is_loaded())
+            .map_or(0.0, |sheet| sheet.friction.unwrap_or(FRICTION));
+        let sheet = sheet.on_itself((scene.contact != Some(false)).then_some(friction));
         [sheet, Body::beams(capsules)].into_iter().chain(obstacles).collect()
     }
 
@@ -138,7 +145,7 @@ impl Bodies {
         if actions.obstacles.is_empty() && (self.sheet.is_none() || scene.contact == Some(false)) {
             return Ok(system);
         }
-        let solids = self.solids((scene, model), actions, closing);
+        let solids = self.solids((scene, model), (actions, analysis), closing);
         let mut search = Search::new(&solids);
         if let Some(clash) = search.clash(&search.positions(|block| system.at_start().position(block)), true)
         {

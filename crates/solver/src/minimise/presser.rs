@@ -34,8 +34,14 @@ impl Presser {
         let moves = task.on(system).longest(|i| task.target[i] - from[i]) / system.size;
         let tolerance = share.min((moves / 100.0).max(share / 100.0));
         let shift = 1e-6 * task.inertia;
-        let aim =
-            Aim { tolerance, proven: true, most_iterations: MOST_ITERATIONS, shift, guard: Guard::Steps };
+        let aim = Aim {
+            tolerance,
+            proven: true,
+            strict: false,
+            most_iterations: MOST_ITERATIONS,
+            shift,
+            guard: Guard::Steps,
+        };
         system.resume(from);
         descent.point.x.copy_from_slice(from);
         (descent.iterations, hessian.factorisations) = (0, 0);

@@ -61,14 +61,14 @@ impl Statics {
 
     /// Relaxes the present point.
     fn sink(&mut self, time: f64, care: Care, guarded: bool) -> bool {
-        let (mut tolerance, shift) = (self.settling.tolerance, self.settling.shift);
+        let (mut tolerance, shift, mut strict) = (self.settling.tolerance, self.settling.shift, false);
         for _ in 0..MOST_TIGHTENINGS {
             let guard = match self.watch {
                 _ if guarded => Guard::Steps,
                 Watch::Never => Guard::None,
                 _ => Guard::From(&self.settled.x),
             };
-            let aim = aim(care, tolerance, shift, guard);
+            let aim = Aim { strict, ..aim(care, tolerance, shift, guard) };
             let Self { system, descent, newton, relaxer, .. } = self;
             let task = Task { target: &self.origin, inertia: 0.0, forces: &self.forces, time };
             let relaxer = relaxer.get_or_insert_with(|| Relaxer::new(system));
@@ -80,14 +80,16 @@ impl Statics {
                 return true;
             }
             let at = objective(system, &self.origin, &self.forces, time);
-            let is_regular = newton.factorise_shifted(&at, &descent.point, Tangent::EXACT, shift).is_some();
+            let negative = newton.factorise_shifted(&at, &descent.point, Tangent::EXACT, shift);
+            // What a strict proof leaves negative is a motion that nothing resists, seen through rounding.
+            let is_stable = negative == Some(0) || (strict && negative.is_some());
+            strict |= !is_stable;
             // Only Newton's method sees what a couple that keeps its direction does.
             let is_twisted = !guarded && {
                 system.internal_forces(&descent.point.x, time, &mut self.internal);
                 newton.is_twisted(system, &self.internal)
             };
-            if if is_twisted { self.correct(time, false) } else { is_regular && self.imbalance(time) <= 1.0 }
-            {
+            if if is_twisted { self.correct(time, false) } else { is_stable && self.imbalance(time) <= 1.0 } {
                 return true;
             }
             tolerance /= 30.0;
@@ -99,8 +101,8 @@ impl Statics {
 fn aim(care: Care, tolerance: f64, shift: f64, guard: Guard) -> Aim {
     match care {
         Care::Rough(tolerance, most_iterations) => {
-            Aim { tolerance, proven: false, most_iterations, shift, guard }
+            Aim { tolerance, proven: false, strict: false, most_iterations, shift, guard }
         }
-        _ => Aim { tolerance, proven: true, most_iterations: MOST_RELAXATIONS, shift, guard },
+        _ => Aim { tolerance, proven: true, strict: false, most_iterations: MOST_RELAXATIONS, shift, guard },
     }
 }

@@ -60,6 +60,8 @@ pub(crate) struct Aim<'a> {
     pub tolerance: f64,
     /// Whether the point must be shown to be a minimum, and not only hard to leave.
     pub proven: bool,
+    /// Whether the proof may not lean on any drag beyond the least.
+    pub strict: bool,
     pub most_iterations: usize,
     /// The least drag, in 1/s².
     pub shift: f64,
@@ -164,7 +166,11 @@ impl Relaxer {
             };
             let plain = !aim.proven && iteration < PLAIN_STEPS;
             // Out of balance, a rigid turn curves down a little, so the proof allows a little drag.
-            let allowance = (1e-2 * self.softest.min(1e8 * aim.shift)).max(aim.shift);
+            let allowance = if aim.strict {
+                aim.shift
+            } else {
+                (1e-2 * self.softest.min(1e8 * aim.shift)).max(aim.shift)
+            };
             let proven = closing && factorise(hessian, allowance, 1.0);
             if !proven {
                 ridges += i32::from(closing);
