@@ -100,6 +100,7 @@ fn gather(points: &[Point], x: &[Block], positions: &mut Vec<DVec3>) {
 impl Contacts {
     /// `search` is among these bodies, of which the obstacles come last. Their extent is about `size`.
     pub fn new(search: Search, bodies: &[Body], firmness: Firmness, size: f64) -> Self {
+        let points = search.points.len();
         Self {
             search,
             frictions: bodies.iter().map(|body| body.friction).collect(),
@@ -107,8 +108,8 @@ impl Contacts {
             force: firmness.limits[0],
             give: GIVE * size,
             begun: Vec::new(),
-            now: Vec::new(),
-            ahead: Vec::new(),
+            now: Vec::with_capacity(points),
+            ahead: Vec::with_capacity(points),
             touches: Vec::new(),
             loads: Vec::new(),
             braces: BTreeMap::new(),

@@ -24,6 +24,8 @@ use crate::membrane::Membrane;
 /// The firmness to start at, and the one at which a pressed sheet is let back.
 const SOFT: f64 = 40.0;
 const FIRM: f64 = 300.0;
+/// To meet a limit on strain, a sheet may be made this many times stiffer than it is.
+const CEILING: f64 = 30.0;
 /// The most that firmness rises at once.
 const MOST_RISE: f64 = 15.0;
 /// The most radians that a target moves between solves.
@@ -56,13 +58,13 @@ pub struct Folded<'a> {
 
 /// A fold under way.
 pub struct Folding {
-    /// Stiffening may stop short of the real material once no edge is strained by more than this.
+    /// Stiffening ends once no edge is strained by more than this; or with 0, at the real material.
     strain: f64,
     /// The time at which the targets would be almost whole, if the fold may be pressed that far.
     peak: Option<f64>,
     /// The membrane's stiffness, over the one at which it gives as easily as the creases.
     firmness: f64,
-    is_real: bool,
+    is_stiffest: bool,
     frames: usize,
     has_begun: bool,
     /// The frames of a pressed sheet that are still to be shown, each with its error.
@@ -79,7 +81,7 @@ impl Folding {
             strain,
             peak,
             firmness: SOFT,
-            is_real: false,
+            is_stiffest: false,
             frames,
             has_begun: false,
             kept: VecDeque::new(),
@@ -89,9 +91,9 @@ impl Folding {
     }
 
     fn set(&mut self, statics: &mut Statics, firmness: f64, guide: Guide) {
-        let system = statics.system_mut();
+        let (system, ceiling) = (statics.system_mut(), if self.strain > 0.0 { CEILING } else { 1.0 });
         system.energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.guide = guide);
-        self.is_real = system.energy_mut::<Membrane>().is_none_or(|membrane| membrane.set_firmness(firmness));
+        self.is_stiffest = system.energy_mut::<Membrane>().is_none_or(|membrane| membrane.set_firmness(firmness, ceiling));
         self.firmness = firmness;
     }
 
@@ -125,15 +127,16 @@ impl Folding {
         loop {
             let view = statics.view();
             let strain = sheet.mechanics.largest_strain(sheet.surface, |vertex| view.position(vertex));
-            let is_enough = self.is_real || strain <= most;
+            let is_enough = self.is_stiffest || strain <= most;
             if is_enough && converged {
                 return Ok(strain);
             }
             // Strain falls about as firmness rises.
             let rise = if is_enough { 1.0 } else { 1.5 * strain / most };
             self.set(statics, self.firmness * rise.min(MOST_RISE), LEADING);
-            converged = self.is_real || rise <= MOST_RISE;
-            if converged && most.is_finite() {
+            converged = self.is_stiffest || rise <= MOST_RISE;
+            // While it is pressed, easing the guide lets the sheet settle; but one that touches would slip off its way.
+            if converged && (most.is_finite() || !statics.view().system.has_contact()) {
                 self.set(statics, self.firmness, if most > 0.0 { GUARDING } else { Guide::default() });
             }
             self.work += statics.relax(

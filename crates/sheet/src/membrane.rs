@@ -2,7 +2,7 @@
 //!
 //! With u and v the images of a triangle's two axes at rest, the strains are (u² − 1)/2, (v² − 1)/2 and u·v.
 
-use flexure_solver::{At, Block, Columns, Energy, Layout, Part, Stress, Tangent, Terms, outer, vectorised};
+use flexure_solver::{At, Block, Columns, Energy, Layout, Part, Stress, Tangent, Term, Terms, outer, vectorised};
 use glam::{DMat3, DVec2, DVec3, dvec3};
 
 /// A softened triangle is stiffened at this strain, well before it would collapse at 0.5.
@@ -58,12 +58,13 @@ impl Membrane {
         Self { terms: triangles.map(term).collect(), poisson }
     }
 
-    /// Makes each triangle no stiffer than `firmness` allows. Returns whether all have their true stiffness.
-    pub fn set_firmness(&mut self, firmness: f64) -> bool {
-        self.terms
-            .all_mut()
-            .for_each(|term| term.data.stiffness = term.data.real.min(term.data.soft * firmness));
-        self.terms.all().all(|term| term.data.stiffness == term.data.real)
+    /// Makes each triangle no stiffer than `firmness` allows, nor than `ceiling` times its true stiffness.
+    /// Returns whether all are at the latter.
+    pub fn set_firmness(&mut self, firmness: f64, ceiling: f64) -> bool {
+        for Term { data: patch, .. } in self.terms.all_mut() {
+            patch.stiffness = (patch.real * ceiling).min(patch.soft * firmness);
+        }
+        self.terms.all().all(|term| term.data.stiffness == term.data.real * ceiling)
     }
 
     #[inline(always)]

@@ -65,8 +65,8 @@ pub struct Fold {
     pub amount: Option<f64>,
     /// Frames to save after the start. Default: 20.
     pub steps: usize,
-    /// Lets the sheet stretch more easily than its material, so long as no edge is strained by more than
-    /// this. That is quicker, and stands in for the crumpling that a coarse mesh cannot show.
+    /// In place of its material's resistance to stretching, gives the sheet just enough that no edge is
+    /// strained by more than this. That is quicker, and stands in for the crumpling that a coarse mesh cannot show.
     pub strain: Option<f64>,
 }
 
