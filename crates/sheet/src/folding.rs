@@ -33,8 +33,8 @@ const MOST_SWEEP: f64 = 0.7;
 /// A trial that leaves more than this share of the creases reversed calls for pressing.
 const MOST_REVERSED: f64 = 0.02;
 /// While the sheet finds its way; and at the end, unless it is to be the real material.
-const LEADING: Guide = Guide { stiffness: 10.0, floor: 0.6 };
-const GUARDING: Guide = Guide { stiffness: 10.0, floor: 0.0 };
+const LEADING: Guide = Guide { stiffness: 10.0, floor: 0.6, stops: false };
+const GUARDING: Guide = Guide { stiffness: 10.0, floor: 0.0, stops: false };
 /// The share of the frames in which a pressed sheet is on its way in.
 const PRESSING: f64 = 0.7;
 /// The ways of pressing to try: each is the share of the way in by which the middle lags behind the rim.
@@ -67,6 +67,8 @@ pub struct Folding {
     is_stiffest: bool,
     frames: usize,
     has_begun: bool,
+    /// A pressed sheet that is let back would force creases through themselves, unless contact stops them.
+    needs_stops: bool,
     /// The frames of a pressed sheet that are still to be shown, each with its error.
     kept: VecDeque<(Keepsake, f64)>,
     /// The largest strain in a frame on the way, if the sheet was pressed.
@@ -84,6 +86,7 @@ impl Folding {
             is_stiffest: false,
             frames,
             has_begun: false,
+            needs_stops: false,
             kept: VecDeque::new(),
             pressed: None,
             work: Settled::default(),
@@ -92,8 +95,12 @@ impl Folding {
 
     fn set(&mut self, statics: &mut Statics, firmness: f64, guide: Guide) {
         let (system, ceiling) = (statics.system_mut(), if self.strain > 0.0 { CEILING } else { 1.0 });
-        system.energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.guide = guide);
-        self.is_stiffest = system.energy_mut::<Membrane>().is_none_or(|membrane| membrane.set_firmness(firmness, ceiling));
+        system
+            .energy_mut::<Hinges>()
+            .into_iter()
+            .for_each(|hinges| hinges.guide = Guide { stops: self.needs_stops, ..guide });
+        self.is_stiffest =
+            system.energy_mut::<Membrane>().is_none_or(|membrane| membrane.set_firmness(firmness, ceiling));
         self.firmness = firmness;
     }
 
@@ -135,8 +142,7 @@ impl Folding {
             let rise = if is_enough { 1.0 } else { 1.5 * strain / most };
             self.set(statics, self.firmness * rise.min(MOST_RISE), LEADING);
             converged = self.is_stiffest || rise <= MOST_RISE;
-            // While it is pressed, easing the guide lets the sheet settle; but one that touches would slip off its way.
-            if converged && (most.is_finite() || !statics.view().system.has_contact()) {
+            if converged && most.is_finite() {
                 self.set(statics, self.firmness, if most > 0.0 { GUARDING } else { Guide::default() });
             }
             self.work += statics.relax(
@@ -185,6 +191,7 @@ impl Folding {
                 self.sweep(statics, sheet, SOFT, peak * pressed)?;
             }
             if done > PRESSING {
+                self.needs_stops = peak > 1.0 && !has_contact;
                 self.sweep(statics, sheet, FIRM, 1.0 + (peak - 1.0) * (1.0 - done) / (1.0 - PRESSING))?;
             }
             if lag == 0.0

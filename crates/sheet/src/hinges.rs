@@ -11,6 +11,10 @@ use glam::{DMat3, DVec3};
 
 use crate::angle::Angle;
 
+/// The angle of a hard stop, and how many times stiffer than its crease it is.
+const STOP: f64 = 175.0_f64.to_radians();
+const STOP_STIFFNESS: f64 = 1e5;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Hinge {
     pub edge: u32,
@@ -59,6 +63,8 @@ pub(crate) struct Guide {
     pub stiffness: f64,
     /// The share of its target that it is kept above.
     pub floor: f64,
+    /// Whether creases meet a hard stop just before they are shut.
+    pub stops: bool,
 }
 
 #[inline(always)]
@@ -144,9 +150,17 @@ impl Hinges {
             angle += x[term.blocks[4 + i] as usize].vector().dot(hinge.slope_rates()[i]);
         }
         let above = angle - self.guide.floor * target;
-        let wrong =
-            if hinge.is_crease && above * target < 0.0 { above } else { angle - angle.clamp(-PI, PI) };
-        let (off, guide) = (angle - target, if wrong == 0.0 { 0.0 } else { self.guide.stiffness });
+        let (shut, beyond_shut) = if self.guide.stops {
+            (target.abs().max(STOP), STOP_STIFFNESS)
+        } else {
+            (PI, self.guide.stiffness)
+        };
+        let (wrong, guide) = match angle - angle.clamp(-shut, shut) {
+            _ if hinge.is_crease && above * target < 0.0 => (above, self.guide.stiffness),
+            0.0 => (0.0, 0.0),
+            beyond => (beyond, beyond_shut),
+        };
+        let off = angle - target;
         [off * off + guide * wrong * wrong, off + guide * wrong, 1.0 + guide]
             .map(|value| value * (stiffened * hinge.stiffness))
     }

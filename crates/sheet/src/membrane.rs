@@ -2,7 +2,9 @@
 //!
 //! With u and v the images of a triangle's two axes at rest, the strains are (u² − 1)/2, (v² − 1)/2 and u·v.
 
-use flexure_solver::{At, Block, Columns, Energy, Layout, Part, Stress, Tangent, Term, Terms, outer, vectorised};
+use flexure_solver::{
+    At, Block, Columns, Energy, Layout, Part, Stress, Tangent, Term, Terms, outer, vectorised,
+};
 use glam::{DMat3, DVec2, DVec3, dvec3};
 
 /// A softened triangle is stiffened at this strain, well before it would collapse at 0.5.

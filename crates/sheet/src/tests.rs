@@ -34,7 +34,7 @@ fn the_membrane_hinges_clamps_and_plate() {
         let mut system = system(&surface, mechanics.slopes().collect(), mechanics.energies(&surface));
         let hinges = system.energy_mut::<Hinges>().unwrap();
         hinges.aim(Ramp::STILL, |_| [1.0; 2]);
-        hinges.guide = Guide { stiffness: 3.0, floor: 0.5 };
+        hinges.guide = Guide { stiffness: 3.0, floor: 0.5, stops: false };
         assert!(derivative_errors(&mut system).iter().all(|&error| error < 1e-7), "{panels:?}");
     }
 }
