@@ -5,7 +5,7 @@ use std::ops::Mul;
 use flexure_solver::Drive;
 use glam::{BVec3, DVec3};
 
-use crate::props::{Line, Prop};
+use crate::props::{Grasp, Line, Prop};
 use crate::scene::{Analysis, Fault, Keyed, Keyframe, Plan, Scene, Timeline};
 use crate::select::Sites;
 
@@ -39,6 +39,7 @@ pub(crate) struct Actions {
     pub forces: Vec<Action>,
     pub obstacles: Vec<Prop>,
     pub cords: Vec<Line>,
+    pub hands: Vec<Grasp>,
     /// Gravity on each vertex and node, in equilibrium.
     pub weight: Option<Action>,
     /// The rising, positive times of all keyframes, and of the end.
@@ -150,6 +151,12 @@ impl Actions {
             let pull = Action { key: format!("{key}.pull"), blocks: Vec::new(), keyframes };
             actions.cords.push(
                 Line::new(table, (*number, pull), among(*shared), now).map_err(|fault| fault.under(key))?,
+            );
+        }
+        for Keyed { key, table, shared } in &plan.hands {
+            actions.hands.push(
+                Grasp::new(table, format!("{key}.path"), among(*shared), now)
+                    .map_err(|fault| fault.under(key))?,
             );
         }
         Ok(actions)

@@ -11,7 +11,14 @@ use tempfile::SpooledTempFile;
 use crate::Error;
 use crate::model::Model;
 
-const IN_MEMORY: usize = 16 << 20;
+/// A browser has no files.
+const HAS_FILES: bool = !cfg!(target_family = "wasm");
+const IN_MEMORY: usize = if HAS_FILES { 16 << 20 } else { usize::MAX };
+
+/// Where many frames go, unless the caller has a better place.
+pub(crate) fn scratch_folder() -> PathBuf {
+    if HAS_FILES { std::env::temp_dir() } else { PathBuf::new() }
+}
 
 /// A model at one moment.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -84,7 +91,10 @@ impl Frames {
     pub fn push(&mut self, time: f64, frame: impl Iterator<Item = DVec3>) -> Result<(), Error> {
         // The last frame stays out of the store, so that a single one never needs a file.
         let store = self.store.get_mut().unwrap_or_else(PoisonError::into_inner);
-        store.write_all(bytemuck::cast_slice(&self.latest)).map_err(Error::writing(&self.folder))?;
+        store
+            .seek(SeekFrom::End(0))
+            .and_then(|_| store.write_all(bytemuck::cast_slice(&self.latest)))
+            .map_err(Error::writing(&self.folder))?;
         self.latest.clear();
         self.latest.extend(frame);
         self.times.push(time);

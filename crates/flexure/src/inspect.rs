@@ -6,7 +6,7 @@ use std::sync::Arc;
 use flexure_frame::{Elements, State};
 
 use crate::error::extension;
-use crate::frames::{Frames, Snapshot};
+use crate::frames::{Frames, Snapshot, scratch_folder};
 use crate::model::Model;
 use crate::results::{Content, Record};
 use crate::scene::{Each, Frame, Generator, Section, Sheet, Skin, Source};
@@ -84,11 +84,12 @@ fn of_skeleton(path: &Path) -> Result<Results, Error> {
     Ok(results)
 }
 
-fn still(scene: &Scene) -> Result<Results, Error> {
+/// A scene as it starts, with no analysis run.
+pub fn still(scene: &Scene) -> Result<Results, Error> {
     let mut seconds = Seconds::default();
-    let (model, _) = rayon::scope(|_| Model::new(scene, false, &mut seconds))
+    let (model, _) = rayon::scope(|_| Model::new(scene, false, None, &mut seconds))
         .map_err(|fault| scene.source.error(fault))?;
-    let mut record = Record { seconds, ..Record::new(Frames::new(std::env::temp_dir())) };
+    let mut record = Record { seconds, ..Record::new(Frames::new(scratch_folder())) };
     let state = model.structure().map(|structure| {
         record.elements = Elements::even(&structure.frame, 0);
         State::at_rest(&record.elements)

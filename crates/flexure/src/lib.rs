@@ -43,6 +43,7 @@ mod error;
 mod examples;
 mod frames;
 mod inspect;
+mod lone_frame;
 mod model;
 mod output;
 mod props;
@@ -61,19 +62,20 @@ mod summary;
 pub use error::Error;
 pub use examples::{EXAMPLES, Example};
 pub use flexure_frame::State;
-pub use flexure_geometry::{Assignment, Edge, Role, Skeleton, Surface};
+pub use flexure_geometry::{Assignment, Edge, Role, Skeleton, Surface, triangle_strains, vertex_normals};
 pub use flexure_pattern::{Fault, Trouble};
-pub use flexure_picture::Image;
+pub use flexure_picture::{Image, Scale, View, palette};
 pub use flexure_sheet::SpringCounts;
+pub use flexure_solver::Interrupt;
 pub use frames::Snapshot;
 pub use glam::DVec3;
-pub use inspect::{info, pattern, skeleton};
-pub use output::Outputs;
+pub use inspect::{info, pattern, skeleton, still};
+pub use output::{Array, Numbers, Outputs, replace_file};
 pub use results::Results;
-pub use run::{Keep, run, run_with};
+pub use run::{Keep, Run, run, run_with};
 pub use scene::Scene;
-pub use scenery::{Piece, PieceKind, Scenery};
-pub use simulation::{Simulation, Step};
+pub use scenery::{Handle, Piece, PieceKind, Scenery, Spot};
+pub use simulation::{Simulation, Step, Value};
 pub use summary::{
     ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, RunSummary, Seconds, SheetSummary,
     SkinSummary, StableState, Summary, Touching,

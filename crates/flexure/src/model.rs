@@ -22,6 +22,8 @@ use crate::summary::{Seconds, Summary, timed};
 pub(crate) struct Model {
     pub sheet: Option<Sheet>,
     pub structure: Option<Arc<Structure>>,
+    /// Those that a structure with a skin was made from, as text.
+    tables: String,
     /// The structure's elements, if the scene is stepped.
     pub rig: Option<Rig>,
     /// The first block that is not the sheet's.
@@ -35,8 +37,14 @@ pub(crate) struct Model {
 }
 
 impl Model {
-    /// Also gives a sheet's springs. A skin is bound only if the model `moves`.
-    pub fn new(scene: &Scene, moves: bool, seconds: &mut Seconds) -> Result<(Self, Vec<Spring>), Fault> {
+    /// Also gives a sheet's springs. A skin is bound only if the model `moves`. The structure of an
+    /// `earlier` model is used again if its tables are the same.
+    pub fn new(
+        scene: &Scene,
+        moves: bool,
+        earlier: Option<&Self>,
+        seconds: &mut Seconds,
+    ) -> Result<(Self, Vec<Spring>), Fault> {
         scene.check()?;
         let (mut springs, mut sheet, mut first_node) = (Vec::new(), None, 0);
         if let Some(table) = &scene.sheet {
@@ -56,17 +64,22 @@ impl Model {
                 "there is nothing to simulate; add a [sheet], [frame] or [skin] table",
             ));
         }
-        let structure =
-            has_frame.then(|| Structure::new(scene, sheet.as_ref(), moves, seconds)).transpose()?;
+        let tables =
+            if scene.skin.is_some() { format!("{:?}", (&scene.frame, &scene.skin)) } else { String::new() };
+        let same = earlier.filter(|earlier| !tables.is_empty() && earlier.tables == tables);
+        let structure = match same.and_then(|earlier| earlier.structure.clone()) {
+            None if has_frame => Some(Arc::new(Structure::new(scene, sheet.as_ref(), moves, seconds)?)),
+            found => found,
+        };
         let model =
-            timed(&mut seconds.setup, || Self::of(scene, sheet, structure.map(Arc::new), first_node as u32))?;
+            timed(&mut seconds.setup, || Self::of(scene, sheet, (structure, tables), first_node as u32))?;
         Ok((model, springs))
     }
 
-    pub fn of(
+    fn of(
         scene: &Scene,
         sheet: Option<Sheet>,
-        structure: Option<Arc<Structure>>,
+        (structure, tables): (Option<Arc<Structure>>, String),
         first_node: u32,
     ) -> Result<Self, Fault> {
         let stepped = structure.as_ref().filter(|_| scene.is_stepped());
@@ -74,6 +87,7 @@ impl Model {
             rig: stepped.map(|structure| Rig::new(&structure.frame, sheet.as_ref())),
             sheet,
             structure,
+            tables,
             first_node,
             actions: Arc::default(),
             gravity: scene.gravity,

@@ -1,4 +1,4 @@
-//! A stage's obstacles and cords, put in their places.
+//! A stage's obstacles, cords and hands, put in their places.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
@@ -126,6 +126,55 @@ impl Prop {
     }
 }
 
+/// What a point of a table is `now`, and where it is `among` the sites that it selects on.
+fn resolve(eyelet: &scene::Eyelet, among: &Sites, now: &Sites) -> Result<(Eyelet, DVec3), Fault> {
+    let selector = match *eyelet {
+        scene::Eyelet::Vertex(ref vertex) => {
+            Selector { vertices: Some(std::slice::from_ref(vertex)), ..Selector::default() }
+        }
+        scene::Eyelet::Node(ref node) => {
+            Selector { nodes: Some(std::slice::from_ref(node)), ..Selector::default() }
+        }
+        scene::Eyelet::Near(point) => Selector { near: Some(point), ..Selector::default() },
+        scene::Eyelet::Anchor(point) => return Ok((Eyelet::Anchor(point), point)),
+    };
+    let of_frame = among.means_frame(selector);
+    let place = among.places(of_frame).select(selector).map_err(|fault| Fault::new("", fault.problem))?[0];
+    let point = among.places(of_frame).positions[place as usize];
+    Ok((now.places(of_frame).block(place, false).map_or(Eyelet::Anchor(point), Eyelet::Block), point))
+}
+
+/// A hand.
+#[derive(Clone, Debug)]
+pub(crate) struct Grasp {
+    /// On one block.
+    pub path: Action,
+    pub stays: bool,
+    pub stiffness: Option<f64>,
+}
+
+impl Grasp {
+    pub fn new(table: &scene::Hand, key: String, among: &Sites, now: &Sites) -> Result<Self, Fault> {
+        let blocks = match resolve(&table.on, among, now).map_err(|fault| fault.under("on"))?.0 {
+            Eyelet::Block(block) => vec![(block, DVec3::ONE)],
+            Eyelet::Anchor(_) => Vec::new(),
+        };
+        Ok(Self {
+            path: Action { key, blocks, keyframes: table.path.clone() },
+            stays: table.stays,
+            stiffness: table.stiffness,
+        })
+    }
+
+    /// Where it is at two times, if it holds on between them.
+    pub fn way(&self, [from, to]: [f64; 2]) -> Option<[DVec3; 2]> {
+        let (first, last, middle) =
+            (self.path.keyframes.first()?.time, self.path.keyframes.last()?.time, from.midpoint(to));
+        (first <= middle && (self.stays || middle <= last))
+            .then(|| [from, to].map(|time| self.path.at(time.max(first))))
+    }
+}
+
 /// A cord.
 #[derive(Clone, Debug)]
 pub(crate) struct Line {
@@ -147,27 +196,10 @@ impl Line {
     ) -> Result<Self, Fault> {
         let (mut eyelets, mut path) = (Vec::new(), Vec::new());
         for (i, eyelet) in table.through.iter().enumerate() {
-            let selector = match eyelet {
-                scene::Eyelet::Vertex(vertex) => {
-                    Selector { vertices: Some(std::slice::from_ref(vertex)), ..Selector::default() }
-                }
-                scene::Eyelet::Node(node) => {
-                    Selector { nodes: Some(std::slice::from_ref(node)), ..Selector::default() }
-                }
-                &scene::Eyelet::Near(point) => Selector { near: Some(point), ..Selector::default() },
-                &scene::Eyelet::Anchor(point) => {
-                    eyelets.push(Eyelet::Anchor(point));
-                    path.push(point);
-                    continue;
-                }
-            };
-            let of_frame = among.means_frame(selector);
-            let place = among
-                .places(of_frame)
-                .select(selector)
-                .map_err(|fault| Fault::new(format!("through.{i}"), fault.problem))?[0];
-            eyelets.extend(now.places(of_frame).block(place, false).map(Eyelet::Block));
-            path.push(among.places(of_frame).positions[place as usize]);
+            let (eyelet, point) =
+                resolve(eyelet, among, now).map_err(|fault| fault.under(format!("through.{i}")))?;
+            eyelets.push(eyelet);
+            path.push(point);
         }
         if let Some(i) = path.windows(2).position(|ends| ends[0] == ends[1]) {
             return Err(Fault::new(

@@ -4,7 +4,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
 
 use flexure_formats::Animation;
 use flexure_frame::{Elements, Geometry, State, Tubes};
@@ -12,13 +11,14 @@ use flexure_geometry::{Edge, Skeleton, Surface};
 use flexure_skin::Pose;
 use glam::DVec3;
 use rayon::prelude::*;
+use web_time::Instant;
 
 use crate::drive::Actions;
 use crate::frames::{Frames, Snapshot};
 use crate::model::Model;
 use crate::scene::Picture;
 use crate::skin::Skin;
-use crate::{ContactSummary, Error, FoldSummary, Outputs, Scene, Seconds, Step, Summary};
+use crate::{Error, Outputs, Scene, Seconds, Step, Summary};
 
 /// What the frames are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,11 +56,6 @@ pub(crate) struct Record {
     /// Frequencies or buckling factors.
     pub values: Vec<f64>,
     pub chapters: Vec<Chapter>,
-    /// A material's, in degrees.
-    pub targets: Option<Vec<f64>>,
-    pub strain: Option<f64>,
-    pub fold: Option<FoldSummary>,
-    pub contact: Option<ContactSummary>,
     pub snaps: usize,
     pub notes: Vec<String>,
     pub failure: Option<String>,
@@ -77,10 +72,6 @@ impl Record {
             geometry: Geometry::Exact,
             values: Vec::new(),
             chapters: Vec::new(),
-            targets: None,
-            strain: None,
-            fold: None,
-            contact: None,
             snaps: 0,
             notes: Vec::new(),
             failure: None,
@@ -108,7 +99,8 @@ pub struct Results {
     pub(crate) values: Vec<f64>,
     /// At least one.
     pub(crate) chapters: Vec<Chapter>,
-    targets: Option<Vec<f64>>,
+    /// A material's, in degrees.
+    pub(crate) targets: Option<Vec<f64>>,
     pub(crate) strain: Option<f64>,
     /// The files that were read, which no output may replace.
     pub(crate) inputs: Vec<PathBuf>,
@@ -133,8 +125,6 @@ impl Results {
             geometry,
             values,
             mut chapters,
-            targets,
-            strain,
             snaps,
             notes,
             seconds,
@@ -149,18 +139,10 @@ impl Results {
                 by_pressure: false,
             });
         }
-        let mut summary = model.summary(seconds);
-        summary.notes.extend(notes);
-        summary.notes.extend(
-            (snaps > 0)
-                .then(|| format!("times that it buckled or snapped to another shape on the way: {snaps}")),
-        );
-        let (picture, inputs, tubes, skinning) =
-            (scene.picture, scene.inputs(), OnceLock::new(), AtomicU64::new(0));
-        Self {
-            summary,
+        let mut results = Self {
+            summary: model.summary(seconds),
             steps,
-            picture,
+            picture: scene.picture,
             model,
             content,
             frames,
@@ -168,12 +150,31 @@ impl Results {
             geometry,
             values,
             chapters,
-            targets,
-            strain,
-            inputs,
-            tubes,
-            skinning,
-        }
+            targets: None,
+            strain: None,
+            inputs: scene.inputs(),
+            tubes: OnceLock::new(),
+            skinning: AtomicU64::new(0),
+        };
+        results.add_notes(notes, snaps);
+        results
+    }
+
+    /// Begins the summary anew.
+    pub(crate) fn summarise(
+        &mut self,
+        seconds: Seconds,
+        notes: impl IntoIterator<Item = String>,
+        snaps: usize,
+    ) {
+        self.summary = self.model.summary(seconds);
+        self.add_notes(notes, snaps);
+    }
+
+    fn add_notes(&mut self, notes: impl IntoIterator<Item = String>, snaps: usize) {
+        let snapped = (snaps > 0)
+            .then(|| format!("times that it buckled or snapped to another shape on the way: {snaps}"));
+        self.summary.notes.extend(notes.into_iter().chain(snapped));
     }
 
     /// The sheet as it starts, if the model is one.
@@ -238,6 +239,38 @@ impl Results {
         self.checked(frame, Self::snapshot_at)
     }
 
+    /// A mode's frame with its motion scaled by a `share`, to animate it. Any other frame is as it is.
+    pub fn swung(&self, frame: usize, share: f64) -> Result<Snapshot, Error> {
+        self.checked(frame, |_, _| self.swung_at(frame, share))
+    }
+
+    pub(crate) fn swung_at(&self, frame: usize, share: f64) -> io::Result<Snapshot> {
+        let mut numbers = self.frames.get(frame)?;
+        if share != 1.0 && frame > self.end() {
+            numbers
+                .iter_mut()
+                .zip(self.frames.get(self.end())?)
+                .for_each(|(own, base)| *own = base.lerp(*own, share));
+        }
+        Ok(Snapshot::unpack(&self.model, &self.elements, numbers))
+    }
+
+    /// The direction that pictures take as up.
+    pub fn up(&self) -> DVec3 {
+        self.model.up()
+    }
+
+    /// The first frame of the last stage, and its time.
+    pub fn last_stage(&self) -> (usize, f64) {
+        let time = self.chapters.last().map_or(0.0, |chapter| chapter.time);
+        (self.times().partition_point(|&own| own < time).min(self.last()), time)
+    }
+
+    /// The whole of a file, in the format that its name's extension says, and any files that go with it.
+    pub fn export(&self, name: impl AsRef<Path>) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
+        crate::output::export(self, name.as_ref())
+    }
+
     /// In hertz and rising, if natural modes were asked for. The last frames show them.
     pub fn frequencies(&self) -> Option<&[f64]> {
         (self.content == Content::Modes).then_some(&self.values)
@@ -272,7 +305,7 @@ impl Results {
     }
 
     /// The last frame that is not a mode.
-    pub(crate) fn end(&self) -> usize {
+    pub fn end(&self) -> usize {
         self.last() - self.values.len()
     }
 

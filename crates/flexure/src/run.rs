@@ -1,17 +1,14 @@
-//! Running a scene's analysis.
+//! Running a scene's analysis, and recording it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use flexure_frame::{Equilibrium, FrameError, Geometry, Path, Spectrum, State};
-use flexure_solver::Stop;
-
-use crate::frames::Frames;
+use crate::frames::{Frames, scratch_folder};
+use crate::lone_frame::of_frame;
 use crate::model::Model;
 use crate::results::{Content, Record};
-use crate::scene::{Analysis, Fault, Static};
 use crate::summary::timed;
-use crate::{Error, Results, RunSummary, Scene, Simulation, Step};
+use crate::{Error, FoldSummary, Results, RunSummary, Scene, Simulation, Step};
 
 /// What a run keeps, beyond its first and last frame.
 #[derive(Clone, Debug, Default)]
@@ -22,214 +19,233 @@ pub struct Keep {
     pub errors: bool,
 }
 
+impl Keep {
+    /// Every frame.
+    pub fn frames() -> Self {
+        Self { frames_in: Some(scratch_folder()), errors: false }
+    }
+}
+
 /// Runs a scene. If the analysis fails, the error holds the results up to there.
 pub fn run(scene: &Scene) -> Result<Results, Error> {
-    run_with(scene, &Keep { frames_in: Some(std::env::temp_dir()), errors: false }, |_| ())
+    run_with(scene, &Keep::frames(), |_| ())
 }
 
 /// Runs a scene, and tells `watch` of each step. A static run that needs finer elements starts over.
 pub fn run_with(scene: &Scene, keep: &Keep, mut watch: impl FnMut(&Step) + Send) -> Result<Results, Error> {
     // Inside the pool, handing out work costs a microsecond; from outside, tens of them.
     rayon::scope(|_| {
-        let Some(analysis) = scene.plans().pop().map(|plan| plan.analysis) else {
-            let problem = "there is no analysis; add a [fold], [static], [curve], [dynamic], [modes] or [buckling] table";
-            return Err(scene.source.error(scene.check().err().unwrap_or(Fault::new("", problem))));
-        };
-        let mut record = Record::new(Frames::new(keep.frames_in.clone().unwrap_or_else(std::env::temp_dir)));
-        let model = if scene.is_stepped() {
-            stepped(scene, keep, &mut watch, &mut record)?
-        } else {
-            let (model, _) =
-                Model::new(scene, true, &mut record.seconds).map_err(|fault| scene.source.error(fault))?;
-            of_frame(scene, &model, &analysis, keep, &mut watch, &mut record)?;
-            Arc::new(model)
-        };
-        let (failure, found) = (record.failure.clone(), (record.fold.take(), record.contact.take()));
-        let mut results = Results::new(model, record, scene);
-        results.summary.run = Some(RunSummary::new(scene, &mut results, found, failure.clone())?);
-        match failure {
-            None => Ok(results),
-            Some(message) => Err(Error::Analysis { message, partial: Some(Box::new(results)) }),
+        let mut run = Run::watched(scene, keep, None, &mut watch)?;
+        while !run.is_finished() {
+            match run.step() {
+                Ok(step) => step.iter().for_each(&mut watch),
+                Err(Error::Analysis { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        run.conclude()?;
+        match run.failure {
+            None => Ok(run.results),
+            Some(message) => Err(Error::Analysis { message, partial: Some(Box::new(run.results)) }),
         }
     })
 }
 
-/// Steps a simulation to its end.
-fn stepped(
-    scene: &Scene,
-    keep: &Keep,
-    watch: &mut impl FnMut(&Step),
-    record: &mut Record,
-) -> Result<Arc<Model>, Error> {
-    let mut simulation = Simulation::new(scene)?;
-    record.seconds = simulation.seconds;
-    record.steps.reserve(scene.steps() + 1);
-    record.steps.push(simulation.record(Step::default()));
-    record.save(&simulation)?;
-    let outcome = take_steps(&mut simulation, scene, keep, watch, record);
-    record.save(&simulation)?;
-    let modes = outcome.and_then(|()| timed(&mut record.seconds.solve, || simulation.modes()));
-    match modes {
-        Ok((modes, free)) => {
-            record.notes.extend(
-                (free > 0).then(|| format!("motions that nothing resists, left out of the modes: {free}")),
-            );
-            // The loads may have moved it from the last frame.
-            if !modes.is_empty() && !record.frames.ends_with(simulation.snapshot().pack()) {
-                record.save(&simulation)?;
-            }
-            for (frequency, shape) in modes {
-                record.values.push(frequency);
-                record.frames.push(record.frames.times[record.frames.times.len() - 1] + 1.0, shape.pack())?;
-            }
-        }
-        Err(Error::Analysis { message, .. }) => record.failure = Some(message),
-        Err(error) => return Err(error),
+/// A run under way, whose results can be looked at between its steps.
+pub struct Run {
+    /// None for a lone frame at rest, which is solved at once.
+    simulation: Option<Simulation>,
+    results: Results,
+    keep: Keep,
+    fold: Option<FoldSummary>,
+    free_motions: usize,
+    failure: Option<String>,
+    /// Whether it has done all that the scene asks for, or failed.
+    has_ended: bool,
+}
+
+impl Run {
+    /// Sets a scene up. A skin is not read or bound again if the `earlier` results have the same.
+    pub fn new(scene: &Scene, keep: &Keep, earlier: Option<&Results>) -> Result<Self, Error> {
+        Self::watched(scene, keep, earlier.map(|results| &*results.model), &mut |_| ())
     }
-    record.notes.extend(simulation.pressed.map(|strain| {
-        let frames = if record.steps.len() > 2 {
-            format!("; frames on the way are strained by up to {:.1}%", 100.0 * strain)
-        } else {
-            String::new()
+
+    /// The same, for a caller who will [set](Simulation::set) values, or step on beyond the end.
+    pub fn stepped(scene: &Scene, keep: &Keep) -> Result<Self, Error> {
+        Self::of(Simulation::new(scene)?, keep)
+    }
+
+    fn record(keep: &Keep) -> Record {
+        Record::new(Frames::new(keep.frames_in.clone().unwrap_or_else(scratch_folder)))
+    }
+
+    fn with(simulation: Option<Simulation>, results: Results, keep: &Keep) -> Self {
+        let has_ended = simulation.is_none();
+        Self {
+            simulation,
+            results,
+            keep: keep.clone(),
+            fold: None,
+            free_motions: 0,
+            failure: None,
+            has_ended,
+        }
+    }
+
+    fn watched(
+        scene: &Scene,
+        keep: &Keep,
+        earlier: Option<&Model>,
+        watch: &mut impl FnMut(&Step),
+    ) -> Result<Self, Error> {
+        let Some(plan) = scene.plans().pop().filter(|_| !scene.is_stepped()) else {
+            return Self::of(Simulation::like(scene, earlier)?, keep);
         };
-        format!(
-            "it cannot fold this far without stretching, so it was pressed almost shut and let back{frames}"
-        )
-    }));
-    record.content = simulation.chapters.last().map_or(Content::Still, |chapter| chapter.content);
-    (record.targets, record.strain) = (simulation.target_angles(), simulation.largest_strain());
-    record.contact = Some(timed(&mut record.seconds.write, || simulation.contact()));
-    record.elements = simulation.model.rig.as_ref().map(|rig| rig.elements.clone()).unwrap_or_default();
-    (record.chapters, record.snaps) = (simulation.chapters, simulation.snaps);
-    Ok(simulation.model)
-}
+        let mut record = Self::record(keep);
+        let (model, _) = Model::new(scene, true, earlier, &mut record.seconds)
+            .map_err(|fault| scene.source.error(fault))?;
+        of_frame(scene, &model, &plan.analysis, keep, watch, &mut record)?;
+        let failure = record.failure.take();
+        let mut results = Results::new(Arc::new(model), record, scene);
+        results.summary.run = Some(RunSummary::new(scene, &mut results, (None, None), failure.clone())?);
+        Ok(Self { failure, ..Self::with(None, results, keep) })
+    }
 
-fn take_steps(
-    simulation: &mut Simulation,
-    scene: &Scene,
-    keep: &Keep,
-    watch: &mut impl FnMut(&Step),
-    record: &mut Record,
-) -> Result<(), Error> {
-    loop {
+    fn of(simulation: Simulation, keep: &Keep) -> Result<Self, Error> {
+        let mut record = Record {
+            seconds: simulation.seconds,
+            chapters: simulation.chapters.clone(),
+            ..Self::record(keep)
+        };
+        record.elements = simulation.model.rig.as_ref().map(|rig| rig.elements.clone()).unwrap_or_default();
+        record.steps.push(simulation.record(Step::default()));
+        let results = Results::new(simulation.model.clone(), record, &simulation.scene);
+        let mut run = Self::with(Some(simulation), results, keep);
+        run.save()?;
+        Ok(run)
+    }
+
+    /// Whether it has taken all the steps that the scene asks for, or has failed.
+    pub fn is_finished(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Why it stopped early.
+    pub fn failure(&self) -> Option<&str> {
+        self.failure.as_deref()
+    }
+
+    /// What it has recorded. The summary is as of the last [conclusion](Self::conclude).
+    pub fn results(&self) -> &Results {
+        &self.results
+    }
+
+    /// The same, to change how pictures of it look.
+    pub fn results_mut(&mut self) -> &mut Results {
+        &mut self.results
+    }
+
+    /// The present state, unless it was solved at once.
+    pub fn simulation(&self) -> Option<&Simulation> {
+        self.simulation.as_ref()
+    }
+
+    /// As [`Simulation::set`].
+    pub fn set(&mut self, key: &str, value: crate::Value) -> Result<(), Error> {
+        let simulation = self.simulation.as_mut().filter(|_| self.results.values.is_empty());
+        simulation
+            .ok_or_else(|| Error::Input(format!("cannot set `{key}`: this analysis is not stepped")))?
+            .set(key, value)
+    }
+
+    /// Takes and records a step. Gives `None` if all that was left was to find modes, or nothing.
+    pub fn step(&mut self) -> Result<Option<Step>, Error> {
+        let outcome = self.advance();
+        self.failure = outcome.as_ref().err().map(Error::to_string);
+        self.has_ended |= outcome.is_err();
+        let Some(simulation) = &self.simulation else { return outcome };
+        let chapters = &mut self.results.chapters;
+        chapters.extend(simulation.chapters.iter().skip(chapters.len()).cloned());
+        chapters
+            .last_mut()
+            .zip(simulation.actions())
+            .into_iter()
+            .for_each(|(last, actions)| last.actions = actions.clone());
+        self.results.content = chapters.last().map_or(Content::Still, |chapter| chapter.content);
+        outcome
+    }
+
+    fn advance(&mut self) -> Result<Option<Step>, Error> {
+        let Some(simulation) = self.simulation.as_mut().filter(|_| self.results.values.is_empty()) else {
+            return Ok(None);
+        };
+        let (steps, seconds) = (&mut self.results.steps, &mut self.results.summary.seconds);
         // A curve starts with the state that it starts from.
-        if timed(&mut record.seconds.solve, || simulation.prepare())? {
-            let (start, last) = (simulation.record(Step::default()), record.steps.len() - 1);
-            if start.force.is_some() && record.steps[last].force.is_none() {
-                record.steps[last] = simulation.record(record.steps[last]);
+        if timed(&mut seconds.solve, || simulation.prepare())? {
+            let (start, last) = (simulation.record(Step::default()), steps.len() - 1);
+            if start.force.is_some() && steps[last].force.is_none() {
+                steps[last] = simulation.record(steps[last]);
             }
         }
-        if simulation.is_finished() {
-            return Ok(());
+        if simulation.is_finished() && !self.has_ended {
+            self.has_ended = true;
+            return self.find_modes().map(|()| None);
         }
-        let mut step = timed(&mut record.seconds.solve, || simulation.step())?;
-        if scene.solver.iterations.is_some() && (keep.errors || simulation.is_finished()) {
-            timed(record.seconds.measure.get_or_insert(0.0), || simulation.measure(&mut step));
+        let mut step = timed(&mut seconds.solve, || simulation.step())?;
+        let is_last = simulation.is_finished() && !self.has_ended;
+        if simulation.scene.solver.iterations.is_some() && (self.keep.errors || is_last) {
+            timed(seconds.measure.get_or_insert(0.0), || simulation.measure(&mut step));
         }
-        if keep.frames_in.is_some() && simulation.is_frame_due() {
-            record.save(simulation)?;
+        steps.push(step);
+        self.fold = simulation.folded().or(self.fold.take());
+        self.has_ended |= is_last;
+        if self.keep.frames_in.is_some() && simulation.is_frame_due() {
+            self.save()?;
         }
-        record.fold = timed(&mut record.seconds.write, || simulation.folded()).or(record.fold.take());
-        watch(&step);
-        record.steps.push(step);
+        Ok(Some(step))
     }
-}
 
-impl Record {
     /// Keeps the present frame, unless it has it.
-    fn save(&mut self, simulation: &Simulation) -> Result<(), Error> {
-        if self.frames.times.last() == Some(&simulation.time()) {
-            return Ok(());
-        }
-        timed(&mut self.seconds.write, || self.frames.push(simulation.time(), simulation.snapshot().pack()))
+    fn save(&mut self) -> Result<(), Error> {
+        let Results { frames, summary, values, .. } = &mut self.results;
+        let is_new =
+            |simulation: &&Simulation| values.is_empty() && frames.times.last() != Some(&simulation.time());
+        let Some(simulation) = self.simulation.as_ref().filter(is_new) else { return Ok(()) };
+        timed(&mut summary.seconds.write, || frames.push(simulation.time(), simulation.snapshot().pack()))
     }
-}
 
-/// The analyses that only frames have.
-fn of_frame(
-    scene: &Scene,
-    model: &Model,
-    analysis: &Analysis,
-    keep: &Keep,
-    watch: &mut impl FnMut(&Step),
-    record: &mut Record,
-) -> Result<(), Error> {
-    let Some(frame) = model.structure().map(|structure| &structure.frame) else { return Ok(()) };
-    let (loading, mut solve) = (model.loading(), 0.0);
-    let outcome = timed(&mut solve, || match *analysis {
-        Analysis::Static(Static { steps, geometry }) => {
-            let end = loading.corners[loading.corners.len() - 1];
-            let times: Vec<f64> = (1..=steps).map(|step| end * (step as f64 / steps as f64)).collect();
-            let Stop::Tolerance(tolerance) = scene.solver.settings().stop else { return Ok(Ok(())) };
-            along_path(Path { frame, loading, geometry, tolerance, times: &times }, keep, watch, record)
+    fn find_modes(&mut self) -> Result<(), Error> {
+        self.save()?;
+        let Some(simulation) = &mut self.simulation else { return Ok(()) };
+        let (modes, free) = timed(&mut self.results.summary.seconds.solve, || simulation.modes())?;
+        self.free_motions = free;
+        // The loads may have moved it from the last frame.
+        if !modes.is_empty() && !self.results.frames.ends_with(simulation.snapshot().pack()) {
+            self.save()?;
         }
-        Analysis::Modes(count) => {
-            keep_modes(flexure_frame::modes(frame, loading, count), Content::Modes, record)
-        }
-        Analysis::Buckling(count) => {
-            keep_modes(flexure_frame::buckling(frame, loading, count), Content::Buckling, record)
-        }
-        _ => Ok(Ok(())),
-    })?;
-    record.seconds.solve = solve - record.seconds.write;
-    match outcome {
-        Err(FrameError::TooLarge(error)) => {
-            Err(scene.source.error(Fault::new("", format!("{error}; use a coarser one"))))
-        }
-        Err(error) if record.frames.times.is_empty() => {
-            Err(Error::Analysis { message: error.to_string(), partial: None })
-        }
-        outcome => {
-            record.failure = outcome.err().map(|error| error.to_string());
-            Ok(())
-        }
+        let Results { frames, values, .. } = &mut self.results;
+        modes.into_iter().try_for_each(|(frequency, shape)| {
+            values.push(frequency);
+            frames.push(frames.times[frames.times.len() - 1] + 1.0, shape.pack())
+        })
     }
-}
 
-/// The outer error is one of saving, and the inner one of the analysis.
-type Outcome = Result<Result<(), FrameError>, Error>;
-
-fn along_path(path: Path, keep: &Keep, watch: &mut impl FnMut(&Step), record: &mut Record) -> Outcome {
-    (record.content, record.geometry) = (Content::Loading, path.geometry);
-    let (mut saved, mut waiting) = (Ok(()), None);
-    let outcome =
-        path.follow(|elements, Equilibrium { time, state, elastic_energy, gravity_energy, work }| {
-            if time == 0.0 {
-                record.frames.clear();
-                record.steps.clear();
-                record.elements.clone_from(elements);
-            }
-            let step = Step {
-                step: record.steps.len(),
-                time,
-                elastic_energy,
-                gravity_energy,
-                total_energy: elastic_energy + gravity_energy,
-                error: work.error,
-                iterations: work.iterations,
-                factorisations: work.factorisations,
-                substeps: work.steps,
-                ..Step::default()
-            };
-            record.snaps = if time == 0.0 { 0 } else { record.snaps + work.snaps };
-            watch(&step);
-            record.steps.push(step);
-            waiting = Some((time, state));
-            if let Some((time, state)) = waiting.take_if(|_| time == 0.0 || keep.frames_in.is_some()) {
-                saved = timed(&mut record.seconds.write, || record.frames.push(time, state.pack()));
-            }
-            saved.is_ok()
+    /// Keeps the present frame, and brings the summary up to date.
+    pub fn conclude(&mut self) -> Result<(), Error> {
+        self.save()?;
+        let (Some(simulation), results) = (&self.simulation, &mut self.results) else { return Ok(()) };
+        let free = (self.free_motions > 0)
+            .then(|| format!("motions that nothing resists, left out of the modes: {}", self.free_motions));
+        let pressed = simulation.pressed.map(|strain| {
+            let on_the_way = format!("; frames on the way are strained by up to {:.1}%", 100.0 * strain);
+            let on_the_way = if results.steps.len() > 2 { &on_the_way } else { "" };
+            format!("it cannot fold this far without stretching, so it was pressed almost shut and let back{on_the_way}")
         });
-    saved?;
-    waiting.into_iter().try_for_each(|(time, state)| record.frames.push(time, state.pack()))?;
-    Ok(outcome.map(|notes| record.notes = notes))
-}
-
-fn keep_modes(spectrum: Result<Spectrum, FrameError>, content: Content, record: &mut Record) -> Outcome {
-    let Ok(Spectrum { elements, values, shapes, notes }) = spectrum else { return Ok(spectrum.map(drop)) };
-    let states = std::iter::once(State::at_rest(&elements)).chain(shapes);
-    (0..).zip(states).try_for_each(|(mode, state)| record.frames.push(f64::from(mode), state.pack()))?;
-    (record.content, record.geometry, record.elements, record.values, record.notes) =
-        (content, Geometry::Linear, elements, values, notes);
-    Ok(Ok(()))
+        results.summarise(results.summary.seconds, free.into_iter().chain(pressed), simulation.snaps);
+        (results.targets, results.strain) = (simulation.target_angles(), simulation.largest_strain());
+        let found =
+            (self.fold.clone(), Some(timed(&mut results.summary.seconds.write, || simulation.contact())));
+        results.summary.run = Some(RunSummary::new(&simulation.scene, results, found, self.failure.clone())?);
+        Ok(())
+    }
 }

@@ -3,35 +3,51 @@
 use flexure_contact::Shape;
 use flexure_geometry::Bounds;
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
-use crate::drive::Actions;
+use crate::drive::{Action, Actions};
 use crate::results::Content;
 use crate::{Results, Snapshot};
 
-/// Arrows for one load, at most.
-const MOST_ARROWS: usize = 40;
-
 /// Obstacles, cords, supports and loads, where they are at one moment.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scenery {
     /// The obstacles, and beside a sheet the beams.
     pub pieces: Vec<Piece>,
     /// The path of each cord.
     pub cords: Vec<Vec<DVec3>>,
-    /// The points that are held.
-    pub supports: Vec<DVec3>,
-    /// Where each force acts, and its load's total.
-    pub forces: Vec<[DVec3; 2]>,
-    /// Likewise for couples.
-    pub couples: Vec<[DVec3; 2]>,
+    /// The supports, and the hands that hold on.
+    pub supports: Vec<Handle>,
+    /// The forces and couples.
+    pub loads: Vec<Handle>,
     /// The two ends of each of a frame's elements.
     pub bones: Vec<[DVec3; 2]>,
     /// Its own nodes.
     pub nodes: Vec<DVec3>,
 }
 
+/// Where one of a scene's values acts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Handle {
+    /// Such as `support.0.move` or `load.1.force`.
+    pub key: String,
+    /// At this moment.
+    pub value: DVec3,
+    /// Each point, and where it is.
+    pub points: Vec<(Spot, DVec3)>,
+}
+
+/// A point of a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Spot {
+    /// Of its sheet.
+    Vertex(u32),
+    /// Of its frame.
+    Node(u32),
+}
+
 /// Triangles that show something.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Piece {
     /// What that is.
     pub kind: PieceKind,
@@ -42,7 +58,7 @@ pub struct Piece {
 }
 
 /// What a [`Piece`] shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PieceKind {
     /// Tubes around beams.
     Beams,
@@ -61,12 +77,12 @@ impl Results {
         let time = if is_timed { self.times()[frame] - chapter.time } else { chapter.actions.end() };
         let mut scenery = self.scenery_under(&chapter.actions, time, snapshot, around);
         if chapter.content == Content::Modes {
-            scenery = Scenery { forces: Vec::new(), couples: Vec::new(), ..scenery };
+            scenery.loads.clear();
         }
         scenery
     }
 
-    pub(crate) fn scenery_under(
+    fn scenery_under(
         &self,
         actions: &Actions,
         time: f64,
@@ -105,15 +121,21 @@ impl Results {
             });
         }
         scenery.cords = actions.cords.iter().map(|line| line.cord.path(point)).collect();
-        scenery.supports =
-            (0..).zip(&actions.held).filter(|(_, axes)| axes.any()).map(|(block, _)| point(block)).collect();
-        scenery.supports.dedup();
-        for load in actions.forces.iter().filter(|load| load.at(time) != DVec3::ZERO) {
-            let arrows =
-                if load.key.ends_with("couple") { &mut scenery.couples } else { &mut scenery.forces };
-            let blocks = load.blocks.iter().step_by(load.blocks.len().div_ceil(MOST_ARROWS));
-            arrows.extend(blocks.map(|&(block, _)| [point(block), load.at(time)]));
-        }
+        let spot = |block: u32| {
+            block.checked_sub(first_node).map_or(Spot::Vertex(block), |block| Spot::Node(block / 2))
+        };
+        let handle = |action: &Action| Handle {
+            key: action.key.clone(),
+            value: action.at(time),
+            points: action.blocks.iter().map(|&(block, _)| (spot(block), point(block))).collect(),
+        };
+        let supports = actions
+            .moves
+            .iter()
+            .filter(|action| action.key.contains("support") && action.key.ends_with("move"));
+        let hands = actions.hands.iter().filter(|hand| hand.way([time; 2]).is_some()).map(|hand| &hand.path);
+        scenery.supports = supports.chain(hands).map(handle).collect();
+        scenery.loads = actions.forces.iter().map(handle).collect();
         scenery
     }
 }

@@ -39,8 +39,11 @@ pub(crate) fn companion(model: &Path, name: &str, extensions: &[&str]) -> Option
     .then_some(path)
 }
 
-pub(crate) fn read_mesh(path: &Path) -> Result<MeshFile, Error> {
+pub(crate) fn read_mesh(path: &Path, source: &Source) -> Result<MeshFile, Error> {
     let fetch = |name: &str| {
+        if let Some(bytes) = source.attached(&path.with_file_name(name)) {
+            return Ok(bytes);
+        }
         let missing =
             || ReadError(format!("its buffer `{name}` must be a .bin file in its folder, or below that"));
         let buffer = companion(path, name, &["bin", "glbin", "glbuf"]).ok_or_else(missing)?;
@@ -56,7 +59,7 @@ pub(crate) fn read_mesh(path: &Path) -> Result<MeshFile, Error> {
             return Err(Error::in_file(path, "a mesh must be an .obj, .stl, .ply, .off, .gltf or .glb file"));
         }
     };
-    read(read_file(path, LARGEST_MESH)?).map_err(|error| Error::in_file(path, error))
+    read(source.read(path)?).map_err(|error| Error::in_file(path, error))
 }
 
 impl Skin {
@@ -64,7 +67,7 @@ impl Skin {
         let (mesh, file) = match (&table.file, table.shape) {
             (Some(name), None) => {
                 let path = source.resolve(name);
-                let mut file = read_mesh(&path).map_err(|error| Fault::new("file", error))?;
+                let mut file = read_mesh(&path, source).map_err(|error| Fault::new("file", error))?;
                 (std::mem::take(&mut file.mesh), Some((file, path)))
             }
             (None, Some(shape)) => (shape.mesh(), None),

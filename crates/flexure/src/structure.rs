@@ -8,8 +8,8 @@ use flexure_geometry::{Bounds, Skeleton};
 use flexure_skin::{Binding, Ownership, Shell, extract};
 use glam::DVec3;
 
-use crate::error::{Error, LARGEST_MESH, extension, read_file};
-use crate::scene::{self, Fault, Scene};
+use crate::error::{Error, extension};
+use crate::scene::{self, Fault, Scene, Source};
 use crate::select::Places;
 use crate::sheet::Sheet;
 use crate::skin::{Skin, read_mesh};
@@ -103,10 +103,10 @@ impl Structure {
     }
 }
 
-pub(crate) fn read_skeleton(path: &Path) -> Result<Skeleton, Error> {
+fn read_skeleton(path: &Path, source: &Source) -> Result<Skeleton, Error> {
     let skeleton = match extension(path).as_str() {
-        "tgf" => tgf::read(read_file(path, LARGEST_MESH)?).map_err(|error| Error::in_file(path, error))?,
-        "obj" | "gltf" | "glb" => read_mesh(path)?.skeleton.welded(),
+        "tgf" => tgf::read(source.read(path)?).map_err(|error| Error::in_file(path, error))?,
+        "obj" | "gltf" | "glb" => read_mesh(path, source)?.skeleton.welded(),
         _ => return Err(Error::in_file(path, "a skeleton must be an .obj, .tgf, .gltf or .glb file")),
     };
     check(&skeleton).map(|()| skeleton).map_err(|fault| Error::in_file(path, fault.problem))
@@ -124,9 +124,10 @@ fn given_skeleton(
         return check(&skeleton).map(|()| Some(skeleton));
     }
     let mut skeleton = match &table.file {
-        Some(file) => {
-            Some(read_skeleton(&scene.source.resolve(file)).map_err(|error| Fault::new("file", error))?)
-        }
+        Some(file) => Some(
+            read_skeleton(&scene.source.resolve(file), &scene.source)
+                .map_err(|error| Fault::new("file", error))?,
+        ),
         None => {
             let own = skin
                 .filter(|_| table.detail.is_none())

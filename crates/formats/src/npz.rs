@@ -2,7 +2,6 @@
 
 use std::io::{self, Seek, Write};
 
-use bytemuck::Pod;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
@@ -31,27 +30,23 @@ impl<W: Write + Seek> Archive<W> {
         self.0.write_all(header.as_bytes())
     }
 
-    /// Adds an array whose first axis is fetched a row at a time. `T` must be made of f64.
-    pub fn rows<T: Pod>(
+    /// Adds an array whose first axis is fetched a row at a time.
+    pub fn reals(
         &mut self,
         name: &str,
         shape: &[usize],
-        row: impl Fn(usize) -> io::Result<Vec<T>>,
+        row: impl Fn(usize) -> io::Result<Vec<f64>>,
     ) -> io::Result<()> {
         self.begin(name, "<f8", shape)?;
-        (0..shape[0]).try_for_each(|i| self.0.write_all(bytemuck::cast_slice(&row(i)?)))
+        let mut out = io::BufWriter::new(&mut self.0);
+        (0..shape[0]).try_for_each(|i| out.write_all(bytemuck::cast_slice(&row(i)?)))?;
+        out.into_inner().map(drop).map_err(io::Error::from)
     }
 
-    /// Adds a list of reals.
-    pub fn list(&mut self, name: &str, values: &[f64]) -> io::Result<()> {
-        self.begin(name, "<f8", &[values.len()])?;
-        self.0.write_all(bytemuck::cast_slice(values))
-    }
-
-    /// Adds a table of indices.
-    pub fn indices<const N: usize>(&mut self, name: &str, rows: &[[u32; N]]) -> io::Result<()> {
-        self.begin(name, "<i8", &[rows.len(), N])?;
-        rows.as_flattened().chunks(1 << 14).try_for_each(|chunk| {
+    /// Adds an array of indices.
+    pub fn indices(&mut self, name: &str, shape: &[usize], indices: &[u32]) -> io::Result<()> {
+        self.begin(name, "<i8", shape)?;
+        indices.chunks(1 << 14).try_for_each(|chunk| {
             self.0.write_all(bytemuck::cast_slice(&chunk.iter().map(|&i| i64::from(i)).collect::<Vec<_>>()))
         })
     }

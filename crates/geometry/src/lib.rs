@@ -14,6 +14,7 @@ mod sets;
 mod skeleton;
 mod surface;
 mod triangulate;
+mod unfold;
 mod weld;
 
 pub use bounds::Bounds;

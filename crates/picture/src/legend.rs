@@ -24,7 +24,13 @@ impl Scale {
         Self { title: title.into(), limit: (largest / decade).ceil() * decade }
     }
 
-    pub(crate) fn colour(&self, value: f64) -> Colour {
+    /// The value at its red end.
+    pub fn limit(&self) -> f64 {
+        self.limit
+    }
+
+    /// The colour of a value.
+    pub fn colour(&self, value: f64) -> Colour {
         colorous::RED_BLUE.eval_continuous(0.5 - 0.45 * (value / self.limit).clamp(-1.0, 1.0)).into_array()
     }
 

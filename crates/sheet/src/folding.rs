@@ -67,6 +67,7 @@ pub struct Folding {
     is_stiffest: bool,
     frames: usize,
     has_begun: bool,
+    is_steered: bool,
     /// A pressed sheet that is let back would force creases through themselves, unless contact stops them.
     needs_stops: bool,
     /// The frames of a pressed sheet that are still to be shown, each with its error.
@@ -86,11 +87,18 @@ impl Folding {
             is_stiffest: false,
             frames,
             has_begun: false,
+            is_steered: false,
             needs_stops: false,
             kept: VecDeque::new(),
             pressed: None,
             work: Settled::default(),
         }
+    }
+
+    /// From now on the targets may go anywhere, a little at a time.
+    pub fn steer(&mut self, statics: &mut Statics) {
+        (self.peak, self.is_steered, self.kept) = (None, true, VecDeque::new());
+        statics.show(None);
     }
 
     fn set(&mut self, statics: &mut Statics, firmness: f64, guide: Guide) {
@@ -261,7 +269,11 @@ impl Folding {
         }
         if !is_swept {
             // Softening a sheet that touches would only open its contacts and close them again.
-            let firmness = if statics.view().system.is_touching() { self.firmness } else { SOFT };
+            let is_settled = self.is_steered
+                && read(statics, Hinges::progress) > 0.5
+                && read(statics, Hinges::farthest) > 0.3;
+            let firmness =
+                if is_settled || statics.view().system.is_touching() { self.firmness } else { SOFT };
             self.sweep(statics, sheet, firmness, time)?;
         }
         self.stiffen(statics, sheet, self.strain)?;

@@ -127,6 +127,11 @@ impl Hinges {
             / pairs.map(|(target, _)| target * target).sum::<f64>()
     }
 
+    /// The largest target, in radians.
+    pub(crate) fn farthest(&self, time: f64) -> f64 {
+        self.terms.all().map(|term| self.ramp.at(time, term.data.targets).abs()).fold(0.0, f64::max)
+    }
+
     /// Each one's edge, and its angle at the last accepted state.
     pub(crate) fn angles(&self) -> impl Iterator<Item = (usize, f64)> {
         self.terms.all().map(|term| (term.data.edge as usize, term.data.angle))

@@ -71,7 +71,7 @@ impl Bending {
     }
 
     /// An inner edge's place in [`Self::classes`].
-    fn class(self, edge: &Edge, hinge: [DVec3; 4]) -> usize {
+    pub fn class(self, edge: &Edge, hinge: [DVec3; 4]) -> usize {
         match self {
             Self::Single(_) => 0,
             Self::Bi { .. } => usize::from(Symmetry::of_hinge(hinge) == Symmetry::Asymmetric),

@@ -3,75 +3,153 @@
 use std::io;
 use std::path::Path;
 
+use bytemuck::Pod;
 use flexure_formats::npz::Archive;
 use flexure_frame::State;
-use flexure_geometry::{Skeleton, Surface};
 use glam::DVec3;
 
-use super::staging::{Staging, Stream};
-use crate::Results;
+use super::staging::Staging;
+use crate::{Error, Results};
+
+/// One of the arrays of some results. Its numbers are worked out when they are asked for.
+pub struct Array<'a> {
+    /// As in a `.npz` file.
+    pub name: &'static str,
+    /// The last axis runs fastest.
+    pub shape: Vec<usize>,
+    rows: Rows<'a>,
+}
+
+enum Rows<'a> {
+    /// Fetches one place of the first axis.
+    Fetched(Box<dyn Fn(usize) -> io::Result<Vec<f64>> + 'a>),
+    Indices(Vec<u32>),
+}
+
+/// All the numbers of an [`Array`].
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Numbers {
+    Reals(Vec<f64>),
+    Indices(Vec<i64>),
+}
+
+impl<'a> Array<'a> {
+    /// `T` must be made of f64.
+    fn rows<T: Pod>(
+        name: &'static str,
+        shape: &[usize],
+        row: impl Fn(usize) -> io::Result<Vec<T>> + 'a,
+    ) -> Self {
+        Self {
+            name,
+            shape: shape.into(),
+            rows: Rows::Fetched(Box::new(move |i| row(i).map(bytemuck::cast_vec))),
+        }
+    }
+
+    fn list(name: &'static str, values: Vec<f64>) -> Self {
+        Self::rows(name, &[values.len()], move |i| Ok(vec![values[i]]))
+    }
+
+    fn indices<const N: usize>(name: &'static str, rows: &[[u32; N]]) -> Self {
+        Self { name, shape: vec![rows.len(), N], rows: Rows::Indices(rows.as_flattened().into()) }
+    }
+
+    /// Works them out.
+    pub fn numbers(&self) -> Result<Numbers, Error> {
+        match &self.rows {
+            Rows::Indices(indices) => {
+                Ok(Numbers::Indices(indices.iter().map(|&index| index.into()).collect()))
+            }
+            Rows::Fetched(row) => {
+                let mut all = Vec::with_capacity(self.shape.iter().product());
+                let fetched = (0..self.shape[0]).try_for_each(|i| row(i).map(|row| all.extend(row)));
+                fetched
+                    .map_err(|cause| Error::Input(format!("cannot read `{}` back: {cause}", self.name)))?;
+                Ok(Numbers::Reals(all))
+            }
+        }
+    }
+}
+
+impl Results {
+    /// The arrays that a `.npz` file of these results holds.
+    pub fn arrays(&self) -> Vec<Array<'_>> {
+        let (frames, model) = (self.times().len(), &self.model);
+        let mut arrays = vec![Array::list("times", self.times().into())];
+        let sheet = self.sheet().map(|surface| (["positions", "triangles"], surface.positions.len()));
+        let skin = self.skin().map(|skin| (["skin_positions", "skin_triangles"], skin.positions.len()));
+        if let Some(([positions, triangles], vertices)) = sheet.or(skin) {
+            arrays.push(Array::rows(positions, &[frames, vertices, 3], |frame| self.mesh_at(frame)));
+            arrays.push(Array::indices(triangles, self.triangles()));
+        }
+        if let Some(surface) = self.sheet() {
+            let creases = Vec::from_iter(surface.creases().map(|edge| edge.ends));
+            arrays.extend([
+                Array::indices("creases", &creases),
+                Array::list("target_angles", self.target_angles()),
+                Array::rows("fold_angles", &[frames, creases.len()], |frame| {
+                    Ok(self.angles_at(&self.mesh_at(frame)?))
+                }),
+            ]);
+        }
+        if let Some(skeleton) = self.skeleton() {
+            let (nodes, beams) = (skeleton.nodes.len(), skeleton.beams.len());
+            let of_state = |name, shape: &[usize], part: fn(&State, usize) -> &[DVec3]| {
+                Array::rows(name, shape, move |frame| Ok(part(&self.state_at(frame)?, nodes).to_vec()))
+            };
+            let own = |beam: usize| &self.elements.fine.beams[self.elements.of_beam(beam).start];
+            arrays.extend([
+                of_state("node_positions", &[frames, nodes, 3], |state, nodes| &state.positions[..nodes]),
+                of_state("node_rotations", &[frames, nodes, 3], |state, nodes| &state.rotations[..nodes]),
+                of_state("node_reactions", &[frames, nodes, 6], |state, _| state.reactions.as_flattened()),
+                of_state("beam_forces", &[frames, beams, 2, 6], |state, _| {
+                    state.forces.as_flattened().as_flattened()
+                }),
+                Array::indices("beams", &skeleton.beams),
+                Array::rows("beam_axes", &[beams, 3, 3], move |beam| {
+                    Ok(DVec3::AXES.map(|axis| own(beam).axes * axis).into())
+                }),
+                Array::rows("beam_sections", &[beams, 4], move |beam| {
+                    Ok([own(beam).section].map(|s| [s.area, s.iy, s.iz, s.j]).into())
+                }),
+            ]);
+        }
+        if model.obstacles > 0 {
+            let shape = [frames, model.obstacles, 3];
+            arrays.push(Array::rows("obstacle_moves", &shape, |frame| {
+                Ok(self.snapshot_at(frame)?.obstacle_moves)
+            }));
+            arrays.push(Array::rows("obstacle_forces", &shape, |frame| {
+                Ok(self.snapshot_at(frame)?.obstacle_forces)
+            }));
+        }
+        if model.cords > 0 {
+            arrays.push(Array::rows("cord_tensions", &[frames, model.cords], |frame| {
+                Ok(self.snapshot_at(frame)?.cord_tensions)
+            }));
+        }
+        arrays.extend(self.frequencies().map(|values| Array::list("frequencies", values.into())));
+        arrays.extend(self.buckling_factors().map(|values| Array::list("buckling_factors", values.into())));
+        if let Some((_, steps)) = self.curve() {
+            arrays.push(Array::list(
+                "displacements",
+                steps.iter().filter_map(|step| step.displacement).collect(),
+            ));
+            arrays.push(Array::list("forces", steps.iter().filter_map(|step| step.force).collect()));
+        }
+        arrays
+    }
+}
 
 pub(super) fn npz(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
     to.file(path, |out| {
         let mut archive = Archive::new(out);
-        archive.list("times", results.times())?;
-        let sheet = results.sheet().map(|surface| ("", surface.positions.len()));
-        if let Some((prefix, vertices)) = sheet.or(results.skin().map(|skin| ("skin_", skin.positions.len())))
-        {
-            archive.rows(&format!("{prefix}positions"), &[results.times().len(), vertices, 3], |frame| {
-                results.mesh_at(frame)
-            })?;
-            archive.indices(&format!("{prefix}triangles"), results.triangles())?;
-        }
-        results.sheet().iter().try_for_each(|surface| add_creases(&mut archive, results, surface))?;
-        results.skeleton().iter().try_for_each(|skeleton| add_frame(&mut archive, results, skeleton))?;
-        let (frames, model) = (results.times().len(), &results.model);
-        if model.obstacles > 0 {
-            let shape = [frames, model.obstacles, 3];
-            archive.rows("obstacle_moves", &shape, |frame| Ok(results.snapshot_at(frame)?.obstacle_moves))?;
-            archive
-                .rows("obstacle_forces", &shape, |frame| Ok(results.snapshot_at(frame)?.obstacle_forces))?;
-        }
-        if model.cords > 0 {
-            archive.rows("cord_tensions", &[frames, model.cords], |frame| {
-                Ok(results.snapshot_at(frame)?.cord_tensions)
-            })?;
-        }
-        results.frequencies().iter().try_for_each(|values| archive.list("frequencies", values))?;
-        results.buckling_factors().iter().try_for_each(|values| archive.list("buckling_factors", values))?;
-        if let Some((_, steps)) = results.curve() {
-            archive
-                .list("displacements", &Vec::from_iter(steps.iter().filter_map(|step| step.displacement)))?;
-            archive.list("forces", &Vec::from_iter(steps.iter().filter_map(|step| step.force)))?;
-        }
+        results.arrays().iter().try_for_each(|Array { name, shape, rows }| match rows {
+            Rows::Fetched(row) => archive.reals(name, shape, row),
+            Rows::Indices(indices) => archive.indices(name, shape, indices),
+        })?;
         archive.finish()
-    })
-}
-
-fn add_creases(archive: &mut Archive<&mut Stream>, results: &Results, surface: &Surface) -> io::Result<()> {
-    let creases: Vec<[u32; 2]> = surface.creases().map(|edge| edge.ends).collect();
-    archive.indices("creases", &creases)?;
-    archive.list("target_angles", &results.target_angles())?;
-    archive.rows("fold_angles", &[results.times().len(), creases.len()], |frame| {
-        Ok(results.angles_at(&results.mesh_at(frame)?))
-    })
-}
-
-fn add_frame(archive: &mut Archive<&mut Stream>, results: &Results, skeleton: &Skeleton) -> io::Result<()> {
-    let (frames, nodes, beams) = (results.times().len(), skeleton.nodes.len(), skeleton.beams.len());
-    let mut add = |name: &str, shape: &[usize], part: &dyn Fn(&State) -> &[DVec3]| {
-        archive.rows(name, shape, |frame| Ok(part(&results.state_at(frame)?).to_vec()))
-    };
-    add("node_positions", &[frames, nodes, 3], &|state| &state.positions[..nodes])?;
-    add("node_rotations", &[frames, nodes, 3], &|state| &state.rotations[..nodes])?;
-    add("node_reactions", &[frames, nodes, 6], &|state| state.reactions.as_flattened())?;
-    add("beam_forces", &[frames, beams, 2, 6], &|state| state.forces.as_flattened().as_flattened())?;
-    archive.indices("beams", &skeleton.beams)?;
-    let own = |beam: usize| &results.elements.fine.beams[results.elements.of_beam(beam).start];
-    archive
-        .rows("beam_axes", &[beams, 3, 3], |beam| Ok(DVec3::AXES.map(|axis| own(beam).axes * axis).into()))?;
-    archive.rows("beam_sections", &[beams, 4], |beam| {
-        Ok([own(beam).section].map(|s| [s.area, s.iy, s.iz, s.j]).into())
     })
 }
 

@@ -68,7 +68,7 @@ fn copy_companions(file: &MeshFile, source: &Path, path: &Path, to: &mut Staging
                 )));
             }
             Err(_) => {
-                std::fs::create_dir_all(folder_of(&copy))?;
+                to.folder(folder_of(&copy))?;
                 to.file(&copy, |out| out.write_all(&bytes))?;
             }
         }

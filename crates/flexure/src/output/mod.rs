@@ -10,7 +10,9 @@ mod staging;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use arrays::{Array, Numbers};
 use staging::Staging;
+pub use staging::replace_file;
 pub(crate) use staging::{folder_of, write_new};
 
 use crate::{Error, Keep, Results};
@@ -41,6 +43,24 @@ const FORMATS: &[Format] = &[
     Format { extension: "gif", animated: true, write: pictures::gif },
 ];
 
+impl Format {
+    fn of(path: &Path) -> Result<&'static Self, Error> {
+        let name = path.to_string_lossy().to_lowercase();
+        FORMATS.iter().find(|format| name.ends_with(&format!(".{}", format.extension))).ok_or_else(|| {
+            let known = Vec::from_iter(Outputs::extensions()).join(", .");
+            Error::in_file(path, format!("unknown kind of output; end its name in .{known}"))
+        })
+    }
+}
+
+pub(crate) fn export(results: &Results, name: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
+    results.check_picture()?;
+    let mut staging = Staging::default();
+    staging.memory = Some(Vec::new());
+    (Format::of(name)?.write)(results, name, &mut staging).map_err(Error::writing(name))?;
+    Ok(staging.memory.unwrap_or_default())
+}
+
 /// Files to write, each in the format that its extension names: `npz`, `csv`, `fold`, `glb`, `rig.glb`,
 /// `gltf`, `pvd`, `obj`, `stl`, `ply`, `off`, `tgf`, `svg`, `plot.png`, `png` or `gif`.
 ///
@@ -48,20 +68,15 @@ const FORMATS: &[Format] = &[
 pub struct Outputs(Vec<(PathBuf, &'static Format)>);
 
 impl Outputs {
+    /// Those of all formats.
+    pub fn extensions() -> impl Iterator<Item = &'static str> {
+        FORMATS.iter().map(|format| format.extension)
+    }
+
     /// Checks that each path has a known extension and can be written.
     pub fn new(paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
         let check = |path: &Path| {
-            let name = path.to_string_lossy().to_lowercase();
-            let format = FORMATS
-                .iter()
-                .find(|format| name.ends_with(&format!(".{}", format.extension)))
-                .ok_or_else(|| {
-                    let known: Vec<&str> = FORMATS.iter().map(|format| format.extension).collect();
-                    Error::in_file(
-                        path,
-                        format!("unknown kind of output; end its name in .{}", known.join(", .")),
-                    )
-                })?;
+            let format = Format::of(path)?;
             Staging::default().file(path, |_| Ok(())).map_err(Error::writing(path))?;
             Ok((path.into(), format))
         };

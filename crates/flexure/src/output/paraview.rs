@@ -1,7 +1,7 @@
 //! `NAME.pvd`, with its frames in the folder `NAME_frames`.
 
+use std::io;
 use std::path::Path;
-use std::{fs, io};
 
 use flexure_formats::vtk::{Grid, write_collection, write_grid};
 
@@ -11,7 +11,7 @@ use crate::Results;
 pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
     let folder = format!("{}_frames", path.file_stem().unwrap_or_default().to_string_lossy());
     let name = |frame: usize| format!("{folder}/frame_{frame:05}.vtu");
-    fs::create_dir_all(path.with_file_name(&folder))?;
+    to.folder(&path.with_file_name(&folder))?;
     let (rest, triangles, times) = (results.mesh_at(0)?, results.triangles(), results.times());
     for frame in 0..times.len() {
         let positions = results.mesh_at(frame)?;

@@ -24,6 +24,8 @@ const FRAMES_A_SECOND: f64 = 34.0;
 /// Pictures show this many modes at most, and an animation swings each through this many frames.
 const MOST_MODES: usize = 12;
 const SWING: usize = 30;
+/// For one load.
+const MOST_ARROWS: usize = 40;
 /// Nodes beyond this many would be a cloud of numbers.
 const MOST_NUMBERED: usize = 400;
 
@@ -47,14 +49,7 @@ struct Stage<'a> {
 impl Results {
     /// The mesh in a shot, and the rest of it.
     fn shot(&self, (frame, share): Shot) -> io::Result<(Vec<DVec3>, Snapshot)> {
-        let mut numbers = self.frames.get(frame)?;
-        if share != 1.0 {
-            numbers
-                .iter_mut()
-                .zip(self.frames.get(self.end())?)
-                .for_each(|(own, base)| *own = base.lerp(*own, share));
-        }
-        let snapshot = Snapshot::unpack(&self.model, &self.elements, numbers);
+        let snapshot = self.swung_at(frame, share)?;
         Ok((self.mesh_of(&snapshot), snapshot))
     }
 
@@ -184,8 +179,10 @@ impl<'a> Stage<'a> {
             };
             Solid { positions: &piece.positions, triangles: &piece.triangles, finish, values: None }
         });
-        let (solids, caption) =
-            (Vec::from_iter([solid].into_iter().chain(pieces)), format!("{label}{}", self.caption(shot.0)));
+        let (solids, caption) = (
+            Vec::from_iter([solid].into_iter().chain(pieces)),
+            format!("{label}{}", results.caption(shot.0)),
+        );
         Ok(Drawing {
             solids: &solids,
             marks: &self.marks(&scenery),
@@ -210,16 +207,26 @@ impl<'a> Stage<'a> {
         marks.extend(
             scenery.cords.iter().flat_map(|path| path.windows(2)).map(|ends| Mark::Cord(ends[0], ends[1])),
         );
-        marks.extend(scenery.supports.iter().map(|&point| Mark::Dot(point, palette::SUPPORT)));
-        marks.extend(scenery.forces.iter().map(|&[point, force]| Mark::Arrow(point, force, palette::LOAD)));
         marks.extend(
-            scenery.couples.iter().map(|&[point, couple]| Mark::DoubleArrow(point, couple, palette::LOAD)),
+            scenery
+                .supports
+                .iter()
+                .flat_map(|handle| &handle.points)
+                .map(|&(_, point)| Mark::Dot(point, palette::SUPPORT)),
         );
+        for load in scenery.loads.iter().filter(|load| load.value != DVec3::ZERO) {
+            let arrow = if load.key.ends_with("couple") { Mark::DoubleArrow } else { Mark::Arrow };
+            let points = load.points.iter().step_by(load.points.len().div_ceil(MOST_ARROWS));
+            marks.extend(points.map(|&(_, point)| arrow(point, load.value, palette::LOAD)));
+        }
         marks
     }
+}
 
-    fn caption(&self, frame: usize) -> String {
-        let (results, times) = (self.results, self.results.times());
+impl Results {
+    /// What a picture of a frame says of it: its time, or its mode.
+    pub fn caption(&self, frame: usize) -> String {
+        let (results, times) = (self, self.times());
         let mode = frame.saturating_sub(results.end());
         match (results.chapter(frame), mode) {
             (_, 1..) if results.content == Content::Modes => {

@@ -1,20 +1,25 @@
 //! Replacing files atomically: a reader, or a crash, finds either the old file or the new one, whole.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
 use crate::Error;
 
-pub(super) type Stream<'a> = BufWriter<&'a mut File>;
+pub(super) trait Target: Write + Seek {}
+impl<T: Write + Seek> Target for T {}
+
+pub(super) type Stream<'a> = BufWriter<&'a mut dyn Target>;
 
 /// Finished files that wait beside their places. Dropping this removes them.
 #[derive(Default)]
 pub(super) struct Staging {
     files: Vec<(TempPath, PathBuf)>,
     outdated: Vec<PathBuf>,
+    /// If this is there, files go here, and nothing on disk is touched.
+    pub memory: Option<Vec<(PathBuf, Vec<u8>)>>,
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
@@ -31,6 +36,14 @@ fn beside(path: &Path) -> io::Result<NamedTempFile> {
 
 impl Staging {
     pub fn file(&mut self, path: &Path, write: impl FnOnce(&mut Stream) -> io::Result<()>) -> io::Result<()> {
+        let fill = |target: &mut dyn Target| {
+            let mut stream = BufWriter::with_capacity(1 << 18, target);
+            write(&mut stream).and_then(|()| stream.flush())
+        };
+        if let Some(memory) = &mut self.memory {
+            let mut bytes = io::Cursor::new(Vec::new());
+            return fill(&mut bytes).map(|()| memory.push((path.into(), bytes.into_inner())));
+        }
         // Through a link, the file that it points to is the one replaced.
         let path = path.canonicalize().unwrap_or_else(|_| path.into());
         let mut file = beside(&path)?;
@@ -40,12 +53,13 @@ impl Staging {
             }
             file.as_file().set_permissions(old.permissions())?;
         }
-        let mut stream = BufWriter::with_capacity(1 << 18, file.as_file_mut());
-        write(&mut stream)?;
-        stream.flush()?;
-        drop(stream);
+        fill(file.as_file_mut())?;
         self.files.push((file.into_temp_path(), path));
         Ok(())
+    }
+
+    pub fn folder(&self, path: &Path) -> io::Result<()> {
+        if self.memory.is_some() { Ok(()) } else { fs::create_dir_all(path) }
     }
 
     /// Removes a file once all others are in place.
@@ -71,4 +85,11 @@ pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
         }
         _ => failure.error,
     })
+}
+
+/// Writes a file so that a reader, or a crash, finds either the old one or the new one.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let mut staging = Staging::default();
+    staging.file(path, |out| out.write_all(bytes)).map_err(Error::writing(path))?;
+    staging.commit()
 }

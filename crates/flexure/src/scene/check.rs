@@ -118,6 +118,12 @@ impl Scene {
         each("load", &stage.loads, |load| load.check(is_sheet, first.dynamic.is_none()))?;
         each("obstacle", &stage.obstacles, |obstacle| obstacle.check())?;
         each("cord", &stage.cords, |cord| cord.check())?;
+        each("hand", &stage.hands, |hand| hand.check())?;
+        require(
+            stage.hands.is_empty() || stage.dynamic.is_some(),
+            "hand",
+            "acts in a motion; put it beside a `dynamic`, or use a support",
+        )?;
         each("crease", &stage.creases, |crease| crease.check(shared))?;
         each("seam", &stage.seams, |seam| seam.check())?;
         for (name, count) in [("crease", stage.creases.len()), ("seam", stage.seams.len())] {
@@ -169,6 +175,7 @@ impl Scene {
             loads: self.loads.clone(),
             obstacles: self.obstacles.clone(),
             cords: self.cords.clone(),
+            hands: self.hands.clone(),
             creases: self.creases.clone(),
             seams: self.seams.clone(),
             ..self.own_stage()

@@ -21,7 +21,7 @@ pub use flexure_skin::{Joints, Shape};
 pub use flexure_solver::{Integrator, Method};
 pub use frame::{Frame, Section, Skin};
 use glam::DVec3;
-pub use props::{Cord, Cylinder, Eyelet, Ground, Obstacle, ObstacleMesh, Plate, Sphere};
+pub use props::{Cord, Cylinder, Eyelet, Ground, Hand, Obstacle, ObstacleMesh, Plate, Sphere};
 use serde::Deserialize;
 pub use sheet::{Crease, Direction, Rigid, Seam, Sheet, SheetMaterial, Springs};
 pub(crate) use source::Fault;
@@ -62,6 +62,9 @@ pub struct Scene {
     /// What pulls it.
     #[serde(rename = "cord")]
     pub cords: Vec<Cord>,
+    /// What takes hold of it while it moves.
+    #[serde(rename = "hand")]
+    pub hands: Vec<Hand>,
     /// The constants and targets of some creases.
     #[serde(rename = "crease")]
     pub creases: Vec<Crease>,
@@ -197,8 +200,17 @@ pub enum Colouring {
 impl Scene {
     /// Reads a scene file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let bytes = read_file(path.as_ref(), LARGEST_FILE)?;
-        Source::new(Some(path.as_ref()), &flexure_formats::decode(&bytes)).parse()
+        Self::parse(&Self::text_of(path.as_ref())?, Some(path.as_ref()))
+    }
+
+    /// The text of a scene file.
+    pub fn text_of(path: &Path) -> Result<String, Error> {
+        Ok(flexure_formats::decode(&read_file(path, LARGEST_FILE)?).into())
+    }
+
+    /// Reads TOML as if it were in a file at `path`.
+    pub fn parse(text: &str, path: Option<&Path>) -> Result<Self, Error> {
+        Source::new(path, text).parse()
     }
 
     /// The files that a run reads: the scene's own, and those that it names.
@@ -227,7 +239,8 @@ impl Scene {
             matches!(plan.analysis, Analysis::Static(_) | Analysis::Modes(_) | Analysis::Buckling(_))
         };
         let plans = self.plans();
-        self.sheet.is_some()
+        self.source.is_stepped
+            || self.sheet.is_some()
             || self.all_obstacles().count() + self.all_cords().count() > 0
             || plans.len() > 1
             || !plans.iter().all(is_plain)
@@ -254,6 +267,6 @@ impl FromStr for Scene {
 
     /// Reads TOML. Paths in it are relative to the working folder.
     fn from_str(text: &str) -> Result<Self, Error> {
-        Source::new(None, text).parse()
+        Self::parse(text, None)
     }
 }

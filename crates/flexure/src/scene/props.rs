@@ -1,4 +1,4 @@
-//! The tables of what stands around a model: obstacles and cords.
+//! The tables of what stands around a model: obstacles, cords and hands.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use glam::DVec3;
 use serde::Deserialize;
 
 use super::check::{Checked, not_negative, positive, require, vectors};
-use super::{Amount, Timeline};
+use super::{Amount, Keyframe, Timeline};
 
 const MOST_EYELETS: usize = 200;
 
@@ -97,7 +97,7 @@ pub struct Cord {
     pub pull: Option<Amount>,
 }
 
-/// A point that a cord passes.
+/// A point that a cord passes, or a hand holds.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Eyelet {
@@ -109,6 +109,34 @@ pub enum Eyelet {
     Near(DVec3),
     /// A point fixed in space.
     Anchor(DVec3),
+}
+
+/// Takes hold of one point during a motion, draws it along a path by a stiff spring, and lets go.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hand {
+    /// What it holds.
+    pub on: Eyelet,
+    /// Where it is, from when it takes hold until it lets go.
+    pub path: Vec<Keyframe>,
+    /// Whether it holds on at the end of the path.
+    #[serde(default)]
+    pub stays: bool,
+    /// In N/m. Default: the whole model would swing on it at 25 Hz.
+    pub stiffness: Option<f64>,
+}
+
+impl Hand {
+    pub(super) fn check(&self) -> Checked {
+        require(
+            !matches!(self.on, Eyelet::Anchor(_)),
+            "on",
+            "must be a `vertex`, a `node` or `near` a point",
+        )?;
+        require(!self.path.is_empty(), "path", "is empty; give at least one { time, value }")?;
+        self.stiffness.iter().try_for_each(|&stiffness| positive("stiffness", stiffness, "it in N/m"))?;
+        Timeline::Keyframes(self.path.clone()).check("path", false)
+    }
 }
 
 impl Obstacle {

@@ -201,7 +201,8 @@ impl Springs {
 }
 
 impl SheetMaterial {
-    pub(crate) fn resolved(&self) -> Material {
+    /// With the preset's constants filled in.
+    pub fn resolved(&self) -> Material {
         let preset = Material::from(self.preset);
         Material {
             young: self.young.unwrap_or(preset.young),

@@ -1,5 +1,6 @@
 //! A scene's text, and errors that point into it.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use serde::Deserialize;
 use toml::de::{DeTable, DeValue};
 
 use super::Scene;
-use crate::Error;
+use crate::error::{Error, LARGEST_MESH, read_file};
 
 /// The newest scene format that this release reads.
 const VERSION: u32 = 1;
@@ -22,6 +23,10 @@ pub struct Source {
     text: Arc<str>,
     /// For a scene made from a command's options, whose keys would mean nothing to its user.
     terse: bool,
+    /// Files that are in memory, by their paths from the working folder.
+    files: BTreeMap<PathBuf, Arc<[u8]>>,
+    /// Whether its caller steps it, whatever its analysis.
+    pub(crate) is_stepped: bool,
 }
 
 /// What is wrong with the value at a key such as `support.1.vertices.3`.
@@ -47,7 +52,7 @@ impl Fault {
 
 impl Source {
     pub(super) fn new(path: Option<&Path>, text: &str) -> Self {
-        Self { path: path.map(Path::to_path_buf), text: text.into(), terse: false }
+        Self { path: path.map(Path::to_path_buf), text: text.into(), ..Self::default() }
     }
 
     pub(crate) fn terse() -> Self {
@@ -61,6 +66,20 @@ impl Source {
     /// A path that the scene names, as seen from the working folder.
     pub(crate) fn resolve(&self, file: &Path) -> PathBuf {
         self.path().and_then(Path::parent).unwrap_or(Path::new("")).join(file)
+    }
+
+    /// Provides a file that the scene names from memory, so that it is not looked for on disk.
+    pub fn attach(&mut self, name: impl AsRef<Path>, bytes: impl Into<Arc<[u8]>>) {
+        self.files.insert(self.resolve(name.as_ref()), bytes.into());
+    }
+
+    pub(crate) fn attached(&self, path: &Path) -> Option<Vec<u8>> {
+        self.files.get(path).map(|bytes| bytes.to_vec())
+    }
+
+    /// A model's file, from memory or from disk.
+    pub(crate) fn read(&self, path: &Path) -> Result<Vec<u8>, Error> {
+        self.attached(path).map_or_else(|| read_file(path, LARGEST_MESH), Ok)
     }
 
     pub(super) fn parse(self) -> Result<Scene, Error> {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Cord, Crease, Geometry, Integrator, Load, Obstacle, Scene, Seam, Support};
+use super::{Cord, Crease, Geometry, Hand, Integrator, Load, Obstacle, Scene, Seam, Support};
 
 /// Motion in time, from rest.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -108,6 +108,8 @@ pub struct Stage {
     pub obstacles: Vec<Obstacle>,
     #[serde(rename = "cord")]
     pub cords: Vec<Cord>,
+    #[serde(rename = "hand")]
+    pub hands: Vec<Hand>,
     #[serde(rename = "crease")]
     pub creases: Vec<Crease>,
     #[serde(rename = "seam")]
@@ -189,6 +191,7 @@ pub(crate) struct Plan {
     /// Each with its place among all of the scene's.
     pub obstacles: Vec<(usize, Keyed<Obstacle>)>,
     pub cords: Vec<(usize, Keyed<Cord>)>,
+    pub hands: Vec<Keyed<Hand>>,
     /// Whether gravity and the scene's own loads are on already.
     pub carried: bool,
 }
@@ -268,6 +271,7 @@ impl Scene {
                     .concat(),
                     obstacles: numbered(&prefix, "obstacle", [&self.obstacles, &stage.obstacles], next[0]),
                     cords: numbered(&prefix, "cord", [&self.cords, &stage.cords], next[1]),
+                    hands: [keyed("", "hand", &self.hands), keyed(&prefix, "hand", &stage.hands)].concat(),
                     prefix: prefix.clone(),
                     carried,
                     analysis,
@@ -280,6 +284,7 @@ impl Scene {
                 }
                 carried = plan.analysis.is_loaded();
                 plan.loads.retain(|_| carried);
+                plan.hands.retain(|_| carried);
                 plans.push(plan);
             }
             next = [next[0] + stage.obstacles.len(), next[1] + stage.cords.len()];

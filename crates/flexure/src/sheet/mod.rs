@@ -45,7 +45,8 @@ impl Sheet {
                 .map_err(|problem| Fault::new("sheet.svg", format!("in the drawing: {problem}")))?,
             (Some(file), None, []) => {
                 let path = scene.source.resolve(file);
-                let raw = read::read(&path).map_err(|error| Fault::new("sheet.file", error))?;
+                let raw =
+                    read::read(&path, &scene.source).map_err(|error| Fault::new("sheet.file", error))?;
                 let counts_from_1 = extension(&path) == "obj" && raw.faces > 0;
                 Self::new(raw, table).map_err(|error| {
                     let counting =

@@ -9,7 +9,8 @@ use flexure_geometry::{
 use flexure_pattern::{Fault, TraceError, Traced, Trouble, trace};
 use glam::{DVec2, DVec3, dvec2};
 
-use crate::error::{Error, LARGEST_MESH, extension, read_file};
+use crate::error::{Error, extension};
+use crate::scene::Source;
 use crate::skin::read_mesh;
 use crate::summary::rounded;
 
@@ -36,7 +37,7 @@ impl From<Traced> for Raw {
     }
 }
 
-pub(super) fn read(path: &Path) -> Result<Raw, Error> {
+pub(super) fn read(path: &Path, source: &Source) -> Result<Raw, Error> {
     let kind = extension(path);
     if !PATTERNS.contains(&kind.as_str()) {
         if !["obj", "stl", "ply", "off", "gltf", "glb"].contains(&kind.as_str()) {
@@ -45,11 +46,11 @@ pub(super) fn read(path: &Path) -> Result<Raw, Error> {
                 "a sheet must be a .fold, .svg, .cp or .opx pattern, or a mesh such as .obj",
             ));
         }
-        let mut mesh = read_mesh(path)?.mesh;
+        let mut mesh = read_mesh(path, source)?.mesh;
         let leaders = weld_seams(&mut mesh);
         return Ok(Raw { faces: mesh.faces.len(), mesh, leaders, unit: Some(1.0), ..Raw::default() });
     }
-    let bytes = read_file(path, LARGEST_MESH)?;
+    let bytes = source.read(path)?;
     let raw = match kind.as_str() {
         "fold" => fold::read(&bytes).map_err(|error| error.0).and_then(of_fold),
         "svg" => of_svg(&bytes),

@@ -1,8 +1,8 @@
-//! What a stage changes inside the energies: the creases' targets, pressures, and the lengths of cords.
+//! What a stage changes inside the energies: the creases' targets, pressures, cords and hands.
 
 use flexure_frame::Cords;
 use flexure_sheet::{Hinges, Pressure};
-use flexure_solver::{Ramp, System};
+use flexure_solver::{Hands, Ramp, System};
 use glam::DVec3;
 
 use super::live::{Law, Live};
@@ -105,6 +105,9 @@ impl Aims {
 
     /// Makes the energies follow, in straight lines between two times.
     pub fn apply(&self, system: &mut System, actions: &Actions, times: [f64; 2]) {
+        if let Some(hands) = system.energy_mut::<Hands>() {
+            hands.aim(Ramp(times), |hand| actions.hands[hand].way(times));
+        }
         if let Some(cords) = system.energy_mut::<Cords>() {
             cords.aim(Ramp(times), |cord| times.map(|time| actions.cords[cord].length(time)));
         }

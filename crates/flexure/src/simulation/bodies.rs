@@ -1,8 +1,10 @@
 //! All of a model as it is between two stages, and the system that a stage makes of it.
 
+use std::f64::consts::TAU;
+
 use flexure_contact::{Body, Clash, Contacts, Firmness, Search};
 use flexure_frame::Cords;
-use flexure_solver::{Energy, Kind, System, Unknown, View};
+use flexure_solver::{Energy, Hands, Kind, System, Unknown, View};
 use glam::{BVec3, DVec3};
 
 use super::live::{Closing, Live};
@@ -13,6 +15,9 @@ use crate::scene::{Analysis, Fault, Scene};
 use crate::select::Sites;
 use crate::sheet::Sheet;
 use crate::summary::brief;
+
+/// In hertz, of the whole model on the spring of a hand.
+const HAND_FREQUENCY: f64 = 25.0;
 
 pub(super) struct Bodies {
     pub sheet: Option<Live>,
@@ -100,6 +105,12 @@ impl Bodies {
         }
         if !actions.cords.is_empty() {
             energies.push(Box::new(Cords::new(actions.cords.iter().map(|line| line.cord.clone()).collect())));
+        }
+        if !actions.hands.is_empty() {
+            let usual = masses.iter().map(|mass| mass.1).sum::<f64>() * (TAU * HAND_FREQUENCY).powi(2);
+            energies.push(Box::new(Hands::new(
+                actions.hands.iter().map(|hand| (hand.path.blocks[0].0, hand.stiffness.unwrap_or(usual))),
+            )));
         }
         (System::new(&unknowns, energies), masses)
     }

@@ -6,6 +6,7 @@ mod gauge;
 mod live;
 mod reading;
 mod stage;
+mod steering;
 
 use std::sync::Arc;
 
@@ -14,8 +15,9 @@ use bodies::Bodies;
 use flexure_solver::{StepFailure, Unsettled};
 use gauge::Gauge;
 use live::{Law, Live};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use stage::{Course, Engine, Failure, Running};
+pub use steering::Value;
 
 use crate::drive::Actions;
 use crate::error::Error;
@@ -26,7 +28,7 @@ use crate::select::Sites;
 use crate::summary::{Seconds, timed};
 
 /// The state after a step, and what the step took.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     /// Steps so far; 0 is the start.
     pub step: usize,
@@ -80,7 +82,7 @@ pub struct Simulation {
     pub(crate) snaps: usize,
     /// The largest strain on the way, if a fold had to be pressed.
     pub(crate) pressed: Option<f64>,
-    scene: Scene,
+    pub(crate) scene: Scene,
     plans: Vec<Plan>,
     /// The plans that have begun.
     begun: usize,
@@ -95,24 +97,30 @@ pub struct Simulation {
 impl Simulation {
     /// Reads the scene's files, and does all the work that comes before the first step.
     pub fn new(scene: &Scene) -> Result<Self, Error> {
-        let mut simulation = Self::set_up(scene).map_err(|fault| scene.source.error(fault))?;
+        Self::like(scene, None)
+    }
+
+    pub(crate) fn like(scene: &Scene, earlier: Option<&Model>) -> Result<Self, Error> {
+        let mut scene = scene.clone();
+        scene.source.is_stepped = true;
+        let mut simulation = Self::set_up(&scene, earlier).map_err(|fault| scene.source.error(fault))?;
         let mut setup = 0.0;
         timed(&mut setup, || simulation.move_on())?;
         simulation.seconds.setup += setup;
         Ok(simulation)
     }
 
-    fn set_up(scene: &Scene) -> Result<Self, Fault> {
+    fn set_up(scene: &Scene, earlier: Option<&Model>) -> Result<Self, Fault> {
         let (mut seconds, plans) = (Seconds::default(), scene.plans());
-        let (model, springs) = Model::new(scene, true, &mut seconds)?;
+        let (model, springs) = Model::new(scene, true, earlier, &mut seconds)?;
         let sheet = model.sheet().zip(scene.sheet.as_ref());
         let live = timed(&mut seconds.setup, || {
             sheet.map(|(sheet, table)| Live::new(scene, table, sheet, springs)).transpose()
         })?;
-        if plans.is_empty() || !scene.is_stepped() {
+        if plans.is_empty() {
             return Err(Fault::new(
                 "",
-                "there is nothing to step; add an analysis, which for a frame alone is [dynamic] or [curve]",
+                "there is no analysis; add a [fold], [static], [curve], [dynamic], [modes] or [buckling] table",
             ));
         }
         // A later stage's mistakes are found now, as far as they do not depend on the shape that it meets.
@@ -215,7 +223,7 @@ impl Simulation {
         self.running.as_ref().is_none_or(Running::is_finished)
     }
 
-    /// Whether it has taken all the steps that the scene asks for. A motion can go on beyond them.
+    /// Whether it has taken all the steps that the scene asks for. All but a curve can go on beyond them.
     pub fn is_finished(&self) -> bool {
         self.is_stage_finished() && self.begun == self.plans.len()
     }
@@ -238,8 +246,9 @@ impl Simulation {
     /// state stays at the last that converged.
     pub fn step(&mut self) -> Result<Step, Error> {
         self.prepare()?;
-        let can_step =
-            |running: &&mut Running| !running.is_finished() || matches!(running.engine, Engine::Motion(_));
+        let can_step = |running: &&mut Running| {
+            !(running.is_finished() && matches!(running.engine, Engine::Statics(_, Course::Curve(_))))
+        };
         let Some(running) = self.running.as_mut().filter(can_step) else {
             return Err(Error::Input("the scene has no more steps".into()));
         };
@@ -293,6 +302,11 @@ impl Simulation {
         };
         let stage = self.plans[self.begun - 1].prefix.replacen('.', " ", 1).replace('.', ": ");
         Error::Analysis { message: stage + &message, partial: None }
+    }
+
+    /// What acts now.
+    pub(crate) fn actions(&self) -> Option<&Arc<Actions>> {
+        self.running.as_ref().map(|running| &running.actions)
     }
 
     /// Seconds since the start.

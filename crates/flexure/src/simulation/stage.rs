@@ -243,20 +243,24 @@ impl Running {
 
     /// Takes one step, and gives what it took and how often it snapped.
     pub fn step(&mut self, live: Option<&Live>) -> Result<(Step, usize), Failure> {
+        let [_, time] = self.next_step();
+        if self.done >= self.steps
+            && matches!(self.engine, Engine::Statics(_, Course::Static | Course::Fold(_)))
+        {
+            self.add_corners(self.next_step());
+        }
         let (actions, now, clock) = (&*self.actions, self.view().time, self.clock());
         let (statics, course) = match &mut self.engine {
             Engine::Statics(statics, course) => (statics, course),
             Engine::Motion(motion) => {
-                let next = now + motion.time_step();
-                self.aims.apply(motion.system_mut(), actions, [now, next]);
+                self.aims.apply(motion.system_mut(), actions, [now, time]);
                 let StepReport { iterations, factorisations, substeps, error } =
                     motion.step(actions).map_err(Failure::Motion)?;
                 self.done += 1;
                 return Ok((Step { iterations, factorisations, substeps, error, ..Step::default() }, 0));
             }
         };
-        let (time, mut work) =
-            (actions.end() * ((self.done + 1) as f64 / self.steps.max(1) as f64), Settled::default());
+        let mut work = Settled::default();
         if let Course::Curve(tracer) = course {
             if self.done >= MOST_WINDING * self.steps.max(50) || now < -10.0 {
                 return Err(Failure::Other(format!(

@@ -4,13 +4,12 @@ mod contact;
 mod folding;
 mod text;
 
-use std::time::Instant;
-
 use flexure_frame::Geometry;
 use flexure_sheet::SpringCounts;
 use flexure_solver::{Integrator, Method, Stop};
 use glam::DVec3;
 use serde::Serialize;
+use web_time::Instant;
 
 pub use contact::{ContactSummary, Touching};
 pub use folding::{CreaseAngle, CurveSummary, FoldSummary, StableState};

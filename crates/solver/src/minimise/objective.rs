@@ -49,6 +49,7 @@ pub(crate) fn larger(a: f64, b: f64) -> f64 {
 impl Objective<'_> {
     /// Fills in the value and gradient at `point.x`.
     pub fn evaluate(&self, point: &mut Point) {
+        crate::interrupt::poll();
         let (system, x) = (self.system, &point.x[..]);
         let sums = system.parts.fold(
             &mut point.gradient[..],

@@ -1,0 +1,55 @@
+//! Laying a surface flat.
+
+use std::collections::VecDeque;
+
+use glam::{DVec2, DVec3};
+
+use crate::{Surface, plane_axes};
+
+impl Surface {
+    /// Each triangle's corners in a plane, seen from the front. A flat surface stays as it is. Any other is
+    /// unrolled from one triangle to the next, and so is cut wherever it cannot lie flat.
+    pub fn unfolded(&self) -> Vec<[DVec2; 3]> {
+        let corners =
+            |triangle: usize| self.triangles[triangle].map(|vertex| self.positions[vertex as usize]);
+        let seen_from = |normal: DVec3, triangle: usize| {
+            let [right, up] = plane_axes(normal);
+            corners(triangle).map(|corner| DVec2::new(corner.dot(right), corner.dot(up)))
+        };
+        if let Some(front) = self.front() {
+            return (0..self.triangles.len()).map(|triangle| seen_from(front, triangle)).collect();
+        }
+        let mut beside = vec![Vec::new(); self.edges.len()];
+        self.triangle_edges
+            .as_flattened()
+            .iter()
+            .enumerate()
+            .for_each(|(side, &edge)| beside[edge as usize].push(side));
+        let own = |triangle: usize| {
+            let [a, b, c] = corners(triangle);
+            seen_from((b - a).cross(c - a).normalize(), triangle)
+        };
+        let (mut flat, mut queue) = (vec![None::<[DVec2; 3]>; self.triangles.len()], VecDeque::new());
+        for seed in 0..flat.len() {
+            if flat[seed].is_none() {
+                queue.push_back((seed, *flat[seed].insert(own(seed))));
+            }
+            while let Some((triangle, placed)) = queue.pop_front() {
+                for (i, &edge) in self.triangle_edges[triangle].iter().enumerate() {
+                    for &side in &beside[edge as usize] {
+                        if flat[side / 3].is_none() {
+                            // Neighbours run along their edge in opposite directions.
+                            let (next, [from, to]) = (own(side / 3), [placed[(i + 1) % 3], placed[i]]);
+                            let (start, end) = (next[side % 3], next[(side + 1) % 3]);
+                            let turn = DVec2::from_angle((end - start).angle_to(to - from));
+                            let moved = next.map(|corner| from + turn.rotate(corner - start));
+                            flat[side / 3] = Some(moved);
+                            queue.push_back((side / 3, moved));
+                        }
+                    }
+                }
+            }
+        }
+        flat.into_iter().flatten().collect()
+    }
+}
