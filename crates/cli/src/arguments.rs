@@ -16,6 +16,7 @@ use crate::pattern::Pattern;
     max_term_width = 100,
     after_help = "\
 To begin:
+  flexure studio                             Open the app
   flexure fold crane.svg -o crane.gif        Fold a crease pattern
   flexure run waterbomb -o waterbomb.gif     Animate a built-in scene
   flexure example waterbomb -o mine.toml     Write it out to edit
@@ -95,6 +96,19 @@ pub enum Command {
         /// Write it to this new file
         #[arg(short, long, value_name = "FILE", requires = "name")]
         output: Option<PathBuf>,
+    },
+    /// Open the app, to fold, pin and pull by hand
+    Studio {
+        /// A scene, a crease pattern or a mesh
+        file: Option<PathBuf>,
+    },
+    /// Print a script that completes commands in a shell
+    #[command(
+        after_help = "Example:\n  flexure completions bash > ~/.local/share/bash-completion/completions/flexure"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
     },
 }
 

@@ -62,7 +62,9 @@ mod summary;
 pub use error::Error;
 pub use examples::{EXAMPLES, Example};
 pub use flexure_frame::State;
-pub use flexure_geometry::{Assignment, Edge, Role, Skeleton, Surface, triangle_strains, vertex_normals};
+pub use flexure_geometry::{
+    Assignment, Edge, Role, Skeleton, Surface, first_at_same_place, triangle_strains, vertex_normals,
+};
 pub use flexure_pattern::{Fault, Trouble};
 pub use flexure_picture::{Image, Scale, View, palette};
 pub use flexure_sheet::SpringCounts;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use flexure_formats::Animation;
-use flexure_frame::{Elements, Geometry, State, Tubes};
+use flexure_frame::{Beam, Elements, Geometry, State, Tubes};
 use flexure_geometry::{Edge, Skeleton, Surface};
 use flexure_skin::Pose;
 use glam::DVec3;
@@ -253,6 +253,14 @@ impl Results {
                 .for_each(|(own, base)| *own = base.lerp(*own, share));
         }
         Ok(Snapshot::unpack(&self.model, &self.elements, numbers))
+    }
+
+    /// The median of the beams' least bending stiffness EI, in N·m².
+    pub fn usual_rigidity(&self) -> Option<f64> {
+        let mut rigidities =
+            Vec::from_iter(self.model.structure()?.frame.beams.iter().map(Beam::weakest_bending));
+        rigidities.sort_by(f64::total_cmp);
+        rigidities.get(rigidities.len() / 2).copied()
     }
 
     /// The direction that pictures take as up.

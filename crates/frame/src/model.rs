@@ -51,7 +51,8 @@ impl Beam {
         young * DVec3::new(section.j / (2.0 + 2.0 * poisson), section.iy, section.iz)
     }
 
-    pub(crate) fn weakest_bending(&self) -> f64 {
+    /// The lesser EI.
+    pub fn weakest_bending(&self) -> f64 {
         self.material.young * self.section.iy.min(self.section.iz)
     }
 

@@ -205,7 +205,12 @@ impl Scene {
 
     /// The text of a scene file.
     pub fn text_of(path: &Path) -> Result<String, Error> {
-        Ok(flexure_formats::decode(&read_file(path, LARGEST_FILE)?).into())
+        read_file(path, LARGEST_FILE).map(|bytes| Self::decode(&bytes))
+    }
+
+    /// The same from its bytes.
+    pub fn decode(bytes: &[u8]) -> String {
+        flexure_formats::decode(bytes).into()
     }
 
     /// Reads TOML as if it were in a file at `path`.

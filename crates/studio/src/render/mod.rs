@@ -1,0 +1,152 @@
+//! The model as lit triangles.
+
+mod gl;
+
+use bytemuck::{Pod, Zeroable};
+use flexure::{DVec3, PieceKind, Scale, palette, vertex_normals};
+pub use gl::Renderer;
+
+use crate::protocol::{Colouring, Line, Model, Sheet, Shot};
+
+pub type Colour = [u8; 3];
+pub const SELECTED: Colour = [255, 176, 0];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Vertex {
+    position: [f32; 3],
+    /// Zero for flat facets.
+    normal: [f32; 3],
+    front: [u8; 4],
+    back: [u8; 4],
+    /// The line along each side of its triangle, with half its width in sixteenths of a point.
+    inks: [[u8; 4]; 3],
+}
+
+/// What the graphics card draws.
+#[derive(Default)]
+pub struct Triangles {
+    vertices: Vec<Vertex>,
+    /// Those that are opaque come first.
+    indices: Vec<u32>,
+    opaque: usize,
+}
+
+fn with_alpha([red, green, blue]: Colour, alpha: u8) -> [u8; 4] {
+    [red, green, blue, alpha]
+}
+
+/// The colours of a shot's values.
+pub fn scale(shot: &Shot) -> Option<Scale> {
+    let largest = match shot.values.0 {
+        Colouring::Strain | Colouring::Displacement => {
+            shot.values.1.iter().map(|value| value.abs()).fold(0.0, f32::max)
+        }
+        Colouring::FoldAngle => 180.0,
+        _ => return None,
+    };
+    Some(Scale::signed("", largest.into()))
+}
+
+/// The colour of an edge's line, and its width in points.
+pub fn ink(
+    sheet: &Sheet,
+    edge: usize,
+    (colouring, values): &(Colouring, Vec<f32>),
+    scale: Option<&Scale>,
+) -> (Colour, f32) {
+    let own = sheet.edges[edge];
+    match (own.line, colouring, own.class, scale.zip(values.get(edge))) {
+        (Line::Border, ..) => (palette::OUTLINE, 2.4),
+        (_, Colouring::SpringClass, Some(class), _) => (palette::TROUBLES[usize::from(class)], 2.6),
+        // Mountains are red, as everywhere.
+        (line, Colouring::FoldAngle, _, Some((scale, &angle))) if line != Line::None || angle.abs() > 2.0 => {
+            (scale.colour(-f64::from(angle)), 3.6)
+        }
+        (Line::None, ..) => (palette::OUTLINE, 0.0),
+        (_, Colouring::Strain | Colouring::Displacement, ..) => (palette::OUTLINE, 1.0),
+        (Line::Mountain, ..) => (palette::MOUNTAIN, 1.5),
+        (Line::Valley, ..) => (palette::VALLEY, 1.5),
+        (Line::Hinge, ..) => (palette::HINGE, 1.5),
+    }
+}
+
+impl Triangles {
+    pub fn new(model: &Model, shot: &Shot, is_selected: impl Fn(usize) -> bool) -> Self {
+        let (mut all, scale, (colouring, values)) = (Self::default(), scale(shot), &shot.values);
+        let tint = |triangle: usize, vertex: u32| {
+            let value = match colouring {
+                Colouring::Strain => values.get(triangle),
+                Colouring::Displacement => values.get(vertex as usize),
+                _ => None,
+            };
+            Some(scale.as_ref()?.colour(f64::from(*value?)))
+        };
+        if let Some(sheet) = &model.sheet {
+            for (triangle, (corners, edges)) in model.triangles.iter().zip(&sheet.triangle_edges).enumerate()
+            {
+                let inks = edges.map(|edge| {
+                    let (colour, width) = if is_selected(edge as usize) {
+                        (SELECTED, 5.0)
+                    } else {
+                        ink(sheet, edge as usize, &shot.values, scale.as_ref())
+                    };
+                    with_alpha(colour, (8.0 * width) as u8)
+                });
+                all.vertices.extend(corners.map(|corner| {
+                    let [front, back] = [palette::FRONT, palette::BACK]
+                        .map(|own| with_alpha(tint(triangle, corner).unwrap_or(own), 255));
+                    Vertex {
+                        position: shot.positions[corner as usize].into(),
+                        normal: [0.0; 3],
+                        front,
+                        back,
+                        inks,
+                    }
+                }));
+            }
+            all.indices.extend(0..all.vertices.len() as u32);
+        } else {
+            let positions = Vec::from_iter(shot.positions.iter().map(|position| position.as_dvec3()));
+            let welded = Vec::from_iter(
+                model.triangles.iter().map(|corners| corners.map(|corner| model.twins[corner as usize])),
+            );
+            all.add_smooth(&positions, &welded, with_alpha(palette::CLAY, 255));
+            for (triangle, corners) in welded.iter().enumerate().filter(|_| scale.is_some()) {
+                for (&corner, colour) in corners
+                    .iter()
+                    .filter_map(|corner| Some((corner, with_alpha(tint(triangle, *corner)?, 255))))
+                {
+                    (all.vertices[corner as usize].front, all.vertices[corner as usize].back) =
+                        (colour, colour);
+                }
+            }
+        }
+        for (kind, colour, alpha) in [
+            (PieceKind::Beams, palette::ROD, 255),
+            (PieceKind::Solid, palette::OBSTACLE, 255),
+            (PieceKind::Flat, palette::OBSTACLE, 110),
+        ] {
+            all.opaque = all.indices.len();
+            let pieces = shot.scenery.pieces.iter().filter(|piece| piece.kind == kind);
+            pieces.for_each(|piece| {
+                all.add_smooth(&piece.positions, &piece.triangles, with_alpha(colour, alpha))
+            });
+        }
+        all
+    }
+
+    fn add_smooth(&mut self, positions: &[DVec3], triangles: &[[u32; 3]], colour: [u8; 4]) {
+        let first = self.vertices.len() as u32;
+        self.indices.extend(triangles.as_flattened().iter().map(|corner| first + corner));
+        self.vertices.extend(positions.iter().zip(vertex_normals(positions, triangles)).map(
+            |(position, normal)| Vertex {
+                position: position.as_vec3().into(),
+                normal: normal.as_vec3().into(),
+                front: colour,
+                back: colour,
+                inks: [[0; 4]; 3],
+            },
+        ));
+    }
+}

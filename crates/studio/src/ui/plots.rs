@@ -1,0 +1,92 @@
+//! Energy, convergence and force, as the run goes.
+
+use eframe::egui::Ui;
+use egui_plot::{Legend, Line, Plot, Points};
+use flexure::{Step, palette};
+
+use super::controls::short;
+use super::{Workspace, colour};
+use crate::render::{Colour, SELECTED};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Plotted {
+    Energy,
+    Convergence,
+    Force,
+}
+
+type Series = (&'static str, Colour, fn(&Step) -> Option<[f64; 2]>);
+
+impl Workspace {
+    pub(super) fn usual_plot(&self) -> Plotted {
+        if self.session.steps.iter().any(|step| step.force.is_some()) {
+            Plotted::Force
+        } else {
+            Plotted::Energy
+        }
+    }
+
+    pub(super) fn plots(&mut self, ui: &mut Ui) {
+        let Some(plotted) = &mut self.plotted else { return };
+        let tabs = [
+            (Plotted::Energy, "Energy", "In the model, against time"),
+            (Plotted::Convergence, "Convergence", "Each step's error, and the iterations that it took"),
+            (Plotted::Force, "Force", "Against displacement, of whatever drives a loading"),
+        ];
+        ui.add_space(2.0);
+        ui.horizontal(|ui| {
+            tabs.into_iter()
+                .for_each(|(own, label, tip)| _ = ui.selectable_value(plotted, own, label).on_hover_text(tip))
+        });
+        let ([x, y], series): (_, &[Series]) = match plotted {
+            Plotted::Energy => (
+                ["Time, s", "Energy, J"],
+                &[
+                    ("Elastic", palette::BONE, |step| Some([step.time, step.elastic_energy])),
+                    ("Kinetic", palette::LOAD, |step| Some([step.time, step.kinetic_energy])),
+                    ("Gravity", palette::CORD, |step| Some([step.time, step.gravity_energy])),
+                    ("Total", palette::MOUNTAIN, |step| Some([step.time, step.total_energy])),
+                ],
+            ),
+            Plotted::Convergence => (
+                ["Step", "Power of ten"],
+                &[
+                    ("Error over size", palette::BONE, |step| {
+                        (step.error > 0.0).then(|| [step.step as f64, step.error.log10()])
+                    }),
+                    ("Iterations", palette::LOAD, |step| {
+                        (step.iterations > 0).then(|| [step.step as f64, (step.iterations as f64).log10()])
+                    }),
+                ],
+            ),
+            Plotted::Force => (
+                ["Displacement, mm", "Force, N"],
+                &[("Force", palette::BONE, |step| Some([1e3 * step.displacement?, step.force?]))],
+            ),
+        };
+        let (steps, shot) = (&self.session.steps, &self.session.shot);
+        let present = steps.get(
+            (shot.frame * steps.len().saturating_sub(1))
+                .div_ceil(self.session.progress()[0].saturating_sub(1).max(1)),
+        );
+        let plot = Plot::new(y)
+            .x_axis_label(x)
+            .y_axis_label(y)
+            .legend(Legend::default())
+            .y_axis_formatter(|mark, _| short(mark.value));
+        plot.y_axis_min_width(44.0).allow_scroll(false).show(ui, |plot| {
+            for &(name, own, point) in series {
+                plot.line(
+                    Line::new(name, Vec::from_iter(steps.iter().filter_map(point)))
+                        .color(colour(own))
+                        .width(1.8),
+                );
+                plot.points(
+                    Points::new("", Vec::from_iter(present.and_then(point)))
+                        .radius(3.5)
+                        .color(colour(SELECTED)),
+                );
+            }
+        });
+    }
+}

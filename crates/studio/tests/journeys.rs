@@ -1,0 +1,275 @@
+//! Drives the real interface as a user would, with no graphics driver.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use eframe::egui::{DroppedFile, Event, Key, Modifiers, Pos2, Role, ViewportEvent, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use flexure::{DVec3, Results, Scene, Spot};
+use flexure_studio::Studio;
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+struct User {
+    window: Harness<'static, Option<Studio>>,
+    folder: tempfile::TempDir,
+}
+
+impl User {
+    fn new() -> Self {
+        let show = |ui: &mut _, studio: &mut Option<Studio>| {
+            let context = eframe::egui::Ui::ctx(ui).clone();
+            studio.get_or_insert_with(|| Studio::new(&context, None).unwrap()).show(ui);
+        };
+        let window = Harness::builder()
+            .with_size([1360.0, 1000.0])
+            .with_step_dt(0.02)
+            .allow_missing_glyphs()
+            .build_ui_state(show, None);
+        Self { window, folder: tempfile::tempdir().unwrap() }
+    }
+
+    fn studio(&self) -> &Studio {
+        self.window.state().as_ref().unwrap()
+    }
+
+    fn frames(&mut self, count: usize) {
+        for _ in 0..count {
+            self.window.step();
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+    }
+
+    /// Waits for the solver.
+    fn wait(&mut self) {
+        self.frames(3);
+        let rested = (0..50_000).any(|_| {
+            self.frames(1);
+            self.studio().is_idle()
+        });
+        assert!(rested, "the studio never came to rest");
+        self.frames(2);
+    }
+
+    fn drop_file(&mut self, name: &str, text: &str) {
+        let path = self.folder.path().join(name);
+        std::fs::write(&path, text).unwrap();
+        self.window.input_mut().dropped_files.push(Arc::new(Dropped(path)));
+        self.wait();
+    }
+
+    fn press(&mut self, label: &str) {
+        self.window.get_all_by_label(label).last().unwrap().click();
+        self.wait();
+    }
+
+    fn choose(&mut self, label: &str, option: &str) {
+        self.window.get_by_role_and_label(Role::ComboBox, label).click();
+        self.frames(3);
+        self.press(option);
+    }
+
+    fn sees(&self, text: &str) -> bool {
+        self.window.query_all_by_label_contains(text).next().is_some()
+    }
+
+    fn position(&self, spot: Spot) -> DVec3 {
+        self.studio().locate(spot).unwrap().0
+    }
+
+    fn on_screen(&self, spot: Spot) -> Pos2 {
+        self.studio().locate(spot).unwrap().1
+    }
+
+    fn drag(&mut self, from: Pos2, to: Pos2) {
+        self.window.hover_at(from);
+        self.window.drag_at(from);
+        for i in (1..=20_u8).filter(|_| from != to) {
+            self.window.hover_at(from.lerp(to, f32::from(i) / 20.0));
+            self.frames(6);
+        }
+        self.window.drop_at(to);
+        self.wait();
+    }
+
+    fn click(&mut self, spot: Spot) {
+        self.drag(self.on_screen(spot), self.on_screen(spot));
+    }
+
+    /// Answers a button's dialog with a file's name.
+    fn write(&mut self, button: &str, name: &str) -> PathBuf {
+        let path = self.folder.path().join(name);
+        self.press(button);
+        self.window.get_by_role_and_label(Role::TextInput, "File").focus();
+        self.window.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.window.event(Event::Text(path.to_string_lossy().into()));
+        self.frames(3);
+        self.press("Write");
+        path
+    }
+
+    /// Saves the scene, and runs it as the command would.
+    fn repeat(&mut self, name: &str) -> Results {
+        flexure::run(&Scene::load(self.write("Save as…", name)).unwrap()).unwrap()
+    }
+}
+
+fn last(results: &Results) -> Vec<DVec3> {
+    results.positions(results.times().len() - 1).unwrap()
+}
+
+const PLEATS: &str = r#"<svg xmlns="http://www.w3.org/2000/svg" width="150mm" height="100mm" viewBox="0 0 150 100" fill="none">
+    <rect width="150" height="100" stroke="black"/><path d="M50 0V100" stroke="red"/><path d="M100 0V100" stroke="blue"/></svg>"#;
+
+fn bar() -> String {
+    let corners = (0..8).map(|i| {
+        format!("v {} {} {}\n", f64::from(i & 1), f64::from(i >> 1 & 1) / 10.0, f64::from(i >> 2) / 10.0)
+    });
+    corners.collect::<String>() + "f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6\n"
+}
+
+#[test]
+fn open_fold_pin_drag_and_save() {
+    let mut user = User::new();
+    assert!(user.sees("drag its Fold slider"));
+    user.drop_file("pleats.svg", PLEATS);
+    let slider = user.window.get_by_role_and_label(Role::Slider, "Fold").rect();
+    user.drag(slider.center(), slider.center() - vec2(0.2 * slider.width(), 0.0));
+    let folded = user.repeat("folded.toml");
+    let angles = folded.fold_angles(folded.times().len() - 1).unwrap();
+    assert!(angles.iter().all(|angle| (35.0..65.0).contains(&angle.abs())), "{angles:?}");
+
+    let flat = folded.positions(0).unwrap();
+    let corner = |x: f64, y: f64| {
+        Spot::Vertex(flat.iter().position(|p| p.distance(DVec3::new(x, y, 0.0)) < 1e-6).unwrap() as u32)
+    };
+    let (pins, pulled) = ([corner(0.0, 0.0), corner(0.0, -0.1)], corner(0.15, -0.1));
+    user.press("Pin");
+    pins.into_iter().for_each(|pin| user.click(pin));
+    let (pinned, from) = (pins.map(|pin| user.position(pin)), user.on_screen(pulled));
+    user.press("Drag");
+    user.drag(from, from + vec2(-20.0, -50.0));
+    assert!(user.on_screen(pulled).distance(from + vec2(-20.0, -50.0)) < 1.0 && user.sees("Converged"));
+    assert_eq!(pins.map(|pin| user.position(pin)), pinned);
+
+    let dragged = last(&user.repeat("dragged.toml"));
+    assert!((0..).zip(dragged).all(|(vertex, due)| user.position(Spot::Vertex(vertex)).distance(due) < 1e-7));
+    user.press("Undo");
+    assert!(user.on_screen(pulled).distance(from) < 1.0);
+    user.press("Redo");
+    assert!(user.on_screen(pulled).distance(from) > 50.0);
+}
+
+#[test]
+fn creases_change_direction_and_stage() {
+    let mut user = User::new();
+    user.drop_file("pleats.svg", PLEATS);
+    let ends = user
+        .repeat("plain.toml")
+        .sheet()
+        .unwrap()
+        .creases()
+        .next()
+        .unwrap()
+        .ends
+        .map(|end| user.on_screen(Spot::Vertex(end)));
+    let middle = ends[0].lerp(ends[1], 0.5);
+    user.drag(middle, middle);
+    user.choose("Direction", "valley");
+    user.choose("Stage", "2");
+    let results = user.repeat("staged.toml");
+    let near = |frame: usize, due: [f64; 2]| {
+        results.fold_angles(frame).unwrap().iter().zip(due).all(|(angle, due)| (angle - due).abs() < 0.1)
+    };
+    assert!(near(20, [0.0, 90.0]) && near(40, [90.0, 90.0]));
+}
+
+#[test]
+fn open_fix_load_and_export() {
+    let mut user = User::new();
+    user.drop_file("bar.obj", &bar());
+    let nodes =
+        Vec::from_iter((0..).map(Spot::Node).take_while(|&node| user.studio().locate(node).is_some()));
+    let along = |a: &&Spot, b: &&Spot| user.position(**a).x.total_cmp(&user.position(**b).x);
+    let (root, tip) = (*nodes.iter().min_by(along).unwrap(), *nodes.iter().max_by(along).unwrap());
+    let rest = user.position(tip);
+    user.press("Select");
+    user.click(tip);
+    user.press("Add force");
+    assert!(user.sees("mechanism"));
+    user.click(root);
+    user.choose("Support", "fixed");
+    let sag = rest.y - user.position(tip).y;
+    assert!(sag > 0.02 && user.sees("Converged"));
+
+    let exported = std::fs::read_to_string(user.write("Export…", "bent.obj")).unwrap();
+    let heights =
+        exported.lines().filter_map(|line| line.strip_prefix("v ")?.split(' ').nth(1)?.parse::<f64>().ok());
+    assert!(heights.fold(0.0, f64::min) < -0.9 * sag && exported.contains("f 1 3 4 2"));
+    user.choose("Geometry", "linear");
+    assert!(rest.y - user.position(tip).y > sag);
+}
+
+#[test]
+fn a_skeleton_is_split_grown_moved_and_cut() {
+    let mut user = User::new();
+    user.drop_file("rod.toml", "support = [{ nodes = [1] }] # the far end\n[frame]\nnodes = [[0, 0, 0], [1, 0, 0]]\nbeams = [[0, 1]]\nsection.circle = 0.01\n[static]");
+    user.press("Skeleton");
+    let middle = user.on_screen(Spot::Node(0)).lerp(user.on_screen(Spot::Node(1)), 0.5);
+    user.drag(middle, middle);
+    user.drag(middle - vec2(0.0, 100.0), middle - vec2(0.0, 100.0));
+    user.drag(user.on_screen(Spot::Node(3)), middle - vec2(0.0, 150.0));
+    assert!(user.on_screen(Spot::Node(3)).distance(middle - vec2(0.0, 150.0)) < 1.0);
+    user.click(Spot::Node(0));
+    user.press("Delete node");
+    assert_eq!(user.repeat("edited.toml").skeleton().unwrap().beams, [[1, 0], [1, 2]]);
+    assert!(
+        std::fs::read_to_string(user.folder.path().join("edited.toml"))
+            .unwrap()
+            .contains("nodes = [0] }] # the far end")
+    );
+}
+
+#[test]
+fn a_drag_during_a_motion_is_replayed() {
+    let mut user = User::new();
+    user.drop_file("cloth.toml", "sheet.miura = { rows = 3, columns = 3, angle = 30 }\nsheet.springs = { mass = 0.01, stretch = 80, bending = 5 }\ndynamic = { steps = 5, damping = 5 }");
+    user.press("Drag");
+    let (from, rest) = (user.on_screen(Spot::Vertex(0)), user.position(Spot::Vertex(15)));
+    user.drag(from, from + vec2(-60.0, 0.0));
+    assert!(user.position(Spot::Vertex(15)).distance(rest) > 1e-3);
+    assert!(last(&user.repeat("pulled.toml"))[15].distance(user.position(Spot::Vertex(15))) < 1e-7);
+}
+
+#[test]
+fn a_bad_file_or_closing_loses_no_work() {
+    let mut user = User::new();
+    user.press("Miura");
+    let before = user.position(Spot::Vertex(3));
+    user.drop_file("bad.fold", "{ \"vertices_coords\": [[0, 0], [1,");
+    assert!(user.sees("bad.fold") && user.position(Spot::Vertex(3)) == before);
+
+    user.window.get_by_role_and_label(Role::CheckBox, "Contact").click();
+    user.wait();
+    user.window
+        .input_mut()
+        .viewports
+        .values_mut()
+        .for_each(|viewport| viewport.events.push(ViewportEvent::Close));
+    user.wait();
+    assert!(user.sees("Save your changes?"));
+    user.press("Cancel");
+    assert!(user.sees("(unsaved)"));
+}
