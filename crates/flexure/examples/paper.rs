@@ -98,7 +98,7 @@ fn convergence(paths: [&Path; 2], kinds: &[(&str, Bending)]) -> Outcome<()> {
         {
             let (x, y) =
                 (Axis { label: "Iterations", logarithmic: false }, Axis { label, logarithmic: true });
-            plots.push(Plot { title: reading.name, x, y, series }.render(540, 380)?);
+            plots.push(Plot { title: reading.name, x, y, series }.render(540, 380));
         }
     }
     paths

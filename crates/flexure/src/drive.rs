@@ -19,6 +19,15 @@ pub(crate) struct Action {
 }
 
 impl Action {
+    /// Its value, and the sum of its shares of something on its blocks, both along its largest value.
+    pub fn measure(&self, time: f64, of_block: impl Fn(u32) -> DVec3) -> [f64; 2] {
+        let values = self.keyframes.iter().map(|keyframe| keyframe.value);
+        let largest =
+            values.fold(DVec3::ZERO, |most, value| if value.length() > most.length() { value } else { most });
+        let sum: DVec3 = self.blocks.iter().map(|&(block, share)| of_block(block) * share).sum();
+        [self.at(time), sum].map(|vector| vector.dot(largest.normalize_or_zero()))
+    }
+
     pub fn at(&self, time: f64) -> DVec3 {
         let next = self.keyframes.partition_point(|keyframe| keyframe.time <= time);
         let from =
@@ -220,6 +229,16 @@ impl Actions {
         }
         self.held = holders.iter().map(|axes| BVec3::from(axes.map(|holder| holder.is_some()))).collect();
         Ok(())
+    }
+
+    /// The first support or obstacle that moves, among `moves`.
+    pub fn driving_move(&self) -> Option<usize> {
+        self.moves.iter().position(|action| !action.keyframes.is_empty() && action.key.ends_with("move"))
+    }
+
+    /// The last force, among `forces`.
+    pub fn driving_force(&self) -> Option<usize> {
+        self.forces.iter().rposition(|action| action.key.ends_with("force"))
     }
 
     /// The supports and obstacles that do move.

@@ -24,14 +24,14 @@ pub fn info(path: impl AsRef<Path>) -> Result<Results, Error> {
         "toml" => still(&timed(&mut loading, || Scene::load(path))?),
         kind if PATTERNS.contains(&kind) => of_sheet(PathBuf::from(path).into()),
         "obj" => of_sheet(PathBuf::from(path).into()).or_else(|error: Error| {
-            let mut results = of_mesh(path, None)
+            let mut results = still(&around_mesh(path, None))
                 .or_else(|_| of_skeleton(path))
                 .map_err(|_| Error::Input(error.to_string()))?;
             results.summary.notes.push(format!("it cannot be a sheet: {error}"));
             Ok(results)
         }),
         "tgf" => of_skeleton(path),
-        "stl" | "ply" | "off" | "gltf" | "glb" => of_mesh(path, None),
+        "stl" | "ply" | "off" | "gltf" | "glb" => still(&around_mesh(path, None)),
         _ => Err(Error::in_file(
             path,
             "unknown kind of file; give a .toml, .fold, .svg, .cp, .opx, .obj, .stl, .ply, .off, .gltf, .glb or .tgf",
@@ -49,7 +49,12 @@ pub fn info(path: impl AsRef<Path>) -> Result<Results, Error> {
 /// The skeleton that a scene with this skin would use: the file's own, unless a `detail` is given or it
 /// has none; or else one found in it.
 pub fn skeleton(mesh: impl AsRef<Path>, detail: Option<f64>) -> Result<Results, Error> {
-    let mut results = of_mesh(mesh.as_ref(), detail)?;
+    skeleton_in(&around_mesh(mesh.as_ref(), detail))
+}
+
+/// The skeleton of a scene that has a frame or a skin.
+pub fn skeleton_in(scene: &Scene) -> Result<Results, Error> {
+    let mut results = still(scene)?;
     let nodes = results.skeleton().map(|skeleton| skeleton.nodes.clone());
     results.summary.frame.iter_mut().for_each(|frame| frame.node_positions.clone_from(&nodes));
     results.content = Content::Skeleton;
@@ -69,10 +74,10 @@ fn of_sheet(sheet: Sheet) -> Result<Results, Error> {
     still(&Scene { sheet: Some(sheet), ..terse() })
 }
 
-fn of_mesh(path: &Path, detail: Option<f64>) -> Result<Results, Error> {
+fn around_mesh(path: &Path, detail: Option<f64>) -> Scene {
     let (skin, frame) =
         (Skin { file: Some(path.into()), ..Skin::default() }, Frame { detail, ..Frame::default() });
-    still(&Scene { skin: Some(skin), frame: Some(frame), ..terse() })
+    Scene { skin: Some(skin), frame: Some(frame), ..terse() }
 }
 
 /// A skeleton file has no sections, so its beams are shown as hairs.

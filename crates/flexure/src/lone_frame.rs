@@ -3,6 +3,7 @@
 use flexure_frame::{Equilibrium, FrameError, Geometry, Path, Spectrum, State};
 use flexure_solver::Stop;
 
+use crate::drive::Actions;
 use crate::model::Model;
 use crate::results::{Content, Record};
 use crate::scene::{Analysis, Fault, Static};
@@ -24,7 +25,13 @@ pub(crate) fn of_frame(
             let end = loading.corners[loading.corners.len() - 1];
             let times: Vec<f64> = (1..=steps).map(|step| end * (step as f64 / steps as f64)).collect();
             let Stop::Tolerance(tolerance) = scene.solver.settings().stop else { return Ok(Ok(())) };
-            along_path(Path { frame, loading, geometry, tolerance, times: &times }, keep, watch, record)
+            along_path(
+                Path { frame, loading, geometry, tolerance, times: &times },
+                &model.actions,
+                keep,
+                watch,
+                record,
+            )
         }
         Analysis::Modes(count) => {
             keep_modes(flexure_frame::modes(frame, loading, count), Content::Modes, record)
@@ -52,7 +59,13 @@ pub(crate) fn of_frame(
 /// The outer error is one of saving, and the inner one of the analysis.
 type Outcome = Result<Result<(), FrameError>, Error>;
 
-fn along_path(path: Path, keep: &Keep, watch: &mut impl FnMut(&Step), record: &mut Record) -> Outcome {
+fn along_path(
+    path: Path,
+    actions: &Actions,
+    keep: &Keep,
+    watch: &mut impl FnMut(&Step),
+    record: &mut Record,
+) -> Outcome {
     (record.content, record.geometry) = (Content::Loading, path.geometry);
     let (mut saved, mut waiting) = (Ok(()), None);
     let outcome =
@@ -62,7 +75,23 @@ fn along_path(path: Path, keep: &Keep, watch: &mut impl FnMut(&Step), record: &m
                 record.steps.clear();
                 record.elements.clone_from(elements);
             }
+            let moved = |block: u32| {
+                state.positions[block as usize / 2] - elements.fine.skeleton.nodes[block as usize / 2]
+            };
+            let by_move = actions
+                .driving_move()
+                .map(|i| actions.moves[i].measure(time, |block| state.reactions[block as usize / 2][0]));
+            let by_force = || {
+                actions
+                    .driving_force()
+                    .map(|i| actions.forces[i].measure(time, moved))
+                    .map(|[force, moved]| [moved, force])
+            };
+            let gauge = by_move.or_else(by_force);
             let step = Step {
+                displacement: gauge.map(|gauge| gauge[0]),
+                force: gauge.map(|gauge| gauge[1]),
+                stable: gauge.map(|_| true),
                 step: record.steps.len(),
                 time,
                 elastic_energy,

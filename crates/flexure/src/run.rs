@@ -8,7 +8,7 @@ use crate::lone_frame::of_frame;
 use crate::model::Model;
 use crate::results::{Content, Record};
 use crate::summary::timed;
-use crate::{Error, FoldSummary, Results, RunSummary, Scene, Simulation, Step};
+use crate::{Error, FoldSummary, Interrupt, Results, RunSummary, Scene, Simulation, Step};
 
 /// What a run keeps, beyond its first and last frame.
 #[derive(Clone, Debug, Default)]
@@ -43,12 +43,16 @@ pub fn run_with(scene: &Scene, keep: &Keep, mut watch: impl FnMut(&Step) + Send)
                 Err(error) => return Err(error),
             }
         }
-        run.conclude()?;
-        match run.failure {
-            None => Ok(run.results),
-            Some(message) => Err(Error::Analysis { message, partial: Some(Box::new(run.results)) }),
+        match (run.failure.clone(), run.finish()?) {
+            (None, results) => Ok(results),
+            (Some(message), results) => Err(Error::Analysis { message, partial: Some(Box::new(results)) }),
         }
     })
+}
+
+/// Does some work in the thread pool, where its solves can be stopped by a signal. Gives `None` if they were.
+pub fn interruptible<R: Send>(interrupt: &Interrupt, work: impl FnOnce() -> R + Send) -> Option<R> {
+    rayon::scope(|_| interrupt.guard(work))
 }
 
 /// A run under way, whose results can be looked at between its steps.
@@ -228,6 +232,11 @@ impl Run {
             values.push(frequency);
             frames.push(frames.times[frames.times.len() - 1] + 1.0, shape.pack())
         })
+    }
+
+    /// Its results so far, concluded.
+    pub fn finish(mut self) -> Result<Results, Error> {
+        self.conclude().map(|()| self.results)
     }
 
     /// Keeps the present frame, and brings the summary up to date.

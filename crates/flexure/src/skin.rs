@@ -39,15 +39,29 @@ pub(crate) fn companion(model: &Path, name: &str, extensions: &[&str]) -> Option
     .then_some(path)
 }
 
+fn read_buffer(model: &Path, name: &str) -> Result<Vec<u8>, ReadError> {
+    let missing =
+        || ReadError(format!("its buffer `{name}` must be a .bin file in its folder, or below that"));
+    let buffer = companion(model, name, &["bin", "glbin", "glbuf"]).ok_or_else(missing)?;
+    read_file(&buffer, LARGEST_MESH).map_err(|error| ReadError(error.to_string()))
+}
+
+/// The other files that a mesh's geometry is in, as it names them. Only glTF has any.
+pub fn buffers_of(path: &Path) -> Vec<String> {
+    let names = std::cell::RefCell::new(Vec::new());
+    let fetch = |name: &str| read_buffer(path, name).inspect(|_| names.borrow_mut().push(name.into()));
+    if ["gltf", "glb"].contains(&extension(path).as_str()) {
+        _ = read_file(path, LARGEST_MESH).map(|bytes| gltf::read(&bytes, &fetch));
+    }
+    names.into_inner()
+}
+
 pub(crate) fn read_mesh(path: &Path, source: &Source) -> Result<MeshFile, Error> {
     let fetch = |name: &str| {
         if let Some(bytes) = source.attached(&path.with_file_name(name)) {
             return Ok(bytes);
         }
-        let missing =
-            || ReadError(format!("its buffer `{name}` must be a .bin file in its folder, or below that"));
-        let buffer = companion(path, name, &["bin", "glbin", "glbuf"]).ok_or_else(missing)?;
-        read_file(&buffer, LARGEST_MESH).map_err(|error| ReadError(error.to_string()))
+        read_buffer(path, name)
     };
     let read: &dyn Fn(Vec<u8>) -> Result<MeshFile, ReadError> = match extension(path).as_str() {
         "obj" => &obj::read,

@@ -50,6 +50,15 @@ impl Surface {
                 }
             }
         }
-        flat.into_iter().flatten().collect()
+        // Four times the angle of a border is the same for all sides of a rectangle.
+        let flat = Vec::from_iter(flat.into_iter().flatten());
+        let side = |side: usize| flat[side / 3][(side + 1) % 3] - flat[side / 3][side % 3];
+        let borders = beside.iter().filter(|sides| sides.len() == 1).map(|sides| side(sides[0]));
+        let lean = borders
+            .map(|border| DVec2::from_angle(4.0 * border.to_angle()) * border.length())
+            .sum::<DVec2>()
+            .to_angle()
+            / 4.0;
+        flat.iter().map(|corners| corners.map(|corner| DVec2::from_angle(-lean).rotate(corner))).collect()
     }
 }

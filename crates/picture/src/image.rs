@@ -8,9 +8,9 @@ use glam::{Vec2, vec2};
 
 use crate::drawing::{Colour, palette};
 
-pub(crate) const FONT_BYTES: &[u8] = epaint_default_fonts::UBUNTU_LIGHT;
-static FONT: LazyLock<FontRef> =
-    LazyLock::new(|| FontRef::try_from_slice(FONT_BYTES).expect("the built-in font parses"));
+static FONT: LazyLock<FontRef> = LazyLock::new(|| {
+    FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the built-in font parses")
+});
 
 /// An RGB picture.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,7 @@ pub struct Image {
 pub(crate) enum Align {
     Left,
     Centre,
+    Right,
 }
 
 impl Image {
@@ -45,18 +46,6 @@ impl Image {
             }
         }
         whole
-    }
-
-    /// Averages each square of `factor` × `factor` pixels.
-    pub(crate) fn reduced(&self, factor: usize) -> Self {
-        let mut small = Self::new(self.width / factor, self.height / factor);
-        for (i, pixel) in small.pixels.iter_mut().enumerate() {
-            let corner = (i / small.width * self.width + i % small.width) * factor;
-            let square = (0..factor).flat_map(|y| &self.pixels[corner + y * self.width..][..factor]);
-            *pixel = [0, 1, 2]
-                .map(|c| (square.clone().map(|p| usize::from(p[c])).sum::<usize>() / factor.pow(2)) as u8);
-        }
-        small
     }
 
     pub(crate) fn blend(&mut self, x: i32, y: i32, colour: Colour, opacity: f32) {
@@ -81,11 +70,14 @@ impl Image {
         }
     }
 
+    pub(crate) fn width_of(text: &str, size: f32) -> f32 {
+        text.chars().map(|letter| FONT.as_scaled(size).h_advance(FONT.glyph_id(letter))).sum()
+    }
+
     /// Writes one line of text, centred in height on `at`.
     pub(crate) fn text(&mut self, text: &str, at: Vec2, size: f32, align: Align, colour: Colour) {
         let font = FONT.as_scaled(size);
-        let width: f32 = text.chars().map(|letter| font.h_advance(font.glyph_id(letter))).sum();
-        let mut x = at.x - if matches!(align, Align::Centre) { width / 2.0 } else { 0.0 };
+        let mut x = at.x - Self::width_of(text, size) * f32::from(align as u8) / 2.0;
         for letter in text.chars() {
             let glyph = font.glyph_id(letter).with_scale_and_position(size, (x, (at.y + 0.3 * size).round()));
             x += font.h_advance(glyph.id);

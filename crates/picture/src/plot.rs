@@ -1,15 +1,13 @@
 //! Line plots.
 
-use std::io;
+use glam::{DVec2, Vec2, vec2};
 
-use glam::DVec2;
-use plotters::prelude::*;
+use crate::drawing::palette::TEXT;
+use crate::image::Align;
+use crate::{Colour, Image};
 
-use crate::Image;
-use crate::image::FONT_BYTES;
-
-/// The plot is drawn this many times too large and then reduced, which smooths its lines.
-const OVERSIZE: u32 = 3;
+const GRID: Colour = [225, 226, 230];
+const LETTERS: f32 = 16.0;
 
 /// One axis of a plot.
 #[derive(Clone, Copy, Debug)]
@@ -58,120 +56,119 @@ impl Axis<'_> {
         if self.logarithmic { value.log10() } else { value }
     }
 
-    fn range(&self, places: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
+    fn range(&self, places: impl Iterator<Item = f64>) -> [f64; 2] {
         let (low, high) = places
             .map(|place| (place, place))
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
             .unwrap_or_default();
         match self.logarithmic {
-            true => low.floor()..high.ceil().max(low.floor() + 1.0),
-            false if high > low => low - 0.02 * (high - low)..high + 0.02 * (high - low),
-            false => low - 1.0..high + 1.0,
+            true => [low.floor(), high.ceil().max(low.floor() + 1.0)],
+            false if high - low > 1e-9 * high.abs() => {
+                [low - 0.02 * (high - low), high + 0.02 * (high - low)]
+            }
+            false => [-1.0, 1.0].map(|side| low + side * if low == 0.0 { 1.0 } else { low.abs() }),
         }
     }
 
-    fn tick(&self, place: f64, span: f64) -> String {
-        match self.logarithmic {
-            true if (place - place.round()).abs() < 1e-9 => format!("1e{}", place.round() + 0.0),
-            true => String::new(),
-            false => format!("{}", if place.abs() < 1e-9 * span { 0.0 } else { place as f32 }),
+    /// About `count` round places in a range, each with its label.
+    fn ticks(&self, [low, high]: [f64; 2], count: f32) -> Vec<(f64, String)> {
+        let rough = ((high - low) / f64::from(count.max(2.0))).max(f64::from(self.logarithmic));
+        let decade = 10.0_f64.powf(rough.log10().floor());
+        let step = [1.0, 2.0, 5.0].into_iter().find(|digit| digit * decade >= rough).unwrap_or(10.0) * decade;
+        let label = |place: f64| match place as f32 {
+            power if self.logarithmic => format!("1e{power}"),
+            value if value != 0.0 && !(1e-3..1e6).contains(&low.abs().max(high.abs())) => {
+                format!("{value:e}")
+            }
+            value => value.to_string(),
+        };
+        let places = ((low / step).ceil() as i64..=(high / step).floor() as i64).map(|i| i as f64 * step);
+        places.map(|place| (place, label(place).replace('-', "−"))).collect()
+    }
+}
+
+impl Pen {
+    fn draw(self, image: &mut Image, points: &[Vec2], colour: Colour) {
+        if self == Self::Dots {
+            return points
+                .iter()
+                .filter(|point| point.is_finite())
+                .for_each(|&point| image.line(point, point, 4.5, colour));
+        }
+        let mut travelled = 0.0;
+        for ends in points.windows(2).filter(|ends| ends[0].is_finite() && ends[1].is_finite()) {
+            let (length, pieces) = (ends[0].distance(ends[1]), (ends[0].distance(ends[1]) / 2.0).ceil());
+            for piece in (0..pieces as u32).map(|piece| piece as f32) {
+                travelled += length / pieces;
+                if self == Self::Line || travelled % 11.0 < 5.0 {
+                    let [from, to] = [piece, piece + 1.0].map(|done| ends[0].lerp(ends[1], done / pieces));
+                    image.line(from, to, 0.9, colour);
+                }
+            }
         }
     }
 }
 
 impl Plot<'_> {
     /// Draws the plot at this size in pixels.
-    pub fn render(&self, width: usize, height: usize) -> io::Result<Image> {
-        let mut image = Image::new(width * OVERSIZE as usize, height * OVERSIZE as usize);
-        let size = (image.width as u32, image.height as u32);
-        self.draw(BitMapBackend::with_buffer(image.pixels.as_flattened_mut(), size))
-            .map_err(|error| io::Error::other(error.to_string()))?;
-        Ok(image.reduced(OVERSIZE as usize))
-    }
-
-    fn draw(&self, backend: BitMapBackend) -> Result<(), Box<dyn std::error::Error>> {
-        plotters::style::register_font("sans-serif", FontStyle::Normal, FONT_BYTES)
-            .map_err(|_| "unreadable font")?;
-        let font = |size: u32| ("sans-serif", size * OVERSIZE);
-        let placed = |series: &Series| -> Vec<(f64, f64)> {
-            let points = series.points.iter().map(|&(x, y)| (self.x.place(x), self.y.place(y)));
-            points.collect()
+    pub fn render(&self, width: usize, height: usize) -> Image {
+        let placed = |series: &Series| {
+            Vec::from_iter(series.points.iter().map(|&(x, y)| DVec2::new(self.x.place(x), self.y.place(y))))
         };
-        let curves: Vec<_> = self.series.iter().map(placed).collect();
-        let is_finite = |point: &(f64, f64)| point.0.is_finite() && point.1.is_finite();
-        let points = || curves.iter().flatten().filter(|point| is_finite(point));
+        let curves = Vec::from_iter(self.series.iter().map(placed));
+        let points = || curves.iter().flatten().filter(|point| point.is_finite());
+        let (xs, ys) =
+            (self.x.range(points().map(|point| point.x)), self.y.range(points().map(|point| point.y)));
+        let (mut image, low, high) =
+            (Image::new(width, height), vec2(68.0, height as f32 - 52.0), vec2(width as f32 - 22.0, 40.0));
+        let share = |point: DVec2| {
+            ((point - DVec2::new(xs[0], ys[0])) / DVec2::new(xs[1] - xs[0], ys[1] - ys[0])).as_vec2()
+        };
+        let pixel = |point: DVec2| low + (high - low) * share(point);
 
-        let (xs, ys) = (self.x.range(points().map(|p| p.0)), self.y.range(points().map(|p| p.1)));
-        let area = backend.into_drawing_area();
-        let mut chart = ChartBuilder::on(&area)
-            .caption(self.title, font(20))
-            .margin(12 * OVERSIZE)
-            .x_label_area_size(42 * OVERSIZE)
-            .y_label_area_size(64 * OVERSIZE)
-            .build_cartesian_2d(xs.clone(), ys.clone())?;
-        chart
-            .configure_mesh()
-            .set_all_tick_mark_size(4 * OVERSIZE)
-            .max_light_lines(0)
-            .bold_line_style(RGBColor(225, 226, 230).stroke_width(OVERSIZE))
-            .axis_style(BLACK.stroke_width(OVERSIZE))
-            .label_style(font(16))
-            .x_desc(self.x.label)
-            .y_desc(self.y.label)
-            .x_label_formatter(&|&place| self.x.tick(place, xs.end - xs.start))
-            .y_label_formatter(&|&place| self.y.tick(place, ys.end - ys.start))
-            .draw()?;
+        for (place, label) in self.x.ticks(xs, (high.x - low.x) / 64.0) {
+            let x = pixel(DVec2::splat(place)).x.floor() + 0.5;
+            image.line(vec2(x, low.y + 4.0), vec2(x, high.y), 0.5, GRID);
+            image.text(&label, vec2(x, low.y + 14.0), LETTERS, Align::Centre, TEXT);
+        }
+        for (place, label) in self.y.ticks(ys, (low.y - high.y) / 36.0) {
+            let y = pixel(DVec2::splat(place)).y.floor() + 0.5;
+            image.line(vec2(low.x - 4.0, y), vec2(high.x, y), 0.5, GRID);
+            image.text(&label, vec2(low.x - 8.0, y), LETTERS, Align::Right, TEXT);
+        }
+        [vec2(low.x, high.y), vec2(high.x, low.y)]
+            .into_iter()
+            .for_each(|end| image.line(low + 0.5, end + 0.5, 0.5, TEXT));
+        image.text(self.x.label, vec2(low.midpoint(high).x, low.y + 36.0), LETTERS, Align::Centre, TEXT);
+        image.text(self.y.label, vec2(12.0, 20.0), LETTERS, Align::Left, TEXT);
+        image.text(self.title, vec2(high.x, 20.0), 1.2 * LETTERS, Align::Right, TEXT);
+
+        // The legend goes in the corner with the fewest points near it.
+        let crowd = |corner: &Vec2| {
+            points().filter(|&&point| (share(point) - corner).abs().max_element() < 0.3).count()
+        };
+        let corner =
+            [Vec2::ONE, Vec2::Y, Vec2::X, Vec2::ZERO].into_iter().min_by_key(crowd).unwrap_or_default();
+        let longest =
+            self.series.iter().map(|series| Image::width_of(&series.name, LETTERS)).fold(0.0, f32::max);
+        let extent = vec2(longest + 50.0, 20.0 * self.series.len() as f32 + 8.0);
+        let mut entry =
+            low + (high - low) * corner - extent * vec2(corner.x, 1.0 - corner.y) + vec2(12.0, 14.0);
         for ((series, curve), colour) in
             self.series.iter().zip(&curves).zip(colorous::CATEGORY10.iter().cycle())
         {
-            let pen = RGBColor(colour.r, colour.g, colour.b).stroke_width(2 * OVERSIZE);
-            let (unit, runs) =
-                (OVERSIZE as i32, curve.split(|point| !is_finite(point)).map(|run| run.iter().copied()));
-            let dots = curve
-                .iter()
-                .filter(|_| series.pen == Pen::Dots)
-                .map(|&point| Circle::new(point, 5 * unit, pen.filled()));
-            for run in runs {
-                match series.pen {
-                    Pen::Line => _ = chart.draw_series(LineSeries::new(run, pen))?,
-                    Pen::Dashes => {
-                        _ = chart.draw_series(DashedLineSeries::new(run, 6 * unit, 5 * unit, pen))?
-                    }
-                    Pen::Dots => {}
-                }
+            series.pen.draw(
+                &mut image,
+                &Vec::from_iter(curve.iter().map(|&point| pixel(point))),
+                colour.into_array(),
+            );
+            if self.series.len() > 1 {
+                let sample = if series.pen == Pen::Dots { [11.0; 2] } else { [0.0, 22.0] };
+                series.pen.draw(&mut image, &sample.map(|x| entry + Vec2::X * x), colour.into_array());
+                image.text(&series.name, entry + Vec2::X * 30.0, LETTERS, Align::Left, TEXT);
+                entry.y += 20.0;
             }
-            let entry = chart.draw_series(dots)?.label(&series.name);
-            match series.pen {
-                Pen::Dots => {
-                    entry.legend(move |(x, y)| Circle::new((x + 10 * unit, y), 5 * unit, pen.filled()))
-                }
-                _ => entry.legend(move |(x, y)| PathElement::new([(x, y), (x + 20 * unit, y)], pen)),
-            };
         }
-        if self.series.len() > 1 {
-            chart
-                .configure_series_labels()
-                .position(emptiest_corner(points()))
-                .legend_area_size(26 * OVERSIZE)
-                .margin(6 * OVERSIZE)
-                .label_font(font(16))
-                .background_style(WHITE.mix(0.8))
-                .draw()?;
-        }
-        Ok(area.present()?)
+        image
     }
-}
-
-/// The upper or lower corner with the fewest points near it.
-fn emptiest_corner<'a>(points: impl Iterator<Item = &'a (f64, f64)> + Clone) -> SeriesLabelPosition {
-    use SeriesLabelPosition::{LowerLeft, LowerRight, UpperLeft, UpperRight};
-    let points = points.map(|&point| DVec2::from(point));
-    let (low, high) =
-        points.clone().fold((DVec2::MAX, DVec2::MIN), |(low, high), p| (low.min(p), high.max(p)));
-    let crowd = |corner: DVec2| {
-        points.clone().filter(|&p| ((p - low) / (high - low) - corner).abs().max_element() < 0.3).count()
-    };
-    let corners =
-        [(DVec2::ONE, UpperRight), (DVec2::Y, UpperLeft), (DVec2::X, LowerRight), (DVec2::ZERO, LowerLeft)];
-    corners.into_iter().min_by_key(|(corner, _)| crowd(*corner)).map_or(UpperRight, |(_, position)| position)
 }

@@ -189,7 +189,10 @@ impl Studio {
             self.opening.take_if(|session| session.has_model() || session.problem.is_some())
         {
             match session.has_model() {
-                true => (self.workspace, self.shows_gallery) = (Some(Workspace::new(session)), false),
+                true => {
+                    platform::set_title(context, &format!("{} – Flexure", session.document.name));
+                    (self.workspace, self.shows_gallery) = (Some(Workspace::new(session)), false);
+                }
                 false => self.notice = session.problem,
             }
         }

@@ -99,7 +99,10 @@ impl Session {
 
     /// Whether what is shown is no result of the scene as it stands.
     pub fn is_provisional(&self) -> bool {
-        self.is_rough || self.is_outdated() || self.latest.is_some()
+        self.is_rough
+            || self.is_outdated()
+            || self.latest.is_some()
+            || self.pending.is_some_and(|(_, loads)| loads)
     }
 
     /// Whether a request has been out for long enough to notice.

@@ -33,11 +33,8 @@ impl User {
             let context = eframe::egui::Ui::ctx(ui).clone();
             studio.get_or_insert_with(|| Studio::new(&context, None).unwrap()).show(ui);
         };
-        let window = Harness::builder()
-            .with_size([1360.0, 1000.0])
-            .with_step_dt(0.02)
-            .allow_missing_glyphs()
-            .build_ui_state(show, None);
+        let window =
+            Harness::builder().with_size([1360.0, 1000.0]).with_step_dt(0.02).build_ui_state(show, None);
         Self { window, folder: tempfile::tempdir().unwrap() }
     }
 

@@ -76,5 +76,5 @@ pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Res
     curves.retain(|curve| curve.points.iter().any(|point| point.0.is_finite()));
     let ([x, y], [width, height]) =
         (labels.map(|label| Axis { label, logarithmic: false }), results.picture.size.unwrap_or(SIZE));
-    to.file(path, |out| Plot { title: "", x, y, series: &curves }.render(width, height)?.write_png(out))
+    to.file(path, |out| Plot { title: "", x, y, series: &curves }.render(width, height).write_png(out))
 }

@@ -220,12 +220,17 @@ impl Scene {
 
     /// The files that a run reads: the scene's own, and those that it names.
     pub fn inputs(&self) -> Vec<PathBuf> {
+        let named = self.named_files().map(|file| self.source.resolve(file));
+        self.source.path().map(Path::to_path_buf).into_iter().chain(named).collect()
+    }
+
+    /// The files that it names, as it names them.
+    pub fn named_files(&self) -> impl Iterator<Item = &PathBuf> {
         let (sheet, frame, skin) = (self.sheet.as_ref(), self.frame.as_ref(), self.skin.as_ref());
         let named =
             [sheet.map(|sheet| &sheet.file), frame.map(|frame| &frame.file), skin.map(|skin| &skin.file)];
         let meshes = self.all_obstacles().filter_map(|obstacle| Some(&obstacle.mesh.as_ref()?.file));
-        let named = named.into_iter().flatten().flatten().chain(meshes).map(|file| self.source.resolve(file));
-        self.source.path().map(Path::to_path_buf).into_iter().chain(named).collect()
+        named.into_iter().flatten().flatten().chain(meshes)
     }
 
     /// Its own and then each stage's, which is their order in results.

@@ -64,7 +64,7 @@ impl Source {
     }
 
     /// A path that the scene names, as seen from the working folder.
-    pub(crate) fn resolve(&self, file: &Path) -> PathBuf {
+    pub fn resolve(&self, file: &Path) -> PathBuf {
         self.path().and_then(Path::parent).unwrap_or(Path::new("")).join(file)
     }
 

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use super::aims::Aims;
 use super::bodies::Mass;
-use crate::drive::{Action, Actions};
+use crate::drive::Actions;
 
 /// What drives a stage: its first support or obstacle that moves, or else its first cord that is pulled, or
 /// else its last force, or else its last pressure. Each holds its place in its list.
@@ -19,10 +19,9 @@ pub(super) enum Gauge {
 
 impl Gauge {
     pub fn new(actions: &Actions, aims: &Aims) -> Option<Self> {
-        let is = |action: &Action, name: &str| !action.keyframes.is_empty() && action.key.ends_with(name);
-        (actions.moves.iter().position(|action| is(action, "move")).map(Self::Move))
-            .or(actions.cords.iter().position(|line| is(&line.pull, "pull")).map(Self::Cord))
-            .or(actions.forces.iter().rposition(|action| is(action, "force")).map(Self::Force))
+        (actions.driving_move().map(Self::Move))
+            .or(actions.cords.iter().position(|line| !line.pull.keyframes.is_empty()).map(Self::Cord))
+            .or(actions.driving_force().map(Self::Force))
             .or(aims.pressures.len().checked_sub(1).map(Self::Pressure))
     }
 
@@ -30,13 +29,6 @@ impl Gauge {
     /// tension; for a pressure, the largest move and that pressure.
     pub fn read(self, view: View, (actions, aims): (&Actions, &Aims), masses: &[Mass]) -> [f64; 2] {
         let moved = |block: u32| view.position(block) - view.system.at_start().position(block);
-        let measure = |action: &Action, of_block: &dyn Fn(u32) -> DVec3| {
-            let values = action.keyframes.iter().map(|keyframe| keyframe.value);
-            let largest = values
-                .fold(DVec3::ZERO, |most, value| if value.length() > most.length() { value } else { most });
-            let sum: DVec3 = action.blocks.iter().map(|&(block, share)| of_block(block) * share).sum();
-            [action.at(view.time), sum].map(|vector| vector.dot(largest.normalize_or_zero()))
-        };
         match self {
             Self::Pressure(i) => [
                 masses.iter().map(|mass| moved(mass.0).length()).fold(0.0, f64::max),
@@ -44,12 +36,12 @@ impl Gauge {
             ],
             Self::Cord(i) => [actions.cords[i].pull.at(view.time).x, actions.cords[i].tension(view)],
             Self::Force(i) => {
-                let [force, displacement] = measure(&actions.forces[i], &moved);
+                let [force, displacement] = actions.forces[i].measure(view.time, moved);
                 [displacement, force]
             }
             Self::Move(i) => {
                 let reactions = reactions(view, actions);
-                measure(&actions.moves[i], &|block| reactions[block as usize])
+                actions.moves[i].measure(view.time, |block| reactions[block as usize])
             }
         }
     }

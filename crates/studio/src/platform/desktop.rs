@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use eframe::egui::{Context, DroppedFileHandle, ViewportBuilder};
+use eframe::egui::{Context, DroppedFileHandle, ViewportBuilder, ViewportCommand};
 use flexure::{Error, Interrupt, Results, Scene};
 
 use crate::app::Opened;
@@ -119,3 +119,7 @@ pub fn export(results: &Results, path: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>,
 
 /// The window asks before it closes.
 pub fn note_unsaved(_: bool) {}
+
+pub fn set_title(context: &Context, title: &str) {
+    context.send_viewport_cmd(ViewportCommand::Title(title.into()));
+}

@@ -144,3 +144,10 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<(), String> {
 pub fn export(results: &Results, path: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
     results.export(path)
 }
+
+pub fn set_title(_: &Context, title: &str) {
+    web_sys::window()
+        .and_then(|window| window.document())
+        .into_iter()
+        .for_each(|document| document.set_title(title));
+}

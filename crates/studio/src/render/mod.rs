@@ -78,6 +78,8 @@ impl Triangles {
             let value = match colouring {
                 Colouring::Strain => values.get(triangle),
                 Colouring::Displacement => values.get(vertex as usize),
+                // The lines carry these colours, and need a ground that shows them.
+                Colouring::FoldAngle => return Some([150, 154, 160]),
                 _ => None,
             };
             Some(scale.as_ref()?.colour(f64::from(*value?)))

@@ -6,6 +6,7 @@ use flexure::{Spot, palette};
 use super::picking::on_sheet;
 use super::viewport::magnification;
 use super::{Workspace, colour};
+use crate::protocol::Colouring;
 use crate::render::{self, SELECTED};
 
 /// With more triangles than this in view, their lines would be all that shows.
@@ -65,7 +66,14 @@ impl Workspace {
         for &triangle in &seen {
             let first = paper.vertices.len() as u32;
             for (corner, vertex) in corners(triangle).into_iter().zip(model.triangles[triangle]) {
-                paper.colored_vertex(corner, colour(palette::FRONT));
+                paper.colored_vertex(
+                    corner,
+                    if shot.values.0 == Colouring::FoldAngle {
+                        Color32::GRAY
+                    } else {
+                        colour(palette::FRONT)
+                    },
+                );
                 vertices[vertex as usize] = Some(corner);
             }
             paper.add_triangle(first, first + 1, first + 2);

@@ -1,7 +1,7 @@
 //! Energy, convergence and force, as the run goes.
 
 use eframe::egui::Ui;
-use egui_plot::{Legend, Line, Plot, Points};
+use egui_plot::{AxisHints, Corner, Legend, Line, Plot, Points};
 use flexure::{Step, palette};
 
 use super::controls::short;
@@ -69,12 +69,16 @@ impl Workspace {
             (shot.frame * steps.len().saturating_sub(1))
                 .div_ceil(self.session.progress()[0].saturating_sub(1).max(1)),
         );
-        let plot = Plot::new(y)
-            .x_axis_label(x)
-            .y_axis_label(y)
-            .legend(Legend::default())
-            .y_axis_formatter(|mark, _| short(mark.value));
-        plot.y_axis_min_width(44.0).allow_scroll(false).show(ui, |plot| {
+        let plot = Plot::new(y).x_axis_label(x).legend(Legend::default().position(Corner::LeftTop));
+        plot.custom_y_axes(vec![
+            AxisHints::new_y()
+                .label(y)
+                .min_thickness(48.0)
+                .label_spacing(8.0..=14.0)
+                .formatter(|mark, _| short(mark.value)),
+        ])
+        .allow_scroll(false)
+        .show(ui, |plot| {
             for &(name, own, point) in series {
                 plot.line(
                     Line::new(name, Vec::from_iter(steps.iter().filter_map(point)))

@@ -15,10 +15,10 @@ impl Workspace {
                 Button::new(if session.is_playing { "Pause" } else { "Play" }).min_size([58.0, 0.0].into());
             ui.add(play).on_hover_text("Play or pause (Space)").clicked().then(|| session.toggle_playing());
             let jumps = [
-                ("⏮", "The start (Home)", 0),
-                ("⏴", "One frame back (Left)", frame.saturating_sub(1)),
-                ("⏵", "One frame on (Right)", frame + 1),
-                ("⏭", "The end (End)", LAST),
+                ("|<", "The start (Home)", 0),
+                ("<", "One frame back (Left)", frame.saturating_sub(1)),
+                (">", "One frame on (Right)", frame + 1),
+                (">|", "The end (End)", LAST),
             ];
             jumps.into_iter().for_each(|(label, tip, to)| {
                 _ = ui.button(label).on_hover_text(tip).clicked().then(|| session.seek(to))

@@ -1,0 +1,66 @@
+"""What the commands do."""
+
+from pathlib import Path
+from typing import Any
+
+from . import _core
+from ._errors import InputError
+from ._progress import Progress
+from ._result import Result
+from ._scene import PathLike, Scene, SceneLike
+
+
+def run(scene: SceneLike, *, frames: bool = True, progress: bool | None = None) -> Result:
+    """Runs a scene: a dict, the path of a file, or the name of an example.
+
+    Without `frames`, only the first and the last are kept. A long run shows its `progress` in a terminal or a
+    notebook, and Ctrl-C stops it. Raises `InputError` or `AnalysisError`.
+    """
+    with Progress(progress, "step") as bar:
+        return Result(Scene(scene)._parsed().run(frames, bar))
+
+
+def fold(
+    pattern: Any,
+    amount: float = 1.0,
+    *,
+    size: float | None = None,
+    steps: int | None = None,
+    contact: bool = True,
+    progress: bool | None = None,
+) -> Result:
+    """Folds a flat pattern, with each crease aiming at `amount` times its angle.
+
+    The pattern is a path, a `Mesh` with creases, or the name of a tessellation. `size` is its longer side, and
+    `steps` the frames after the flat one.
+    """
+    is_named = isinstance(pattern, str) and pattern in _core.GENERATORS and not Path(pattern).is_file()
+    sheet = {pattern: {}} if is_named else {"file": pattern}
+    scene = {
+        "contact": contact,
+        "sheet": {**sheet, "size": size, "panels": "hinges"},
+        "fold": {"amount": amount, "steps": steps, "strain": _core.QUICK_STRAIN},
+    }
+    return run(scene, progress=progress)
+
+
+def pattern(kind: str, **parameters: Any) -> Result:
+    """Generates a tessellation, such as `pattern("miura", rows=4, angle=30)`."""
+    if kind not in _core.GENERATORS:
+        raise InputError(f"there is no tessellation `{kind}`; choose from {', '.join(_core.GENERATORS)}")
+    return Result(Scene({"sheet": {kind: parameters}})._parsed().still())
+
+
+def skeleton(mesh: Any, detail: float | None = None) -> Result:
+    """Finds the skeleton of a mesh: a path, a `Mesh` or a trimesh. At a `detail` of 2, of limbs half as large."""
+    return Result(_core.skeleton(Scene({"skin": {"file": mesh}, "frame": {"detail": detail}})._parsed()))
+
+
+def info(path: PathLike) -> Result:
+    """Reads a pattern, a mesh, a skeleton or a scene. The summary says what was mended or ignored."""
+    return Result(_core.info(path))
+
+
+def examples() -> dict[str, str]:
+    """The name and the title of each built-in scene."""
+    return {name: title for name, title, _ in _core.examples()}

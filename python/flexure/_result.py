@@ -1,0 +1,114 @@
+"""What a run leaves."""
+
+import base64
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Reals = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+
+class Result:
+    """The frames of a run, or the single frame of a model that was only read.
+
+    Its attributes are the arrays of a `.npz` file, of which `names` lists those that it has. Each is worked out
+    when it is first used. In a notebook it shows as a picture or an animation.
+    """
+
+    times: Reals
+    positions: Reals
+    triangles: Indices
+    creases: Indices
+    target_angles: Reals
+    fold_angles: Reals
+    skin_positions: Reals
+    skin_triangles: Indices
+    node_positions: Reals
+    node_rotations: Reals
+    node_reactions: Reals
+    beams: Indices
+    beam_forces: Reals
+    beam_axes: Reals
+    beam_sections: Reals
+    obstacle_moves: Reals
+    obstacle_forces: Reals
+    cord_tensions: Reals
+    frequencies: Reals
+    buckling_factors: Reals
+    displacements: Reals
+    forces: Reals
+
+    def __init__(self, results: _core.Results) -> None:
+        self._results = results
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Those of its arrays."""
+        return self._results.names()
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return self._results.summary()
+
+    @cached_property
+    def steps(self) -> dict[str, NDArray[Any]]:
+        """The columns of a `.csv` file: energy, force and error by step. `pandas.DataFrame` takes it."""
+        rows = self._results.steps()
+        names = rows[0] if rows else {}
+        return {name: np.array([np.nan if row[name] is None else row[name] for row in rows]) for name in names}
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NDArray[Any]:
+            if name.startswith("_") or name not in self.names:
+                known = "" if name.startswith("_") else f"; it has {', '.join(self.names)}"
+                raise AttributeError(f"this result has no `{name}`{known}")
+            self.__dict__[name] = self._results.array(name)
+            return self.__dict__[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.names]
+
+    def save(self, *paths: str | os.PathLike[str], **picture: Any) -> None:
+        """Writes files, each in the format that its extension names. Options are the keys of `[picture]`."""
+        self._results.save(paths, picture)
+
+    def to_bytes(self, extension: str, **picture: Any) -> bytes:
+        """The content of such a file, such as `"png"` or `"glb"`."""
+        return self._results.export(f"result.{extension.lstrip('.')}", picture)
+
+    def plot(self, axes: "Axes | None" = None, **style: Any) -> "Axes":
+        """Plots force against displacement if the run has them, or else energy against time. Needs matplotlib."""
+        if axes is None:
+            try:
+                from matplotlib import pyplot
+            except ImportError as error:
+                raise ImportError('plots need matplotlib: pip install "flexure[plot]"') from error
+            axes = pyplot.gca()
+        if "forces" in self.names:
+            axes.plot(1e3 * self.displacements, self.forces, **style)
+            axes.set(xlabel="Displacement, mm", ylabel="Pressure, Pa" if self.summary["by_pressure"] else "Force, N")
+        elif self.steps:
+            for name in ["elastic", "kinetic", "gravity", "total"]:
+                axes.plot(self.steps["time"], self.steps[f"{name}_energy"], **{"label": name.title(), **style})
+            axes.set(xlabel="Time, s", ylabel="Energy, J")
+            axes.legend()
+        return axes
+
+    def _repr_html_(self) -> str:
+        kind = "gif" if len(self.times) > 2 else "png"
+        content = base64.b64encode(self.to_bytes(kind, size=[560, 420])).decode()
+        return f'<img src="data:image/{kind};base64,{content}" alt="The result">'
+
+    def __repr__(self) -> str:
+        return self._results.text()

@@ -1,0 +1,112 @@
+"""Running a scene over a grid of parameters."""
+
+import hashlib
+import itertools
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, closing
+from threading import Event
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._errors import Error, InputError
+from ._progress import Progress
+from ._result import Result
+from ._scene import PathLike, Scene, SceneLike
+
+Row: TypeAlias = dict[str, Any]
+Measure: TypeAlias = Callable[[Result], Mapping[str, Any]]
+
+
+def _usual(result: Result) -> Row:
+    names = ["largest_move", "largest_strain", "progress", "frequencies", "buckling_factors"]
+    row = {name: result.summary[name] for name in names if name in result.summary}
+    return row | ({"force": result.forces[-1]} if "forces" in result.names else {})
+
+
+class _Abandoned(BaseException):
+    """The sweep was interrupted, so its cases on other threads stop too."""
+
+
+def _case(scene: Scene, changes: Row, measure: Measure | None, abandoned: Event | None) -> str:
+    """Its row, as JSON."""
+
+    def watch(done: int, total: int) -> None:
+        if abandoned and abandoned.is_set():
+            raise _Abandoned
+
+    try:
+        result = Result(scene.replace(changes)._parsed().run(measure is not None, watch))
+        row = {**(measure or _usual)(result), "error": None}
+        return json.dumps(row, default=lambda value: np.asarray(value).tolist())
+    except Exception as error:
+        return json.dumps({"error": str(error) if isinstance(error, Error) else repr(error)})
+
+
+def _identity(scene: Scene) -> str:
+    digest = hashlib.sha256(_core.VERSION.encode())
+    for name, content in sorted(scene._files.items()):
+        digest.update(name.encode() + content)
+    return digest.hexdigest()
+
+
+def sweep(
+    scene: SceneLike,
+    grid: Mapping[str, Iterable[Any]],
+    measure: Measure | None = None,
+    *,
+    executor: Executor | None = None,
+    resume: PathLike | None = None,
+    progress: bool | None = None,
+) -> list[Row]:
+    """Runs a scene for every combination of some values, and gives a row for each. `pandas.DataFrame` takes them.
+
+    The keys of `grid` are paths such as `sheet.miura.acute`. A row holds those values, what `measure` gives for
+    the case's result, and `error`: `None`, or why the case failed. By default it measures the largest move and
+    strain, and any last force or frequencies.
+
+    Cases run on all local cores, or on any `executor`, such as a Dask client's `get_executor()`. With `resume`,
+    each finished case goes to that SQLite file at once, and is not run again for the same scene and geometry.
+    Use a new file for another `measure`.
+    """
+    base = Scene(scene)._packed()
+    if any(isinstance(values, str) or not isinstance(values, Iterable) for values in grid.values()):
+        raise InputError("each key of `grid` needs a list of values")
+    cases = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+    geometry = _identity(base)
+    keys = [hashlib.sha256((geometry + base.replace(case).to_toml()).encode()).hexdigest() for case in cases]
+
+    with ExitStack() as stack:
+        try:
+            store = stack.enter_context(closing(sqlite3.connect(resume or ":memory:", isolation_level=None)))
+            store.execute("create table if not exists cases (key text primary key, row text)")
+        except sqlite3.Error as error:
+            raise InputError(f"{resume}: {error}") from None
+        rows = dict(store.execute("select key, row from cases"))
+        bar, abandoned = stack.enter_context(Progress(progress, "case")), None if executor else Event()
+        # The solver does not hold the interpreter, so threads are enough.
+        pool = executor or stack.enter_context(ThreadPoolExecutor(os.cpu_count()))
+        waiting = {key: case for key, case in zip(keys, cases, strict=True) if key not in rows}
+        futures = {pool.submit(_case, base, case, measure, abandoned): key for key, case in waiting.items()}
+        try:
+            for done, future in enumerate(as_completed(futures), 1):
+                if lost := future.exception():
+                    if not isinstance(lost, Exception):
+                        raise lost
+                    # The executor failed, and not the case, so the next sweep tries it again.
+                    rows[futures[future]] = json.dumps({"error": repr(lost)})
+                else:
+                    rows[futures[future]] = future.result()
+                    store.execute("insert or replace into cases values (?, ?)", (futures[future], future.result()))
+                bar(done, len(futures))
+        finally:
+            for future in futures:
+                future.cancel()
+            if abandoned:
+                abandoned.set()
+    return [case | json.loads(rows[key]) for case, key in zip(cases, keys, strict=True)]
