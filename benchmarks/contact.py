@@ -8,7 +8,7 @@ from typing import Any
 import ipctk
 import numpy as np
 
-from harness import ROOT, against, arrays_of, milliseconds, run_scene, scratch, table
+from harness import against, arrays_of, example, milliseconds, run_scene, scratch, table
 
 THICKNESS = 1e-4
 
@@ -25,8 +25,7 @@ def search(kind: str, side: int, angles: tuple[float, float]) -> list[str]:
     triangles = ends[0]["triangles"].astype(np.int32)
     for name, array in [("from", start), ("to", end), ("triangles", triangles.astype(np.uint32))]:
         np.save(scratch(f"{name}.npy"), array)
-    example = "cargo run --release --quiet --package flexure-contact --example sweep".split()
-    printed = subprocess.check_output([*example, str(scratch("")), str(THICKNESS)], cwd=ROOT)
+    printed = subprocess.check_output([example("contact", "sweep"), scratch(""), str(THICKNESS)])
     ours, our_share, _ = map(float, printed.split())
 
     mesh, times = ipctk.CollisionMesh(start, ipctk.edges(triangles), triangles), []
@@ -37,7 +36,13 @@ def search(kind: str, side: int, angles: tuple[float, float]) -> list[str]:
         share = candidates.compute_collision_free_stepsize(mesh, start, end, 0.0, ipctk.AdditiveCCD())
         times.append(time.perf_counter() - begun)
     motion = f"{kind}, {angles[0]}° to {angles[1]}°"
-    return [motion, f"{len(start):,}", milliseconds(ours), against(median(times), ours), f"{our_share:.2f}, {share:.2f}"]
+    return [
+        motion,
+        f"{len(start):,}",
+        milliseconds(ours),
+        against(median(times), ours),
+        f"{our_share:.2f}, {share:.2f}",
+    ]
 
 
 def cost(name: str, scene: dict[str, Any]) -> list[str]:
@@ -56,7 +61,10 @@ def runs(side: int) -> list[tuple[str, dict[str, Any]]]:
         ("Folding", {"sheet": sheet("miura", side, 0), "fold": {"amount": 0.5, "strain": 0.005, "steps": 5}}),
         ("Loading", {"sheet": sheet("miura", side, 40), **hung, "static": {"steps": 4}}),
         ("Paper in motion", {"sheet": sheet("miura", side, 40), **motion}),
-        ("Springs in motion", {"sheet": {**sheet("miura", side, 40), "panels": "plates", "springs": springs}, **motion}),
+        (
+            "Springs in motion",
+            {"sheet": {**sheet("miura", side, 40), "panels": "plates", "springs": springs}, **motion},
+        ),
     ]
 
 

@@ -3,10 +3,13 @@
 import json
 import os
 import subprocess
-from collections.abc import Iterable, Sequence
+import time
+import timeit
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -20,6 +23,7 @@ SCRATCH = ROOT / "target" / "benchmarks"
 class Run:
     summary: dict[str, Any]
     peak_megabytes: float
+    wall_seconds: float
 
     def seconds(self, *phases: str) -> float:
         return float(sum(self.summary["seconds"][phase] for phase in phases))
@@ -32,13 +36,34 @@ def program() -> Path:
     return ROOT / "target" / "release" / "flexure"
 
 
-def flexure(*arguments: object) -> Run:
-    """Runs the command under GNU time, which sees its peak memory apart from this process's."""
-    command = [program(), *map(str, arguments), "--json"]
+@cache
+def example(package: str, name: str) -> Path:
+    """One of a crate's example programs. The command is built with it, so that they share their libraries."""
+    packages = ["--package", "flexure-cli", "--package", f"flexure-{package}"]
+    subprocess.run(
+        ["cargo", "build", "--release", "--quiet", *packages, "--example", name], cwd=ROOT, check=True
+    )
+    return ROOT / "target" / "release" / "examples" / name
+
+
+def measured(*command: object) -> Run:
+    """Runs a program that prints JSON. GNU time sees its peak memory apart from this process's."""
+    begun = time.perf_counter()
     done = subprocess.run(["time", "--format=%M", *map(str, command)], capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(done.stderr)
-    return Run(json.loads(done.stdout), int(done.stderr.split()[-1]) * 1024 / 1e6)
+    return Run(
+        json.loads(done.stdout), int(done.stderr.split()[-1]) * 1024 / 1e6, time.perf_counter() - begun
+    )
+
+
+def flexure(*arguments: object) -> Run:
+    return measured(program(), *arguments, "--json")
+
+
+def timed(work: Callable[[], object], repeats: int = 3) -> float:
+    """The median, in seconds."""
+    return median(timeit.repeat(work, number=1, repeat=repeats))
 
 
 def scratch(name: str) -> Path:
@@ -46,9 +71,13 @@ def scratch(name: str) -> Path:
     return SCRATCH / name
 
 
-def run_scene(scene: dict[str, Any], *options: object) -> Run:
+def written(scene: dict[str, Any]) -> Path:
     scratch("scene.toml").write_text(tomli_w.dumps(scene))
-    return flexure("run", scratch("scene.toml"), *options)
+    return scratch("scene.toml")
+
+
+def run_scene(scene: dict[str, Any], *options: object) -> Run:
+    return flexure("run", written(scene), *options)
 
 
 def arrays_of(scene: dict[str, Any]) -> dict[str, np.ndarray]:

@@ -1,4 +1,4 @@
-"""Draws the gallery's thumbnails, and the manual's pictures of examples. Needs Pillow and `flexure` on the path."""
+"""Draws the gallery's thumbnails and the manual's plots. Needs Pillow and `flexure` on the path."""
 
 import json
 import subprocess
@@ -23,12 +23,16 @@ def thumbnail(command: list[str], folder: Path) -> Image.Image:
 
 def main() -> None:
     examples = [example["name"] for example in json.loads(flexure("example", "--json"))["examples"]]
-    commands = [["fold", name, "--amount", "0.5"] for name in GENERATORS] + [["run", name] for name in examples]
+    commands = [["fold", name, "--amount", "0.5"] for name in GENERATORS] + [
+        ["run", name] for name in examples
+    ]
     gallery = Image.new("RGB", (COLUMNS * WIDTH, -(-len(commands) // COLUMNS) * HEIGHT), "white")
     with tempfile.TemporaryDirectory() as folder:
         for i, command in enumerate(commands):
             gallery.paste(thumbnail(command, Path(folder)), (i % COLUMNS * WIDTH, i // COLUMNS * HEIGHT))
-    gallery.quantize(256, Image.Quantize.MEDIANCUT, kmeans=3, dither=Image.Dither.NONE).save(HERE / "gallery.png", optimize=True)
+    gallery.quantize(256, Image.Quantize.MEDIANCUT, kmeans=3, dither=Image.Dither.NONE).save(
+        HERE / "gallery.png", optimize=True
+    )
     for name in ["crush", "wheel", "umbrella", "gripper", "bistable", "kresling"]:
         flexure("run", name, "-o", HERE / f"{name}.plot.png", "--pixels", 480, 320)
     flexure("run", "crush", "-o", HERE / "crush.gif", "--pixels", 400, 300)

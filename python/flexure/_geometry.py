@@ -38,7 +38,11 @@ class Mesh:
     """
 
     def __init__(
-        self, vertices: ArrayLike, faces: ArrayLike, creases: ArrayLike | None = None, angles: ArrayLike | None = None
+        self,
+        vertices: ArrayLike,
+        faces: ArrayLike,
+        creases: ArrayLike | None = None,
+        angles: ArrayLike | None = None,
     ) -> None:
         points = _table("vertices", vertices, range(2, 4))
         points = np.pad(points, ((0, 0), (0, 3 - points.shape[1])))
@@ -86,4 +90,6 @@ def as_mesh(value: Any) -> Mesh | None:
     """A mesh of ours, or of any library whose meshes have `vertices` and `faces`, as trimesh's do."""
     if isinstance(value, Mesh):
         return value
-    return Mesh(value.vertices, value.faces) if hasattr(value, "vertices") and hasattr(value, "faces") else None
+    return (
+        Mesh(value.vertices, value.faces) if hasattr(value, "vertices") and hasattr(value, "faces") else None
+    )

@@ -31,8 +31,8 @@ def fold(
 ) -> Result:
     """Folds a flat pattern, with each crease aiming at `amount` times its angle.
 
-    The pattern is a path, a `Mesh` with creases, or the name of a tessellation. `size` is its longer side, and
-    `steps` the frames after the flat one.
+    The pattern is a path, a `Mesh` with creases, or the name of a tessellation. `size` is its longer side,
+    and `steps` the frames after the flat one.
     """
     is_named = isinstance(pattern, str) and pattern in _core.GENERATORS and not Path(pattern).is_file()
     sheet = {pattern: {}} if is_named else {"file": pattern}
@@ -52,7 +52,7 @@ def pattern(kind: str, **parameters: Any) -> Result:
 
 
 def skeleton(mesh: Any, detail: float | None = None) -> Result:
-    """Finds the skeleton of a mesh: a path, a `Mesh` or a trimesh. At a `detail` of 2, of limbs half as large."""
+    """Finds the skeleton of a path, a `Mesh` or a trimesh. A `detail` of 2 finds limbs half as large."""
     return Result(_core.skeleton(Scene({"skin": {"file": mesh}, "frame": {"detail": detail}})._parsed()))
 
 

@@ -20,8 +20,8 @@ Indices = NDArray[np.int64]
 class Result:
     """The frames of a run, or the single frame of a model that was only read.
 
-    Its attributes are the arrays of a `.npz` file, of which `names` lists those that it has. Each is worked out
-    when it is first used. In a notebook it shows as a picture or an animation.
+    Its attributes are the arrays of a `.npz` file, of which `names` lists those that it has. Each is worked
+    out when it is first used. In a notebook it shows as a picture or an animation.
     """
 
     times: Reals
@@ -65,7 +65,9 @@ class Result:
         """The columns of a `.csv` file: energy, force and error by step. `pandas.DataFrame` takes it."""
         rows = self._results.steps()
         names = rows[0] if rows else {}
-        return {name: np.array([np.nan if row[name] is None else row[name] for row in rows]) for name in names}
+        return {
+            name: np.array([np.nan if row[name] is None else row[name] for row in rows]) for name in names
+        }
 
     if not TYPE_CHECKING:
 
@@ -88,7 +90,7 @@ class Result:
         return self._results.export(f"result.{extension.lstrip('.')}", picture)
 
     def plot(self, axes: "Axes | None" = None, **style: Any) -> "Axes":
-        """Plots force against displacement if the run has them, or else energy against time. Needs matplotlib."""
+        """Plots force against displacement, or with none of those, energy against time. Needs matplotlib."""
         if axes is None:
             try:
                 from matplotlib import pyplot
@@ -97,10 +99,15 @@ class Result:
             axes = pyplot.gca()
         if "forces" in self.names:
             axes.plot(1e3 * self.displacements, self.forces, **style)
-            axes.set(xlabel="Displacement, mm", ylabel="Pressure, Pa" if self.summary["by_pressure"] else "Force, N")
+            axes.set(
+                xlabel="Displacement, mm",
+                ylabel="Pressure, Pa" if self.summary["by_pressure"] else "Force, N",
+            )
         elif self.steps:
             for name in ["elastic", "kinetic", "gravity", "total"]:
-                axes.plot(self.steps["time"], self.steps[f"{name}_energy"], **{"label": name.title(), **style})
+                axes.plot(
+                    self.steps["time"], self.steps[f"{name}_energy"], **{"label": name.title(), **style}
+                )
             axes.set(xlabel="Time, s", ylabel="Energy, J")
             axes.legend()
         return axes

@@ -56,7 +56,9 @@ class Scene:
         if isinstance(value, os.PathLike):
             return os.fspath(value)
         if isinstance(value, Mapping):
-            return {name: self._plain(item, name, depth + 1) for name, item in value.items() if item is not None}
+            return {
+                name: self._plain(item, name, depth + 1) for name, item in value.items() if item is not None
+            }
         if isinstance(value, list | tuple | range):
             return [self._plain(item, key, depth + 1) for item in value]
         mesh = as_mesh(value)
@@ -84,7 +86,8 @@ class Scene:
                 for step in way:
                     if step == "material" and isinstance(table.get(step), str):
                         table[step] = {"preset": table[step]}
-                    table = table[step] if isinstance(table, list) else table.setdefault(step, {})  # type: ignore[call-overload]
+                    is_listed = isinstance(table, list)
+                    table = table[step] if is_listed else table.setdefault(step, {})
                 table[last] = None if value is None else scene._plain(value, str(last))
                 if value is None:
                     del table[last]
@@ -100,8 +103,12 @@ class Scene:
         scene = Scene(self)
         for name, path in self._parsed().named_files():
             if name not in self._files and path.is_file():
-                buffers = {str(Path(name).parent / own): Path(path.parent / own) for own in _core.buffers_of(path)}
-                scene._files = scene._files | {key: file.read_bytes() for key, file in {name: path, **buffers}.items()}
+                buffers = {
+                    str(Path(name).parent / own): Path(path.parent / own) for own in _core.buffers_of(path)
+                }
+                scene._files = scene._files | {
+                    key: file.read_bytes() for key, file in {name: path, **buffers}.items()
+                }
         return scene
 
     def __getstate__(self) -> dict[str, Any]:

@@ -22,8 +22,8 @@ class Simulation:
         self._stepper = Scene(scene)._parsed().start(frames)
 
     def step(self) -> _core.Step:
-        """Advances by one step, and beyond the scene's last if need be. After an `AnalysisError`, the state is
-        the last that converged."""
+        """Advances by one step, and beyond the scene's last if need be. After an `AnalysisError`, the state
+        is the last that converged."""
         step = self._stepper.step()
         if step is None:
             raise InputError("the scene has no more steps")

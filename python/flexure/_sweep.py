@@ -64,15 +64,15 @@ def sweep(
     resume: PathLike | None = None,
     progress: bool | None = None,
 ) -> list[Row]:
-    """Runs a scene for every combination of some values, and gives a row for each. `pandas.DataFrame` takes them.
+    """Runs a scene for every combination of some values, and gives rows that `pandas.DataFrame` takes.
 
-    The keys of `grid` are paths such as `sheet.miura.acute`. A row holds those values, what `measure` gives for
-    the case's result, and `error`: `None`, or why the case failed. By default it measures the largest move and
-    strain, and any last force or frequencies.
+    The keys of `grid` are paths such as `sheet.miura.acute`. A row holds those values, what `measure` gives
+    for the case's result, and `error`: `None`, or why the case failed. By default it measures the largest
+    move and strain, and any last force or frequencies.
 
-    Cases run on all local cores, or on any `executor`, such as a Dask client's `get_executor()`. With `resume`,
-    each finished case goes to that SQLite file at once, and is not run again for the same scene and geometry.
-    Use a new file for another `measure`.
+    Cases run on all local cores, or on any `executor`, such as a Dask client's `get_executor()`. With
+    `resume`, each finished case goes to that SQLite file at once, and is not run again for the same scene
+    and geometry. Use a new file for another `measure`.
     """
     base = Scene(scene)._packed()
     if any(isinstance(values, str) or not isinstance(values, Iterable) for values in grid.values()):
@@ -102,7 +102,9 @@ def sweep(
                     rows[futures[future]] = json.dumps({"error": repr(lost)})
                 else:
                     rows[futures[future]] = future.result()
-                    store.execute("insert or replace into cases values (?, ?)", (futures[future], future.result()))
+                    store.execute(
+                        "insert or replace into cases values (?, ?)", (futures[future], future.result())
+                    )
                 bar(done, len(futures))
         finally:
             for future in futures:

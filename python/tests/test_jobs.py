@@ -19,7 +19,12 @@ import flexure
 
 SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]), np.array([[0, 1, 2], [0, 2, 3]])
 BENT = {"support": [{"side": "-x"}], "load": [{"side": "+x", "force": [0, 0, -3]}], "static": {"steps": 2}}
-ENDLESS = {"sheet": {"miura": {"rows": 30, "columns": 30, "angle": 20}}, "gravity": [0, 0, -9], "support": [{"side": "-x"}], "dynamic": {"steps": 10**6}}
+ENDLESS = {
+    "sheet": {"miura": {"rows": 30, "columns": 30, "angle": 20}},
+    "gravity": [0, 0, -9],
+    "support": [{"side": "-x"}],
+    "dynamic": {"steps": 10**6},
+}
 
 
 def command(*words):
@@ -59,7 +64,11 @@ def test_any_dtype_and_layout_will_do(dtype):
 
 
 def test_a_frame_from_arrays_bends_as_a_cantilever():
-    frame = {"nodes": np.linspace([0, 0, 0], [1, 0, 0], 3, dtype="f4"), "beams": np.array([[0, 1], [1, 2]], "u2"), "section": {"circle": 0.1}}
+    frame = {
+        "nodes": np.linspace([0, 0, 0], [1, 0, 0], 3, dtype="f4"),
+        "beams": np.array([[0, 1], [1, 2]], "u2"),
+        "section": {"circle": 0.1},
+    }
     tip = flexure.run({"frame": frame, **BENT}).node_positions[-1, -1]
     assert tip[2] == pytest.approx(-3 / (3e6 * np.pi * 1e-4 / 4), rel=1e-3)
 
@@ -100,7 +109,10 @@ def test_errors_have_the_commands_message_and_their_own_types(tmp_path):
 
 
 def test_a_simulation_follows_what_is_set():
-    scene = {"frame": {"nodes": [[0, 0, 0], [1, 0, 0]], "beams": [[0, 1]], "section": {"circle": 0.1}}, **BENT}
+    scene = {
+        "frame": {"nodes": [[0, 0, 0], [1, 0, 0]], "beams": [[0, 1]], "section": {"circle": 0.1}},
+        **BENT,
+    }
     simulation = flexure.Simulation(scene, frames=True)
     for force in [-1, 2, 0.5, 0.25]:
         simulation.set("load.0.force", [0, 0, force])

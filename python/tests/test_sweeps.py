@@ -14,9 +14,15 @@ GRID = {"load.0.force.2": [-1.0, -2.0], "frame.material.young": [1e8, 2e8, -1.0]
 
 @pytest.fixture
 def scene(tmp_path):
-    for name, content in trimesh.exchange.gltf.export_gltf(trimesh.creation.box([1, 0.1, 0.1]).scene()).items():
+    for name, content in trimesh.exchange.gltf.export_gltf(
+        trimesh.creation.box([1, 0.1, 0.1]).scene()
+    ).items():
         (tmp_path / name).write_bytes(content)
-    tables = {"support": [{"side": "-x"}], "load": [{"side": "+x", "force": [0, 0, 0]}], "static": {"steps": 1}}
+    tables = {
+        "support": [{"side": "-x"}],
+        "load": [{"side": "+x", "force": [0, 0, 0]}],
+        "static": {"steps": 1},
+    }
     return flexure.Scene({"skin": {"file": tmp_path / "model.gltf"}, **tables})
 
 
