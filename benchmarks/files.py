@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from statistics import median
 
+import flexure
 import meshio
 import trimesh
 
-from harness import against, flexure, milliseconds, scratch, table, timed, written
+from harness import against, milliseconds, scratch, table, timed, written
 from tubes import Tube, tube
 
 # Each form's extension, and how trimesh is asked for it.
@@ -23,12 +25,13 @@ FORMS: dict[str, tuple[str, dict[str, str]]] = {
 }
 
 
-def compared(
-    case: Tube, file: str, phase: str, outputs: list[object], peers: list[Callable[[], object]]
-) -> str:
+def compared(case: Tube, file: str, outputs: list[Path], peers: list[Callable[[], object]]) -> str:
+    """Flexure's time, and the quicker peer's. All run in this process, on arrays that they keep."""
     scene = written({**case.boned(), "skin": {"file": file}})
-    ours = median(flexure("info", scene, *outputs).seconds(phase) for _ in range(3))
-    return f"{milliseconds(ours)}; {against(min(map(timed, peers)), ours)}"
+    ours = median(flexure.info(scene).summary["seconds"]["read"] for _ in range(5))
+    if outputs:
+        ours = timed(partial(flexure.info(scene).save, *outputs), 5)
+    return f"{milliseconds(ours)}; {against(min(timed(peer, 5) for peer in peers), ours)}"
 
 
 def reading(form: str, case: Tube) -> str:
@@ -39,7 +42,7 @@ def reading(form: str, case: Tube) -> str:
         partial(trimesh.load, path, process=False),
         partial(meshio.read, path),
     ]
-    return compared(case, path.name, "read", [], peers[: 1 if extension == "glb" else 2])
+    return compared(case, path.name, [], peers[: 1 if form in ("GLB", "STL, text") else 2])
 
 
 def writing(extension: str, case: Tube) -> str:
@@ -53,7 +56,7 @@ def writing(extension: str, case: Tube) -> str:
             path, **({"binary": True} if extension == "stl" else {})
         ),
     ]
-    return compared(case, source.name, "write", ["-o", path], peers[: 1 if extension == "glb" else 2])
+    return compared(case, source.name, [path], peers[: 1 if extension == "glb" else 2])
 
 
 def main(quick: bool) -> None:

@@ -119,7 +119,7 @@ def outputs(vertices: int) -> dict[str, str]:
 
 
 def main(quick: bool) -> None:
-    sizes = [100] if quick else [100, 2000, 20_000]
+    sizes = [100] if quick else [100, 1000, 10_000]
     header = [f"{size:,} vertices" for size in sizes]
     table(
         "Runs",

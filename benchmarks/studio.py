@@ -42,7 +42,7 @@ def drags(side: int, rings: int) -> list[list[str]]:
 
 def solves(side: int) -> list[list[str]]:
     miura = {"miura": {"rows": side, "columns": side}, "panels": "hinges"}
-    waterbomb = {"rows": side // 2, "columns": side // 2, "angle": 20}
+    waterbomb = {"rows": side // 2, "columns": side // 2, "angle": 2}
     springs = {"mass": 0.1, "stretch": 80.0, "bending": 5.0}
     hung = {"gravity": [0, -9.81, -1], "support": [{"side": "+y"}], "dynamic": {"steps": 30}}
     bent = {"support": [{"side": "-x"}, {"side": "+x", "hold": ["z"], "move": [0, 0, 0.5]}]}

@@ -51,7 +51,7 @@ pub fn buffers_of(path: &Path) -> Vec<String> {
     let names = std::cell::RefCell::new(Vec::new());
     let fetch = |name: &str| read_buffer(path, name).inspect(|_| names.borrow_mut().push(name.into()));
     if ["gltf", "glb"].contains(&extension(path).as_str()) {
-        _ = read_file(path, LARGEST_MESH).map(|bytes| gltf::read(&bytes, &fetch));
+        _ = read_file(path, LARGEST_MESH).map(|bytes| gltf::read(bytes, &fetch));
     }
     names.into_inner()
 }
@@ -68,7 +68,7 @@ pub(crate) fn read_mesh(path: &Path, source: &Source) -> Result<MeshFile, Error>
         "stl" => &stl::read,
         "ply" => &ply::read,
         "off" => &off::read,
-        "gltf" | "glb" => &|bytes| gltf::read(&bytes, &fetch),
+        "gltf" | "glb" => &|bytes| gltf::read(bytes, &fetch),
         _ => {
             return Err(Error::in_file(path, "a mesh must be an .obj, .stl, .ply, .off, .gltf or .glb file"));
         }
@@ -87,14 +87,14 @@ impl Skin {
             (None, Some(shape)) => (shape.mesh(), None),
             _ => return Err(Fault::new("", "[skin] needs either a `file` or a `shape`, and not both")),
         };
-        let mut skin =
-            Self { triangles: mesh.triangles(), positions: mesh.positions, file, scale: 1.0, binding: None };
-        let side = skin.bounds().sides().max_element();
-        if side <= 0.0 {
+        let (positions, triangles) = mesh.into_triangles();
+        let mut skin = Self { positions, triangles, file, scale: 1.0, binding: None };
+        let mut corners = skin.triangles.as_flattened().iter().map(|&vertex| skin.positions[vertex as usize]);
+        if corners.next().is_none_or(|first| corners.all(|corner| corner == first)) {
             return Err(skin.has_no_area());
         }
         if let Some(size) = table.size {
-            skin.scale = size / side;
+            skin.scale = size / skin.bounds().sides().max_element();
             skin.positions.iter_mut().for_each(|position| *position *= skin.scale);
         }
         Ok(skin)

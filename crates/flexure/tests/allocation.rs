@@ -13,10 +13,12 @@ fn stepping_allocates_nothing() {
     let sheets = [(4, "auto"), (4, "newton"), (4, "l-bfgs"), (4, "local-global"), (40, "auto")].map(
         |(side, method)| {
             format!(
-                "sheet.waterbomb = {{ rows = {side}, columns = {side}, angle = 20 }}
+                "contact = {}
+             sheet.waterbomb = {{ rows = {side}, columns = {side}, angle = 20 }}
              sheet.springs = {{ mass = 0.1, stretch = 800, bending = 5 }}
              support = [{{ side = '-y', hold = ['y', 'z'], move = [0, 0, 0.1] }}]
-             solver.method = '{method}'"
+             solver.method = '{method}'",
+                side < 10
             )
         },
     );

@@ -49,7 +49,10 @@ impl MeshFile {
         let beyond = |(face, corners): (usize, &[u32])| {
             corners.iter().find(|&&vertex| vertex as usize >= count).map(|&vertex| (face, vertex))
         };
-        if let Some((face, vertex)) = mesh.faces.iter().enumerate().find_map(beyond) {
+        let highest = mesh.faces.corners().iter().fold(0, |highest, &vertex| vertex.max(highest));
+        if highest as usize >= count
+            && let Some((face, vertex)) = mesh.faces.iter().enumerate().find_map(beyond)
+        {
             return Err(ReadError(format!(
                 "face {face} uses vertex {vertex}, but there are only {count} vertices, counted from 0"
             )));

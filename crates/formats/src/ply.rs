@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
+use bytemuck::pod_read_unaligned;
 use flexure_geometry::Mesh;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
-use crate::template::{Content, Encoding, Template};
+use crate::template::{Content, Encoding, Records, Template};
 use crate::text::{self, at_line, offset, parsed, quoted, write_each};
 use crate::{MeshFile, ReadError};
 
@@ -35,6 +36,11 @@ struct Body<'a> {
     at: usize,
     /// `None` for text.
     big_endian: Option<bool>,
+}
+
+/// In bytes, of some that are no lists.
+fn bytes_in(properties: &[Property]) -> usize {
+    properties.iter().map(|property| property.scalar.bytes).sum()
 }
 
 fn scalar(name: &[u8]) -> Option<Scalar> {
@@ -96,11 +102,44 @@ fn header(bytes: &[u8]) -> Result<(Vec<Element<'_>>, Body<'_>), ReadError> {
     Err(ReadError("the header has no `end_header`".into()))
 }
 
+fn short() -> ReadError {
+    ReadError("the file ends before all that its header promises; export it again".into())
+}
+
 impl Body<'_> {
+    /// Takes up to `most` triangles at once, as long as they are in the usual binary form.
+    fn triangles(&mut self, most: usize, properties: &[Property]) -> Vec<[u32; 3]> {
+        let is_usual = matches!(properties, [Property {
+            list: Some(Scalar { bytes: 1, .. }), scalar: Scalar { bytes: 4, float: false, .. }, name
+        }] if name.starts_with(b"vertex_ind"));
+        let records = self.bytes[self.at..].as_chunks::<13>().0;
+        let most = if is_usual && self.big_endian == Some(false) { most } else { 0 };
+        let count = records.iter().take(most).take_while(|record| record[0] == 3).count();
+        self.at += 13 * count;
+        records[..count].iter().map(|record| pod_read_unaligned(&record[1..])).collect()
+    }
+
+    /// The vector that starts at property `first` of each of the next little-endian records.
+    fn vectors(
+        &self,
+        records: Records,
+        properties: &[Property],
+        first: usize,
+    ) -> Result<Vec<DVec3>, ReadError> {
+        let all =
+            self.bytes[self.at..].get(..records.count.saturating_mul(records.bytes)).ok_or_else(short)?;
+        let (start, records) = (bytes_in(&properties[..first]), all.chunks_exact(records.bytes));
+        Ok(match properties[first].scalar.bytes {
+            8 => records.map(|record| pod_read_unaligned(&record[start..start + 24])).collect(),
+            _ => {
+                records.map(|record| pod_read_unaligned::<Vec3>(&record[start..start + 12]).into()).collect()
+            }
+        })
+    }
+
     /// The next number, and where it starts.
     #[inline]
     fn next(&mut self, Scalar { bytes: size, float, signed }: Scalar) -> Result<(f64, usize), ReadError> {
-        let short = || ReadError("the file ends before all that its header promises; export it again".into());
         let Some(big_endian) = self.big_endian else {
             let word = text::words(&self.bytes[self.at..]).next().ok_or_else(short)?;
             self.at = offset(self.bytes, word) + word.len();
@@ -128,6 +167,9 @@ impl Body<'_> {
 pub fn read(bytes: Vec<u8>) -> Result<MeshFile, ReadError> {
     let bytes = text::unmarked(bytes);
     let (elements, mut body) = header(&bytes)?;
+    if elements.iter().filter(|element| element.name == b"vertex").count() > 1 {
+        return Err(ReadError("the header has two `vertex` elements".into()));
+    }
     let (mut mesh, mut template, mut corners) = (Mesh::default(), Template::default(), Vec::new());
     for Element { name, count, properties } in
         elements.iter().filter(|element| !element.properties.is_empty())
@@ -146,7 +188,31 @@ pub fn read(bytes: Vec<u8>) -> Result<MeshFile, ReadError> {
                 "vertices need the properties x, y and z, in a row and of one type".into(),
             ));
         }
-        for _ in 0..*count {
+        let triangles = body.triangles(if *name == b"face" { *count } else { 0 }, properties);
+        let left = count - triangles.len();
+        mesh.faces.extend(triangles);
+        let is_fixed = body.big_endian == Some(false)
+            && properties.iter().all(|property| property.list.is_none())
+            && [position, normal].iter().flatten().all(|&first| properties[first].scalar.float);
+        if let Some(position) = position.filter(|_| is_fixed) {
+            let records = Records { count: left, bytes: bytes_in(properties), vertices: 1 };
+            mesh.positions = body.vectors(records, properties, position)?;
+            let normals = normal.map(|normal| body.vectors(records, properties, normal)).transpose()?;
+            template.normals = (0..).zip(normals.unwrap_or_default()).collect();
+            for first in (0..properties.len()).filter(|&i| i == position || Some(i) == normal) {
+                let (start, size) =
+                    (body.at + bytes_in(&properties[..first]), properties[first].scalar.bytes);
+                let content = if first == position { Content::Position(0) } else { Content::Normal(0) };
+                template.mark(
+                    start..start + 3 * size,
+                    content,
+                    Encoding::Binary { double: size == 8, big_endian: false },
+                );
+            }
+            (template.records, body.at) = (Some(records), body.at + left * records.bytes);
+            continue;
+        }
+        for _ in 0..left {
             let (vertex, mut rest) = (mesh.positions.len() as u32, properties.iter().enumerate());
             while let Some((i, property)) = rest.next() {
                 let (first, start) = body.next(property.list.unwrap_or(property.scalar))?;
@@ -202,4 +268,43 @@ pub fn write(out: &mut dyn Write, positions: &[DVec3], triangles: &[[u32; 3]]) -
         bytes.push(3);
         bytes.extend_from_slice(bytemuck::cast_slice(triangle));
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Deformed;
+
+    /// Little-endian records are read in bulk, and big-endian ones a number at a time.
+    #[test]
+    fn both_byte_orders_read_and_deform_alike() {
+        let [little, big] = ["little", "big"].map(|order| {
+            let mut bytes = format!(
+                "ply\nformat binary_{order}_endian 1.0\nelement vertex 4\nproperty uchar red\n{}element face 3\n\
+                 property list uchar int vertex_indices\nend_header\n",
+                ["nx", "ny", "nz", "x", "y", "z"].map(|name| format!("property float {name}\n")).concat()
+            )
+            .into_bytes();
+            let word = |bits: u32| if order == "big" { bits.to_be_bytes() } else { bits.to_le_bytes() };
+            for vertex in 0..4 {
+                bytes.push(vertex);
+                bytes.extend((0..6).flat_map(|i| word(f32::from(vertex * vertex + i).to_bits())));
+            }
+            for face in [&[0, 1, 2][..], &[0, 1, 2, 3], &[3, 2, 1]] {
+                bytes.push(face.len() as u8);
+                bytes.extend(face.iter().flat_map(|&corner| word(corner)));
+            }
+            assert_eq!(read(bytes[..bytes.len() - 50].into()).unwrap_err(), short());
+            let (file, mut moved) = (read(bytes).unwrap(), Vec::new());
+            let positions = Vec::from_iter(file.mesh.positions.iter().map(|&position| 2.0 * position));
+            let normal = |vertex, normal| normal * vertex as f64;
+            file.write(&mut moved, Deformed { positions: &positions, normal: &normal }, false).unwrap();
+            let again = read(moved).unwrap();
+            assert_eq!((&again.mesh.positions, &again.mesh.faces), (&positions, &file.mesh.faces));
+            let crate::mesh_file::Original::Template(template) = again.original else { unreachable!() };
+            (again.mesh, template.normals)
+        });
+        assert_eq!(little, big);
+        assert_eq!(Vec::from_iter(little.0.faces.iter().map(<[u32]>::len)), [3, 4, 3]);
+    }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use flexure_geometry::Mesh;
 use glam::{DVec3, Vec3};
 
-use crate::template::{Content, Encoding, Template};
+use crate::template::{Content, Encoding, Records, Template};
 use crate::text::{self, at_line, write_each};
 use crate::{MeshFile, ReadError};
 
@@ -24,16 +24,17 @@ pub fn read(bytes: Vec<u8>) -> Result<MeshFile, ReadError> {
     let bytes = if is_binary { bytes } else { text::unmarked(bytes) };
     let (mut mesh, mut template) = (Mesh::default(), Template::default());
     if is_binary {
-        for start in (HEAD..length as usize).step_by(RECORD) {
-            let (first, encoding) =
-                (mesh.positions.len() as u32, Encoding::Binary { double: false, big_endian: false });
-            template.mark(start..start + 12, Content::FaceNormal(first), encoding);
-            for (vertex, start) in (first..first + 3).zip((start + 12..).step_by(12)) {
-                template.mark(start..start + 12, Content::Position(vertex), encoding);
-                mesh.positions
-                    .push(bytemuck::pod_read_unaligned::<Vec3>(&bytes[start..start + 12]).as_dvec3());
-            }
+        let encoding = Encoding::Binary { double: false, big_endian: false };
+        let contents = [Content::FaceNormal(0)].into_iter().chain((0..3).map(Content::Position));
+        for (content, start) in contents.zip((HEAD..).step_by(12)) {
+            template.mark(start..start + 12, content, encoding);
         }
+        template.records = Some(Records { count: promised as usize, bytes: RECORD, vertices: 3 });
+        let corners = |record: &[u8; RECORD]| {
+            bytemuck::pod_read_unaligned::<[Vec3; 3]>(&record[12..48]).map(|corner| corner.as_dvec3())
+        };
+        let records = bytes[HEAD..length as usize].as_chunks().0;
+        mesh.positions = Vec::from_iter(records.iter().map(corners)).into_flattened();
     } else if bytes[..bytes.len().min(1000)].contains(&0) {
         return Err(ReadError(format!(
             "the header promises {promised} triangles, which the file is too short for; export it again"
@@ -41,8 +42,8 @@ pub fn read(bytes: Vec<u8>) -> Result<MeshFile, ReadError> {
     } else {
         read_text(&bytes, &mut mesh, &mut template)?;
     }
-    mesh.faces =
-        (0..mesh.positions.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
+    mesh.faces
+        .extend((0..mesh.positions.len() as u32 / 3).map(|face| [0, 1, 2].map(|i| 3 * face + i)).collect());
     MeshFile::of_template(mesh, template, bytes)
 }
 

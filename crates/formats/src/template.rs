@@ -7,7 +7,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use crate::Deformed;
-use crate::text::{push_floats, write_each};
+use crate::text::{push_floats, write_numbered};
 
 /// How three numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,18 +34,27 @@ pub(crate) enum Content {
 
 #[derive(Clone, Copy, Debug)]
 struct Blank {
-    /// The bytes between the blank before and this one.
-    kept: [u32; 2],
+    /// Where it starts and ends.
+    place: [u32; 2],
     content: Content,
     encoding: Encoding,
+}
+
+/// Binary records of one layout, end to end.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Records {
+    pub count: usize,
+    /// In each.
+    pub bytes: usize,
+    pub vertices: usize,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Template {
     pub bytes: Vec<u8>,
     blanks: Vec<Blank>,
-    /// Where the last blank ends.
-    end: usize,
+    /// If the blanks are those of the first of many records.
+    pub records: Option<Records>,
     /// Each normal, with the vertex that it turns with.
     pub normals: Vec<(u32, DVec3)>,
 }
@@ -53,8 +62,25 @@ pub(crate) struct Template {
 impl Template {
     /// Blanks must be marked in the order of their places.
     pub fn mark(&mut self, place: Range<usize>, content: Content, encoding: Encoding) {
-        self.blanks.push(Blank { kept: [self.end as u32, place.start as u32], content, encoding });
-        self.end = place.end;
+        self.blanks.push(Blank { place: [place.start as u32, place.end as u32], content, encoding });
+    }
+
+    #[inline]
+    fn blank(&self, nth: usize) -> Blank {
+        let Some(Records { bytes, vertices, .. }) = self.records else { return self.blanks[nth] };
+        let (record, first) = (nth / self.blanks.len(), self.blanks[nth % self.blanks.len()]);
+        let before = (record * vertices) as u32;
+        let content = match first.content {
+            Content::Position(vertex) => Content::Position(before + vertex),
+            Content::Normal(normal) => Content::Normal(before + normal),
+            Content::FaceNormal(vertex) => Content::FaceNormal(before + vertex),
+        };
+        Blank { place: first.place.map(|place| place + (record * bytes) as u32), content, ..first }
+    }
+
+    /// Where the blank before this one ends.
+    fn end_before(&self, nth: usize) -> usize {
+        nth.checked_sub(1).map_or(0, |before| self.blank(before).place[1] as usize)
     }
 
     pub fn write(&self, out: &mut dyn Write, deformed: Deformed) -> io::Result<()> {
@@ -63,8 +89,10 @@ impl Template {
                 "the input stores whole numbers, which cannot hold the new shape; choose another format",
             ));
         }
-        write_each(out, &self.blanks, |bytes, &Blank { kept: [from, to], content, encoding }| {
-            bytes.extend_from_slice(&self.bytes[from as usize..to as usize]);
+        let count = self.blanks.len() * self.records.map_or(1, |records| records.count);
+        write_numbered(out, count, |bytes, nth| {
+            let Blank { place: [start, _], content, encoding } = self.blank(nth);
+            bytes.extend_from_slice(&self.bytes[self.end_before(nth)..start as usize]);
             let at = |vertex: u32| deformed.positions[vertex as usize];
             let vector = match content {
                 Content::Position(vertex) => at(vertex),
@@ -94,6 +122,6 @@ impl Template {
                 }
             }
         })?;
-        out.write_all(&self.bytes[self.end..])
+        out.write_all(&self.bytes[self.end_before(count)..])
     }
 }

@@ -114,14 +114,26 @@ pub(crate) fn write_each<T: Sync>(
     items: &[T],
     format: impl Fn(&mut Vec<u8>, &T) + Sync,
 ) -> io::Result<()> {
+    write_numbered(out, items.len(), |bytes, nth| format(bytes, &items[nth]))
+}
+
+/// The same for the numbers below `count`.
+pub(crate) fn write_numbered(
+    out: &mut dyn Write,
+    count: usize,
+    format: impl Fn(&mut Vec<u8>, usize) + Sync,
+) -> io::Result<()> {
     const PIECE: usize = 4096;
-    for batch in items.chunks(16 * PIECE) {
-        let pieces = batch.par_chunks(PIECE).map(|items| {
-            let mut bytes = Vec::new();
-            items.iter().for_each(|item| format(&mut bytes, item));
-            bytes
+    let mut pieces = vec![Vec::new(); count.div_ceil(PIECE).clamp(1, 16)];
+    for first in (0..count).step_by(pieces.len() * PIECE) {
+        pieces.par_iter_mut().enumerate().for_each(|(i, piece)| {
+            // Pieces are neighbours in memory, so each grows on its own thread's stack.
+            let mut bytes = std::mem::take(piece);
+            bytes.clear();
+            (first + i * PIECE..count).take(PIECE).for_each(|nth| format(&mut bytes, nth));
+            *piece = bytes;
         });
-        pieces.collect::<Vec<_>>().iter().try_for_each(|bytes| out.write_all(bytes))?;
+        pieces.iter().try_for_each(|bytes| out.write_all(bytes))?;
     }
     Ok(())
 }

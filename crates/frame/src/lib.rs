@@ -21,6 +21,7 @@ mod tubes;
 
 pub use cords::{Cord, Cords, Eyelet};
 pub use elements::Elements;
+pub use mechanism::check_held;
 pub use model::{Beam, Frame, FrameError, Geometry, Loading, Material};
 pub use section::Section;
 pub use spectrum::{Spectrum, buckling, modes};

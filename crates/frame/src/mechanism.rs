@@ -184,6 +184,11 @@ impl<'a> Loads<'a> {
     }
 }
 
+/// Refuses loads that drive a free motion of a frame at rest.
+pub fn check_held(elements: &Elements, loading: Loading) -> Result<(), FrameError> {
+    Loads::new(elements, loading).check()
+}
+
 impl Drive for Loads<'_> {
     /// What little of the loads would drive a free motion is taken out as inertia would take it.
     fn forces(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3)) {

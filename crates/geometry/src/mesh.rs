@@ -8,30 +8,43 @@ use crate::Crease;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Polygons {
     corners: Vec<u32>,
+    /// Where each face ends among them. Empty while all are triangles.
     ends: Vec<u32>,
 }
 
 impl Polygons {
     /// Adds a face.
+    #[inline]
     pub fn push(&mut self, corners: &[u32]) {
+        if corners.len() != 3 || !self.ends.is_empty() {
+            self.ends.extend((self.ends.len()..self.len()).map(|face| 3 * (face as u32 + 1)));
+            self.ends.push((self.corners.len() + corners.len()) as u32);
+        }
         self.corners.extend_from_slice(corners);
-        self.ends.push(self.corners.len() as u32);
+    }
+
+    /// Adds many triangles.
+    pub fn extend(&mut self, triangles: Vec<[u32; 3]>) {
+        match self.is_empty() {
+            true => self.corners = triangles.into_flattened(),
+            false => triangles.iter().for_each(|triangle| self.push(triangle)),
+        }
     }
 
     /// How many faces there are.
     pub fn len(&self) -> usize {
-        self.ends.len()
+        if self.ends.is_empty() { self.corners.len() / 3 } else { self.ends.len() }
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.ends.is_empty()
+        self.len() == 0
     }
 
     /// Each face's corners.
     pub fn iter(&self) -> impl Iterator<Item = &[u32]> + Clone {
-        let starts = std::iter::once(&0).chain(&self.ends);
-        starts.zip(&self.ends).map(|(&start, &end)| &self.corners[start as usize..end as usize])
+        let start = |face: usize| self.ends.get(face.wrapping_sub(1)).map_or(3 * face, |&end| end as usize);
+        (0..self.len()).map(move |face| &self.corners[start(face)..start(face + 1)])
     }
 
     /// The corners of all faces.
@@ -67,13 +80,16 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// The faces as triangles, n − 2 for each of n corners, whatever their shape. Indices must be in range.
-    pub fn triangles(&self) -> Vec<[u32; 3]> {
-        let mut triangles = Vec::with_capacity(self.faces.corners.len().saturating_sub(2 * self.faces.len()));
-        self.faces
-            .iter()
-            .for_each(|face| _ = crate::triangulate::triangulate(&self.positions, face, &mut triangles));
-        triangles
+    /// Its positions, and its faces as n − 2 triangles for each of n corners. Indices must be in range.
+    pub fn into_triangles(self) -> (Vec<DVec3>, Vec<[u32; 3]>) {
+        let Self { positions, mut faces, .. } = self;
+        if faces.ends.is_empty() {
+            faces.corners.shrink_to_fit();
+            return (positions, bytemuck::cast_vec(faces.corners));
+        }
+        let mut triangles = Vec::with_capacity(faces.corners.len().saturating_sub(2 * faces.len()));
+        faces.iter().for_each(|face| _ = crate::triangulate::triangulate(&positions, face, &mut triangles));
+        (positions, triangles)
     }
 }
 

@@ -167,11 +167,11 @@ fn diffused(ownership: &Ownership, tracks: &[Track]) -> Vec<Vec<Field>> {
         let [mut slopes, mut others] = [(); 2].map(|()| vec![DVec3::ZERO; patches.len()]);
         for leg in &track.legs {
             let from = ownership.segments[leg.beam][usize::from(leg.reversed)].as_dvec3();
+            let direction = shell.turn * leg.direction;
             for &patch in &owned[leg.beam] {
                 let anchor = if diffusion.is_some() { anchors[patch] } else { 1.0 };
-                slopes[patch] = leg.direction * anchor;
-                others[patch] =
-                    DVec3::new(1.0, leg.start / shell.cell - leg.direction.dot(from), 0.0) * anchor;
+                slopes[patch] = direction * anchor;
+                others[patch] = DVec3::new(1.0, leg.start / shell.cell - direction.dot(from), 0.0) * anchor;
             }
         }
         diffusion.iter_mut().for_each(|diffusion| {

@@ -21,7 +21,7 @@ pub fn extract(shell: &Shell, detail: f64) -> Skeleton {
         }
         if skeleton.nodes.len() as f64 <= (MOST_NODES * detail).max(10.0) {
             skeleton.nodes.iter_mut().for_each(|node| *node = shell.to_mesh(*node));
-            return skeleton;
+            return renumbered(&skeleton);
         }
         tried *= 0.75;
     }
@@ -50,7 +50,7 @@ impl Regions<'_> {
                 self.cut(nodes, if parallel { 3 } else { 1 }, size, detail, &mut skeleton.beams);
             }
         }
-        renumbered(&skeleton.merged(sets))
+        skeleton.merged(sets)
     }
 
     /// Cuts a run of nodes into at least `least` beams, at its sharpest bends first.

@@ -16,6 +16,7 @@ mod pose;
 mod regions;
 mod shapes;
 mod shell;
+mod stance;
 mod tracks;
 
 pub use binding::{Binding, Joints};

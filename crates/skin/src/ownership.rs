@@ -139,7 +139,8 @@ impl<'a> Ownership<'a> {
         let across = |beam: usize| self.skeleton.span(beam).normalize().any_orthonormal_pair();
         let mut sums = vec![Sums::default(); self.segments.len()];
         for (patch, &beam) in self.shell.patches.iter().zip(&self.owners) {
-            let ((u, v), sum) = (across(beam), &mut sums[beam]);
+            let ([u, v], sum) =
+                (<[DVec3; 2]>::from(across(beam)).map(|axis| self.shell.turn * axis), &mut sums[beam]);
             for facet in
                 patch.facets().filter(|facet| (0.0..=1.0).contains(&along(self.segments[beam], facet.centre)))
             {

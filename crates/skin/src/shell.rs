@@ -1,11 +1,12 @@
 //! Any triangles, reduced to one connected graph of patches with their inscribed balls.
 
 use flexure_geometry::{Bounds, Sets, first_at_same_place, orient_triangles};
-use glam::{DVec3, IVec3, Vec3};
+use glam::{DMat3, DVec3, IVec3, Vec3};
 use rayon::prelude::*;
 
 use crate::balls::{Ball, Wall, inscribe};
 use crate::patches::{Facet, Patches};
+use crate::stance::Stance;
 
 /// The surface's area in square cells. Work on the shell grows with this, and not with the mesh.
 const AREA: f64 = 5000.0;
@@ -37,9 +38,11 @@ impl Patch {
 /// The coarse form of a mesh, on which skeletons are found and beams bound. Its lengths are in cells.
 pub struct Shell {
     origin: DVec3,
+    /// From the mesh's axes to the cells'.
+    pub(crate) turn: DMat3,
     /// The side of a cell, in the mesh's units.
     pub(crate) cell: f64,
-    /// The diagonal of the mesh's bounding box.
+    /// The diagonal of the box around the mesh, along the cells' axes.
     pub(crate) size: f32,
     pub(crate) patches: Vec<Patch>,
     /// Along the surface, between parts that touch, and from each detached part to the nearest other.
@@ -55,27 +58,23 @@ impl Shell {
     /// Gives `None` if the triangles have no area. They may be open, non-manifold, unwelded, in many
     /// parts, and wound any way.
     pub fn new(positions: &[DVec3], triangles: &[[u32; 3]]) -> Option<Self> {
-        let bounds =
-            Bounds::around(triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]));
-        let corners = triangles.iter().map(|triangle| triangle.map(|vertex| positions[vertex as usize]));
-        let area: f64 = corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
-        if !(area > 0.0 && area.is_finite()) {
-            return None;
-        }
+        let Stance { area, centre, turn } = Stance::new(positions, triangles)?;
+        let mut own: Vec<DVec3> = positions.par_iter().map(|&p| turn * (p - centre)).collect();
+        let bounds = Bounds::around(triangles.as_flattened().iter().map(|&vertex| own[vertex as usize]));
         let size = bounds.diagonal();
         let cell = (area / AREA).sqrt().clamp(size / ACROSS[1], size / ACROSS[0]);
-        // An odd margin keeps flat sides off the walls of cells.
-        let origin = bounds.min - std::f64::consts::SQRT_2 * cell;
-        let rounded: Vec<DVec3> =
-            positions.par_iter().map(|&p| ((p - origin) / (WELD * size)).round()).collect();
-        let twins = first_at_same_place(&rounded);
-        drop(rounded);
+        // The centre is in the middle of a cell, so that a symmetric shape is cut symmetrically.
+        let origin = centre + turn.transpose() * ((bounds.min / cell).floor() - 1.5) * cell;
+        own.par_iter_mut().for_each(|p| *p = (*p / (WELD * size)).round());
+        let twins = first_at_same_place(&own);
+        drop(own);
         let welded = triangles.iter().map(|triangle| triangle.map(|vertex| twins[vertex as usize]));
         let mut welded: Vec<[u32; 3]> = welded.filter(|&[a, b, c]| a != b && b != c && c != a).collect();
         orient_triangles(positions.len(), &mut welded);
 
         let mut shell = Self {
             origin,
+            turn,
             cell,
             size: (size / cell) as f32,
             patches: Vec::new(),
@@ -109,11 +108,11 @@ impl Shell {
     }
 
     pub(crate) fn to_cells(&self, point: DVec3) -> Vec3 {
-        ((point - self.origin) / self.cell).as_vec3()
+        (self.turn * (point - self.origin) / self.cell).as_vec3()
     }
 
     pub(crate) fn to_mesh(&self, point: DVec3) -> DVec3 {
-        self.origin + point * self.cell
+        self.origin + self.turn.transpose() * point * self.cell
     }
 
     /// The least of a distance over the patches, and the patch that has it.

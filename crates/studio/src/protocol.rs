@@ -65,7 +65,7 @@ pub struct Reply {
     pub problem: Option<String>,
     pub(crate) cannot_steer: bool,
     /// The files of an export, unless they were written already.
-    pub(crate) exported: Option<Vec<(PathBuf, Vec<u8>)>>,
+    pub exported: Option<Vec<(PathBuf, Vec<u8>)>>,
 }
 
 /// What stays the same from frame to frame.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flexure_frame::Eyelet;
+use flexure_frame::{Eyelet, Loading, check_held};
 use flexure_geometry::Sets;
 use flexure_sheet::{Folded, Folding, Pressure};
 use flexure_solver::{
@@ -174,10 +174,10 @@ impl Running {
     /// Finds the equilibrium that it starts from.
     pub fn settle(&mut self, model: &Model, bodies: &Bodies) -> Result<Settled, Failure> {
         let is_propped = !self.actions.obstacles.is_empty();
-        match (self.check_held(model, bodies), &mut self.engine) {
-            (Err(_), Engine::Statics(statics, _)) if is_propped => statics.watch = Watch::Always,
-            (held, Engine::Statics(..)) => held?,
-            (_, Engine::Motion(_)) => {}
+        let held = matches!(self.engine, Engine::Statics(..)).then(|| self.check_held(model, bodies));
+        match (held, &mut self.engine) {
+            (Some(Err(_)), Engine::Statics(statics, _)) if is_propped => statics.watch = Watch::Always,
+            (held, _) => held.transpose().map(drop)?,
         }
         match (&mut self.engine, std::mem::take(&mut self.unsettled)) {
             (Engine::Statics(statics, _), true) => {
@@ -192,6 +192,18 @@ impl Running {
         let (actions, start) = (&self.actions, self.view().system.at_start());
         if actions.forces.is_empty() && actions.weight.is_none() && self.aims.faces.is_empty() {
             return Ok(());
+        }
+        let is_bare = model.sheet().is_none() && actions.cords.is_empty() && actions.obstacles.is_empty();
+        if let Some(rig) =
+            model.rig.as_ref().filter(|rig| is_bare && bodies.positions == rig.elements.fine.skeleton.nodes)
+        {
+            let loading = Loading {
+                held: &actions.held,
+                drive: &**actions,
+                gravity: DVec3::ZERO,
+                corners: &actions.corners,
+            };
+            return check_held(&rig.elements, loading).map_err(|error| Failure::Other(error.to_string()));
         }
         let (mut sets, mut holds) = (Sets::new(actions.held.len()), actions.held.clone());
         bodies

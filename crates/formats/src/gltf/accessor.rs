@@ -1,78 +1,95 @@
 //! Reading a document's arrays.
 
-use bytemuck::pod_read_unaligned as read;
+use bytemuck::{Pod, pod_read_unaligned as read};
 use serde_json::Value;
 
 use super::{Document, index};
 use crate::ReadError;
 
-type Decode = fn(&[u8]) -> f64;
-
-/// Bytes in a component, and the value that a normalised one has at 1.
-fn component(kind: &Value) -> Option<(usize, f64, Decode)> {
-    Some(match index(kind)? {
-        5120 => (1, 127.0, |bytes| read::<i8>(bytes).into()),
-        5121 => (1, 255.0, |bytes| read::<u8>(bytes).into()),
-        5122 => (2, 32767.0, |bytes| read::<i16>(bytes).into()),
-        5123 => (2, 65535.0, |bytes| read::<u16>(bytes).into()),
-        5125 => (4, 1.0, |bytes| read::<u32>(bytes).into()),
-        5126 => (4, 1.0, |bytes| read::<f32>(bytes).into()),
-        _ => return None,
+/// The first `count` elements that are `stride` apart, of components that are `one` at 1 if they are normalised.
+fn decode<C: Pod + Into<f64>, T, const N: usize>(
+    (bytes, stride, count): (&[u8], usize, usize),
+    one: Option<f64>,
+    convert: impl Fn([f64; N]) -> T,
+) -> Option<Vec<T>> {
+    let (size, stride) = (size_of::<C>(), stride.max(N * size_of::<C>()));
+    let element = |bytes: &[u8]| {
+        let raw: [f64; N] = std::array::from_fn(|i| read::<C>(&bytes[i * size..][..size]).into());
+        convert(one.map_or(raw, |one| raw.map(|value| (value / one).max(-1.0))))
+    };
+    let bytes = bytes.get(..count.saturating_mul(stride).saturating_sub(stride - N * size))?;
+    Some(match stride == N * size {
+        true => bytes.chunks_exact(N * size).map(element).collect(),
+        false => bytes.chunks(stride).map(element).collect(),
     })
 }
 
 impl Document {
     /// The elements of the accessor with this number, each of `N` components.
     pub(super) fn array<const N: usize>(&self, number: &Value) -> Result<Vec<[f64; N]>, ReadError> {
+        self.converted(number, |element| element)
+    }
+
+    /// The same, each turned into something else as it is read.
+    pub(super) fn converted<T: Clone, const N: usize>(
+        &self,
+        number: &Value,
+        convert: impl Fn([f64; N]) -> T + Copy,
+    ) -> Result<Vec<T>, ReadError> {
         let broken = || {
             ReadError(format!("accessor {number} is missing, of the wrong type, or reaches past its buffer"))
         };
-        index(number).and_then(|number| self.elements(&self.json["accessors"][number])).ok_or_else(broken)
+        index(number)
+            .and_then(|number| self.elements(&self.json["accessors"][number], convert))
+            .ok_or_else(broken)
     }
 
-    fn elements<const N: usize>(&self, accessor: &Value) -> Option<Vec<[f64; N]>> {
+    fn elements<T: Clone, const N: usize>(
+        &self,
+        accessor: &Value,
+        convert: impl Fn([f64; N]) -> T + Copy,
+    ) -> Option<Vec<T>> {
         let name = ["SCALAR", "VEC2", "VEC3", "VEC4", "MAT4"][N.min(5) - 1];
         let count = index(&accessor["count"])
             .filter(|&count| accessor["type"] == name && count <= self.buffer.len())?;
         let (kind, normalised) = (&accessor["componentType"], accessor["normalized"] == true);
         let mut elements = match accessor.get("bufferView") {
-            Some(_) => self.stored(accessor, kind, normalised, count)?,
-            None => vec![[0.0; N]; count],
+            Some(_) => self.stored(accessor, kind, normalised, count, convert)?,
+            None => vec![convert([0.0; N]); count],
         };
         if let Some(sparse) = accessor.get("sparse") {
             let (places, count) = (&sparse["indices"], index(&sparse["count"])?);
-            let places = self.stored::<1>(places, &places["componentType"], false, count)?;
-            for ([place], value) in
-                places.into_iter().zip(self.stored(&sparse["values"], kind, normalised, count)?)
+            let places =
+                self.stored(places, &places["componentType"], false, count, |[place]| place as usize)?;
+            for (place, value) in
+                places.into_iter().zip(self.stored(&sparse["values"], kind, normalised, count, convert)?)
             {
-                *elements.get_mut(place as usize)? = value;
+                *elements.get_mut(place)? = value;
             }
         }
         Some(elements)
     }
 
-    fn stored<const N: usize>(
+    fn stored<T, const N: usize>(
         &self,
         place: &Value,
         kind: &Value,
         normalised: bool,
         count: usize,
-    ) -> Option<Vec<[f64; N]>> {
-        let (view, (size, one, value)) =
-            (&self.json["bufferViews"][index(&place["bufferView"])?], component(kind)?);
+        convert: impl Fn([f64; N]) -> T,
+    ) -> Option<Vec<T>> {
+        let view = &self.json["bufferViews"][index(&place["bufferView"])?];
         let bytes = self.buffer.get(index(&view["byteOffset"])?..)?.get(..index(&view["byteLength"])?)?;
         let bytes = bytes.get(index(&place["byteOffset"]).unwrap_or(0)..)?;
-        let stride = index(&view["byteStride"]).unwrap_or(0).max(N * size);
-        let element = |bytes: &[u8]| {
-            let raw = bytes.get(..N * size)?;
-            let value = |i: usize| value(&raw[i * size..][..size]);
-            Some(std::array::from_fn(|i| if normalised { (value(i) / one).max(-1.0) } else { value(i) }))
-        };
-        bytes
-            .chunks(stride)
-            .take(count)
-            .map(element)
-            .collect::<Option<Vec<_>>>()
-            .filter(|all| all.len() == count)
+        let layout = (bytes, index(&view["byteStride"]).unwrap_or(0), count);
+        match index(kind)? {
+            5120 => decode::<i8, T, N>(layout, normalised.then_some(127.0), convert),
+            5121 => decode::<u8, T, N>(layout, normalised.then_some(255.0), convert),
+            5122 => decode::<i16, T, N>(layout, normalised.then_some(32767.0), convert),
+            5123 => decode::<u16, T, N>(layout, normalised.then_some(65535.0), convert),
+            5125 => decode::<u32, T, N>(layout, None, convert),
+            5126 => decode::<f32, T, N>(layout, None, convert),
+            _ => None,
+        }
     }
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::skeleton::Bones;
 use super::{Copy, Document, Primitive, index, list};
 use crate::mesh_file::Original;
-use crate::text::{decode, quoted};
+use crate::text::{decode, offset, quoted};
 use crate::{MeshFile, ReadError};
 
 /// Extensions that store geometry in ways that are not read.
@@ -19,20 +19,29 @@ const UNREAD: [&str; 4] = [
     "EXT_mesh_gpu_instancing",
 ];
 /// Instances can make a small file huge.
-const MOST_VERTICES: usize = 50_000_000;
+const MOST_VERTICES: usize = 20_000_000;
+const MOST_INDICES: usize = 120_000_000;
+const MOST_PRIMITIVES: usize = 1_000_000;
+const MOST_BYTES: usize = 2_000_000_000;
 
 fn broken(what: impl std::fmt::Display) -> ReadError {
     ReadError(format!("not valid glTF: {what}"))
 }
 
 /// Reads either container. `fetch` gives a buffer that is in a file of its own.
-pub fn read(bytes: &[u8], fetch: &dyn Fn(&str) -> Result<Vec<u8>, ReadError>) -> Result<MeshFile, ReadError> {
+pub fn read(
+    mut bytes: Vec<u8>,
+    fetch: &dyn Fn(&str) -> Result<Vec<u8>, ReadError>,
+) -> Result<MeshFile, ReadError> {
     let (text, binary) = if bytes.starts_with(b"glTF") {
-        chunks(bytes).ok_or_else(|| broken("the file is cut short, or of version 1"))?
+        chunks(&bytes).ok_or_else(|| broken("the file is cut short, or of version 1"))?
     } else {
-        (bytes, &[][..])
+        (&bytes[..], &bytes[..0])
     };
     let mut json: Value = serde_json::from_str(&decode(text)).map_err(broken)?;
+    let (start, length) = (offset(&bytes, binary), binary.len());
+    bytes.truncate(start + length);
+    bytes.drain(..start);
     if !json["asset"]["version"].as_str().is_some_and(|version| version.starts_with('2')) {
         return Err(broken("only version 2 is read"));
     }
@@ -41,10 +50,11 @@ pub fn read(bytes: &[u8], fetch: &dyn Fn(&str) -> Result<Vec<u8>, ReadError>) ->
     {
         return Err(ReadError(format!("it uses {name}; export it without that")));
     }
-    let buffer = merge_buffers(&mut json, binary, fetch)?;
+    let placed = placed_nodes(&json)?;
+    check_size(&json, &placed)?;
+    let buffer = merge_buffers(&mut json, bytes, fetch)?;
     let mut document = Document { json, buffer, copies: Vec::new() };
-    let (placed, mut mesh) = (placed_nodes(&document.json)?, Mesh::default());
-    let mut bones = Bones::new(&placed);
+    let (mut mesh, mut bones) = (Mesh::default(), Bones::new(&placed));
     for (node, place) in placed.iter().enumerate() {
         if let (Some((to_world, _)), Some(number)) = (place, index(&document.json["nodes"][node]["mesh"])) {
             let copy = document.add_copy(node, number, *to_world, &mut mesh, &mut bones)?;
@@ -55,6 +65,37 @@ pub fn read(bytes: &[u8], fetch: &dyn Fn(&str) -> Result<Vec<u8>, ReadError>) ->
     let companions = images.filter(|uri| !uri.starts_with("data:")).map(unescaped).collect();
     let skeleton = bones.skeleton(&mesh.positions);
     Ok(MeshFile { skeleton, companions, ..MeshFile::new(mesh, Original::Gltf(Box::new(document)))? })
+}
+
+/// Refuses a scene that is too large, before any of it is read.
+fn check_size(json: &Value, placed: &[Placed]) -> Result<(), ReadError> {
+    let count = |accessor: &Value| index(&json["accessors"][index(accessor)?]["count"]);
+    let add = |a: [usize; 3], b: [usize; 3]| [0, 1, 2].map(|i| a[i].saturating_add(b[i]));
+    let of_primitive = |own: &Value| {
+        let [vertices, indices] =
+            [&own["attributes"]["POSITION"], &own["indices"]].map(count).map(Option::unwrap_or_default);
+        // A strip or a fan has a triangle for each index.
+        [vertices, indices.saturating_mul(if index(&own["mode"]) > Some(4) { 3 } else { 1 }), 1]
+    };
+    let of_mesh = |mesh: &Value| list(&mesh["primitives"]).iter().map(of_primitive).fold([0; 3], add);
+    let meshes = Vec::from_iter(list(&json["meshes"]).iter().map(of_mesh));
+    let shown = list(&json["nodes"]).iter().zip(placed).filter(|(_, place)| place.is_some());
+    let [vertices, indices, primitives] =
+        shown.filter_map(|(node, _)| meshes.get(index(&node["mesh"])?).copied()).fold([0; 3], add);
+    let bytes = list(&json["buffers"])
+        .iter()
+        .filter_map(|buffer| index(&buffer["byteLength"]))
+        .fold(0, usize::saturating_add);
+    if vertices > MOST_VERTICES
+        || indices > MOST_INDICES
+        || primitives > MOST_PRIMITIVES
+        || bytes > MOST_BYTES
+    {
+        return Err(ReadError(
+            "it promises more than the limit of 20 million vertices, 40 million triangles, a million primitives or 2 GB".into(),
+        ));
+    }
+    Ok(())
 }
 
 fn unescaped(uri: &str) -> String {
@@ -71,17 +112,18 @@ fn chunks(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
 
 fn merge_buffers(
     json: &mut Value,
-    binary: &[u8],
+    binary: Vec<u8>,
     fetch: &dyn Fn(&str) -> Result<Vec<u8>, ReadError>,
 ) -> Result<Vec<u8>, ReadError> {
-    let (mut all, mut starts) = (Vec::new(), Vec::new());
+    let mut all = if json["buffers"][0]["uri"].is_string() { Vec::new() } else { binary };
+    let mut starts = Vec::new();
     for (number, buffer) in list(&json["buffers"]).iter().enumerate() {
-        starts.push(all.len());
+        starts.push(if number == 0 { 0 } else { all.len() });
         match buffer["uri"]
             .as_str()
             .map(|uri| (uri, uri.strip_prefix("data:").and_then(|data| data.split_once(";base64,"))))
         {
-            None if number == 0 => all.extend(binary),
+            None if number == 0 => {}
             None => return Err(broken(format!("buffer {number} has no `uri`"))),
             Some((_, Some((_, data)))) => {
                 base64::prelude::BASE64_STANDARD.decode_vec(data, &mut all).map_err(broken)?
@@ -157,10 +199,7 @@ impl Document {
         let mut primitives = Vec::new();
         for (index, primitive) in list(&self.json["meshes"][number]["primitives"]).iter().enumerate() {
             let Some(positions) = primitive["attributes"].get("POSITION") else { continue };
-            let (positions, first) = (self.array::<3>(positions)?, mesh.positions.len());
-            if first + positions.len() > MOST_VERTICES {
-                return Err(ReadError(format!("its scene has over {MOST_VERTICES} vertices")));
-            }
+            let (mut positions, first) = (self.converted(positions, DVec3::from)?, mesh.positions.len());
             let vertices = first..first + positions.len();
             let skinned = bones.bind(
                 self,
@@ -173,40 +212,49 @@ impl Document {
                 vertices,
                 to_world: skinned.filter(|maps| !maps.is_empty()).unwrap_or(vec![place]),
             };
-            mesh.positions.extend(
-                positions.iter().enumerate().map(|(i, &p)| own.to_world(i).transform_point3(p.into())),
-            );
-
-            let corners: Vec<u32> = match primitive.get("indices") {
-                Some(indices) => {
-                    self.array::<1>(indices)?.into_iter().map(|[corner]| corner as u32).collect()
-                }
-                None => (0..positions.len() as u32).collect(),
-            };
-            if let Some(corner) = corners.iter().find(|&&corner| corner as usize >= positions.len()) {
-                return Err(broken(format!("mesh {number} uses vertex {corner} of {}", positions.len())));
+            positions.iter_mut().enumerate().for_each(|(i, p)| *p = own.to_world(i).transform_point3(*p));
+            let count = positions.len();
+            if first == 0 {
+                mesh.positions = positions
+            } else {
+                mesh.positions.extend(positions)
             }
-            // A mirrored copy winds the other way.
-            let mirrored = own.to_world(0).matrix3.determinant() < 0.0;
-            let mut add = |[a, b, c]: [u32; 3], turned: bool| {
-                mesh.faces
-                    .push(&if turned != mirrored { [a, c, b] } else { [a, b, c] }.map(|i| first as u32 + i))
+
+            let mut corners = match primitive.get("indices") {
+                Some(indices) => self.converted(indices, |[corner]| corner as u32)?,
+                None => (0..count as u32).collect(),
             };
-            match super::index(&primitive["mode"]).unwrap_or(4) {
-                0..4 => {}
-                4 => corners.as_chunks().0.iter().for_each(|&triangle| add(triangle, false)),
+            if let Some(corner) =
+                corners.iter().copied().reduce(u32::max).filter(|&highest| highest as usize >= count)
+            {
+                return Err(broken(format!("mesh {number} uses vertex {corner} of {count}")));
+            }
+            let mut triangles: Vec<[u32; 3]> = match super::index(&primitive["mode"]).unwrap_or(4) {
+                0..4 => Vec::new(),
+                4 => {
+                    corners.truncate(corners.len() / 3 * 3);
+                    corners.shrink_to_fit();
+                    bytemuck::cast_vec(corners)
+                }
                 5 => corners
                     .windows(3)
                     .enumerate()
-                    .for_each(|(i, three)| add([three[0], three[1], three[2]], i % 2 == 1)),
-                6 => corners.windows(2).skip(1).for_each(|two| add([corners[0], two[0], two[1]], false)),
+                    .map(|(i, three)| [three[0], three[1 + i % 2], three[2 - i % 2]])
+                    .collect(),
+                6 => corners.windows(2).skip(1).map(|two| [corners[0], two[0], two[1]]).collect(),
                 _ => {
                     return Err(broken(format!(
                         "mesh {number} has the mode {}",
                         quoted(primitive["mode"].to_string())
                     )));
                 }
+            };
+            // A mirrored copy winds the other way.
+            if own.to_world(0).matrix3.determinant() < 0.0 {
+                triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
             }
+            triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner += first as u32);
+            mesh.faces.extend(triangles);
             primitives.push(own);
         }
         Ok(Copy { node, mesh: number, primitives })

@@ -17,7 +17,7 @@ use crate::text::decode;
 use crate::xml::{at_node, parse};
 
 const DEEPEST: usize = 200;
-/// Elements, with each `use` of one counted again.
+/// Elements, with each `use` of one counted again, and a long path as one for every four of its pieces.
 const MOST_ELEMENTS: usize = 5_000_000;
 /// How far the pieces of a curve may stray from it, over the drawing's size.
 const FLATNESS: f64 = 2e-5;
@@ -74,7 +74,7 @@ pub fn read(bytes: &[u8]) -> Result<Svg, ReadError> {
         Reader { sheet, ids, view, oriedita, groups: HashMap::new(), strokes: Vec::new(), visited: 0 };
     // SVG's y points down.
     reader.visit(root, (Style::INITIAL, Affine::FLIP_Y, None), 0)?;
-    Ok(Svg { unit, ..reader.finish() })
+    Ok(Svg { unit, ..reader.finish()? })
 }
 
 /// The page in user units, and the metres to one of them.
@@ -121,6 +121,7 @@ impl<'a> Reader<'a> {
         }
         if let Some(path) = path {
             let colour = style.stroke.filter(|_| style.visible && !path.is_empty());
+            self.visited += path.elements().len() / 4;
             let path = affine * path;
             if !path.is_finite() || path.control_box().size().max_side() > 1e30 {
                 return Err(here("a coordinate is NaN, infinite or beyond 1e30".into()));
@@ -145,7 +146,7 @@ impl<'a> Reader<'a> {
         children.try_for_each(|child| self.visit(child, (style, affine, group), depth + 1))
     }
 
-    fn finish(self) -> Svg {
+    fn finish(self) -> Result<Svg, ReadError> {
         let Self { strokes, oriedita, .. } = self;
         let is_fold =
             |stroke: &Stroke| by_hue(stroke.colour, oriedita).is_some_and(|kind| kind.sign() != 0.0);
@@ -170,6 +171,9 @@ impl<'a> Reader<'a> {
                         svg.drawing.push(ends, Role { assignment, magnitude, group });
                     }
                 });
+                if count > MOST_ELEMENTS {
+                    return Err(ReadError("its shapes make over 5 million straight lines".into()));
+                }
                 svg.drawing.curved |=
                     !matches!(segment, PathSeg::Line(_)) && svg.drawing.lines.len() > count + 3;
             }
@@ -181,7 +185,7 @@ impl<'a> Reader<'a> {
         }
         svg.drawing.groups = vec![String::new(); self.groups.len()];
         self.groups.into_iter().for_each(|(name, place)| svg.drawing.groups[place as usize] = name.into());
-        svg
+        Ok(svg)
     }
 }
 

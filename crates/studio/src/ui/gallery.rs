@@ -115,7 +115,7 @@ fn card(ui: &mut Ui, texture: &TextureHandle, nth: usize, title: &str, tip: &str
 
 #[test]
 fn there_is_a_thumbnail_for_every_card() {
-    let [width, height] = thumbnails().unwrap().size;
+    let [width, height] = thumbnails().unwrap().resolution();
     assert_eq!(
         height * COLUMNS * 4 / (3 * width),
         (Generator::KINDS.len() + EXAMPLES.len()).div_ceil(COLUMNS)

@@ -146,6 +146,7 @@ impl Relaxer {
     ) -> Option<f64> {
         let (mut last_reach, mut moved, mut ridges, mut idle) = (f64::INFINITY, false, 0, 0);
         let (guarded, mut closure) = (matches!(aim.guard, Guard::Steps), guarded::Closure::default());
+        let mut is_definite = false;
         self.radius = self.radius.max(0.01);
         for iteration in 0..aim.most_iterations {
             if let Guard::From(start) = aim.guard
@@ -158,7 +159,7 @@ impl Relaxer {
             if !descent.point.value.is_finite() {
                 return None;
             }
-            let closing = aim.proven && last_reach <= NEAR / 10.0_f64.powi(ridges.min(2));
+            let closing = is_definite || (aim.proven && last_reach <= NEAR / 10.0_f64.powi(ridges.min(2)));
             let stress = moved.then_some(Stress { from: &descent.previous.x, to: &self.straight });
             let factorise = |hessian: &mut Hessian, drag: f64, softening: f64| {
                 let dragged = Objective { inertia: task.inertia + drag.max(aim.shift), ..objective };
@@ -210,6 +211,7 @@ impl Relaxer {
             };
             let objective = task.on(system);
             (moved, last_reach) = (length > 0.0 || was_stopped, reach);
+            is_definite = proven && length == 1.0 && reach <= NEAR && !guarded;
             if !was_stopped {
                 self.radius =
                     if length == 1.0 { self.radius.max(1.5 * reach) } else { reach * length.max(0.1) }
