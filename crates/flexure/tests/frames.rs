@@ -103,6 +103,8 @@ fn a_free_motion_is_reported_and_a_loaded_one_refused() {
     assert_near(end(&results).positions[1].z, 8.0 / (48.0 * BENDING), 1e-3);
     assert!(end(&results).rotations[1].x.abs() < 1e-9);
 
+    let swung = "support = [{ nodes = [0], hold = 'hinged' }]\nload = [{ nodes = [2], force = [0, 0, 1] }]\ncurve = {}";
+    assert!(try_rod(swung).unwrap_err().to_string().contains("mechanism: node 2 is free to move along z"));
     let error = try_rod(&format!("{hinges}load = [{{ nodes = [1], couple = [1, 0, 0] }}]")).unwrap_err();
     let message = error.to_string();
     assert!(matches!(error, Error::Analysis { .. }), "{message}");

@@ -86,7 +86,8 @@ fn header(bytes: &[u8]) -> Result<(Vec<Element<'_>>, Body<'_>), ReadError> {
             [b"format" | b"element" | b"property", ..] => return Err(unreadable()),
             [b"end_header"] => {
                 // The line ends as the first one does, since binary data may begin with a newline's byte.
-                let ending = if bytes.starts_with(b"ply\r\n") { 2 } else { 1 };
+                let after = &bytes[offset(bytes, line) + line.len()..];
+                let ending = if bytes.starts_with(b"ply\r\n") && after.starts_with(b"\r\n") { 2 } else { 1 };
                 return Ok((
                     elements,
                     Body {
@@ -274,6 +275,13 @@ pub fn write(out: &mut dyn Write, positions: &[DVec3], triangles: &[[u32; 3]]) -
 mod tests {
     use super::*;
     use crate::Deformed;
+
+    #[test]
+    fn mixed_line_ends_lose_no_digit() {
+        let text = "ply\r\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\nproperty float z\n\
+                    end_header\n12 3 4\r\n";
+        assert_eq!(read(text.into()).unwrap().mesh.positions, [DVec3::new(12.0, 3.0, 4.0)]);
+    }
 
     /// Little-endian records are read in bulk, and big-endian ones a number at a time.
     #[test]

@@ -11,6 +11,8 @@ use crate::{MOST_VERTICES, TraceError};
 
 /// Each pass can bend an edge onto another vertex, so a few are needed.
 const MOST_PASSES: usize = 12;
+/// Every pair of the lines at a point is compared.
+const MOST_AT_A_POINT: u32 = 2000;
 /// Points merge in chains only until they span this many tolerances.
 const WIDEST_CLUSTER: f64 = 3.0;
 
@@ -114,6 +116,9 @@ impl Graph {
         let mut graph = Self { points, leaders, edges, doubled: 0, conflicts: Vec::new() };
         graph.merge(tolerance, 0);
         for _ in 0..MOST_PASSES {
+            if let Some(point) = graph.degrees().iter().position(|&degree| degree > MOST_AT_A_POINT) {
+                return Err(TraceError::Crowded(graph.points[point]));
+            }
             let (known, meetings) = (graph.points.len(), graph.meetings(tolerance)?);
             if meetings.is_empty() {
                 break;
@@ -183,7 +188,7 @@ impl Graph {
     }
 
     fn meetings(&self, tolerance: f64) -> Result<Vec<Meeting>, TraceError> {
-        let (tree, mut all) = (EdgeTree::new(self), Vec::new());
+        let (tree, mut all, mut crossings) = (EdgeTree::new(self), Vec::new(), 0);
         let of_edge = |i: usize| {
             let (edge, own, mut found) = (self.edges[i], self.ends(&self.edges[i]), Vec::new());
             for j in tree.near(own, tolerance).filter(|&j| j > i) {
@@ -206,8 +211,10 @@ impl Graph {
         };
         // In batches, so that a hopeless tangle is refused before it fills the memory.
         for first in (0..self.edges.len()).step_by(256) {
+            let known = all.len();
             all.par_extend((first..self.edges.len().min(first + 256)).into_par_iter().flat_map_iter(of_edge));
-            if all.len() > 2 * MOST_VERTICES {
+            crossings += all[known..].iter().filter(|meeting| matches!(meeting, Meeting::Cross(..))).count();
+            if crossings > MOST_VERTICES || all.len() > 2 * MOST_VERTICES {
                 return Err(TraceError::TooManyCrossings);
             }
         }

@@ -24,12 +24,18 @@ pub enum TraceError {
     Open(DVec2),
     #[error("lines are too tangled to part; redraw them")]
     Tangled(DVec2),
+    #[error("over 2,000 lines meet")]
+    Crowded(DVec2),
 }
 
 impl TraceError {
     /// Where the trouble is, if it is in one place.
     pub fn place(self) -> Option<DVec2> {
-        if let Self::Open(place) | Self::Tangled(place) = self { Some(place) } else { None }
+        if let Self::Open(place) | Self::Tangled(place) | Self::Crowded(place) = self {
+            Some(place)
+        } else {
+            None
+        }
     }
 }
 

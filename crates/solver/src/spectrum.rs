@@ -36,7 +36,9 @@ pub enum SpectrumError {
         "the stiffness is singular to working precision; check that sections and lengths are in one unit"
     )]
     Singular,
-    #[error("the eigenvalues did not converge; some parts may be so much stiffer than others that rounding swamps them")]
+    #[error(
+        "the eigenvalues did not converge; some parts may be so much stiffer than others that rounding swamps them"
+    )]
     Unconverged,
 }
 

@@ -79,3 +79,71 @@ fn a_failed_step_exits_1_and_saves_the_frames_before_it() {
     assert!(summary.contains("FAILED"));
     assert_eq!(folder.array::<f64>("out.npz", "positions").0, [3, 4, 3]);
 }
+
+#[test]
+fn files_beyond_the_limits_are_refused() {
+    let fan = String::from_iter((0..2001).map(|i| format!("2 0 0 {i} 1000\n")));
+    let vertices = "element vertex 4000000000000\nproperty float x\nproperty float y\nproperty float z";
+    let copies = r#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}, {"mesh": 0}], "accessors": [{"count": 15e6}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}]}"#;
+    let cases = [
+        ("a.cp", fan, "at (0, 0), over 2,000 lines meet"),
+        ("a.svg", format!("<svg>{}{}</svg>", "<g>".repeat(50_000), "</g>".repeat(50_000)), "200 deep"),
+        ("a.svg", format!("<svg><style>{}</style></svg>", ".a{stroke:red}".repeat(2001)), "2,000 CSS rules"),
+        ("a.fold", r#"{"file_frames":["#.repeat(1000), "recursion limit"),
+        ("a.toml", format!("a = {}", "[".repeat(1000)), "recursion"),
+        ("a.ply", format!("ply\nformat binary_little_endian 1.0\n{vertices}\nend_header\n"), "promises"),
+        ("a.off", "OFF\n4000000000 4000000000 0\n".into(), "promises"),
+        ("a.gltf", copies.into(), "20 million vertices"),
+    ];
+    let folder = Folder::new();
+    for (name, text, cause) in cases {
+        folder.write(name, &text);
+        let (status, _, message) = folder.call(&format!("info {name}"));
+        assert!(
+            status == 2 && message.contains(cause),
+            "{name}: {}",
+            message.lines().next().unwrap_or_default()
+        );
+    }
+}
+
+#[test]
+fn names_in_any_script_and_case_work() {
+    let folder = Folder::new();
+    folder.write("纸 张.OBJ", &format!("\u{feff}{}", SHEET.replace('\n', "\r\n\r\n").replace(' ', "\t")));
+    folder.write(
+        "场景.TOML",
+        &format!("\u{feff}{}", SCENE.replace("sheet.obj", "纸 张.OBJ").replace('\n', "\r\n")),
+    );
+    folder.summary("run scene.toml -o clean.npz");
+    folder.summary("run 场景.TOML -o 结果.NPZ");
+    assert_eq!(folder.read("clean.npz"), folder.read("结果.NPZ"));
+}
+
+/// A limit on the size of files stands in for the disk.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_or_a_closed_pipe_harms_no_earlier_result() {
+    let folder = Folder::new();
+    let shell = |script: &str| {
+        let mut command = std::process::Command::new("sh");
+        command
+            .args(["-c", script, env!("CARGO_BIN_EXE_flexure")])
+            .current_dir(folder.path(""))
+            .output()
+            .unwrap()
+    };
+    folder.write("a.csv", "earlier");
+    folder.write("a.png", "earlier");
+    let full = shell("trap '' XFSZ; ulimit -f 8; exec $0 run scene.toml -o a.csv -o a.png");
+    assert!(
+        full.status.code() == Some(2) && String::from_utf8_lossy(&full.stderr).contains("cannot write a.png")
+    );
+    assert_eq!([folder.text("a.csv"), folder.text("a.png")], ["earlier"; 2]);
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 4);
+    assert!(
+        shell("$0 run scene.toml -o a.csv | true").stderr.is_empty()
+            && folder.text("a.csv").starts_with("step")
+    );
+}

@@ -17,6 +17,8 @@ use crate::text::decode;
 use crate::xml::{at_node, parse};
 
 const DEEPEST: usize = 200;
+/// Each is tried on every element.
+const MOST_RULES: usize = 2000;
 /// Elements, with each `use` of one counted again, and a long path as one for every four of its pieces.
 const MOST_ELEMENTS: usize = 5_000_000;
 /// How far the pieces of a curve may stray from it, over the drawing's size.
@@ -67,6 +69,9 @@ pub fn read(bytes: &[u8]) -> Result<Svg, ReadError> {
         .flat_map(|node| node.children())
         .filter_map(|node| node.text())
         .for_each(|css| sheet.parse_more(css));
+    if sheet.rules.len() > MOST_RULES {
+        return Err(ReadError("it has over 2,000 CSS rules; export it with styles as attributes".into()));
+    }
     let ids: HashMap<_, _> =
         root.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect();
     let oriedita = ids.contains_key("crease-pattern");

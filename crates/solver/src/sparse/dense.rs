@@ -9,7 +9,7 @@ use bytemuck::{Zeroable, cast_slice};
 use fearless_simd::{Level, Simd, SimdFloat, dispatch};
 
 use super::fronts::Shape;
-use super::lines::{Real, is_wide, load, splat, store, without_small};
+use super::lines::{IS_CRAMPED, Real, is_wide, load, splat, store, without_small};
 use crate::parallel::join_if;
 
 /// Strips that are worked on together.
@@ -22,6 +22,7 @@ macro_rules! sized {
     ($kernel:ident($($argument:expr),*)) => {
         dispatch!(Level::new(), simd => match is_wide(simd) {
             true => $kernel::<_, T, 2, 8>(simd, $($argument),*),
+            false if IS_CRAMPED => $kernel::<_, T, 1, 2>(simd, $($argument),*),
             false => $kernel::<_, T, 1, 4>(simd, $($argument),*),
         })
     };

@@ -68,6 +68,9 @@ impl<T: Real> Lines<T> {
     }
 }
 
+/// Whether a line takes four registers of only sixteen, so that no more than two sums can be kept in them.
+pub(super) const IS_CRAMPED: bool = cfg!(target_family = "wasm");
+
 /// Whether a line fits in one register, and so 32 of them are at hand.
 #[inline(always)]
 pub(super) fn is_wide<S: Simd>(_: S) -> bool {

@@ -6,7 +6,9 @@ use fearless_simd::{Level, Select, Simd, SimdBase, SimdFloat, dispatch};
 
 use super::Entry;
 use super::fronts::{Front, GUARD, Shape};
-use super::lines::{MOST_LANES, Real, is_wide, lanes, load, load_at, splat, store, without_small};
+use super::lines::{
+    IS_CRAMPED, MOST_LANES, Real, is_wide, lanes, load, load_at, splat, store, without_small,
+};
 use crate::block::Block;
 use crate::parallel::join_if;
 
@@ -169,7 +171,7 @@ fn combine<S: Simd, T: Real, E: Entry, const RUNS: usize>(
     let mut sums = [[[splat(simd, T::default()); 3]; RUNS]; 2];
     let mut c = 0;
     'columns: loop {
-        for sums in &mut sums {
+        for sums in &mut sums[..if IS_CRAMPED { 1 } else { 2 }] {
             if c >= count {
                 break 'columns;
             }
@@ -266,7 +268,7 @@ fn backward_front<S: Simd, T: Real, E: Entry>(
         if panel + 1 < shape.strips() {
             let sums = match (is_wide(simd), E::SIDES) {
                 (true, _) => dots::<S, T, E, 8>(simd, shape, values, vector, panel),
-                (false, 1) => dots::<S, T, E, 4>(simd, shape, values, vector, panel),
+                (false, 1) if !IS_CRAMPED => dots::<S, T, E, 4>(simd, shape, values, vector, panel),
                 (false, _) => dots::<S, T, E, 2>(simd, shape, values, vector, panel),
             };
             subtract::<S, T, E>(simd, shape, vector, panel, sums);
