@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-import flexure
 import meshio
 import trimesh
 
+import flexure
 from harness import against, milliseconds, scratch, table, timed, written
 from tubes import Tube, tube
 

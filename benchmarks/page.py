@@ -16,6 +16,7 @@ from harness import ROOT
 
 SITE = ROOT / "target" / "site"
 FLAGS = "--enable-unsafe-swiftshader --disable-background-networking --disable-component-update".split()
+FLAGS += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
 class Quiet(SimpleHTTPRequestHandler):

@@ -39,7 +39,9 @@ fn drawing(bytes: &[u8]) {
         let assignment = [Border, Mountain, Valley, Flat, Unassigned][usize::from(kind & 15) % 5];
         drawing.push([dvec2(a, b), dvec2(c, d)], assignment.into());
     }
-    if let Ok(Ok((surface, _))) = flexure_pattern::trace(&drawing).map(|traced| Surface::new(&traced.mesh, 0.3)) {
+    if let Ok(Ok((surface, _))) =
+        flexure_pattern::trace(&drawing).map(|traced| Surface::new(&traced.mesh, 0.3))
+    {
         flexure_pattern::troubles(&surface);
     }
 }

@@ -123,7 +123,8 @@ impl<const N: usize> Tree<N> {
 
     /// Fits the boxes to those of the points.
     pub fn refit(&mut self, points: &[Span]) {
-        let fit = |((nodes, spans), items): ((&mut [Node], &mut [Span]), &[[u32; N]])| {
+        type Level<'a> = (&'a mut [Node], &'a mut [Span]);
+        let fit = |((nodes, spans), items): (Level, &[[u32; N]])| {
             flexure_solver::vectorised(
                 #[inline(always)]
                 || {

@@ -10,9 +10,8 @@ use crate::frames::{Frames, Snapshot, scratch_folder};
 use crate::model::Model;
 use crate::results::{Content, Record};
 use crate::scene::{Each, Frame, Generator, Section, Sheet, Skin, Source};
-use crate::sheet::PATTERNS;
 use crate::summary::timed;
-use crate::{Error, Results, Scene, Seconds};
+use crate::{Error, Input, Results, Scene, Seconds};
 
 /// Reads a crease pattern, a mesh, a skeleton or a scene. The summary says what was mended or ignored, and
 /// where a pattern has trouble.
@@ -20,22 +19,21 @@ use crate::{Error, Results, Scene, Seconds};
 /// An OBJ is read as a sheet if it can be one, and otherwise as a mesh.
 pub fn info(path: impl AsRef<Path>) -> Result<Results, Error> {
     let (path, mut loading) = (path.as_ref(), 0.0);
-    let mut results = match extension(path).as_str() {
-        "toml" => still(&timed(&mut loading, || Scene::load(path))?),
-        kind if PATTERNS.contains(&kind) => of_sheet(PathBuf::from(path).into()),
-        "obj" => of_sheet(PathBuf::from(path).into()).or_else(|error: Error| {
-            let mut results = still(&around_mesh(path, None))
-                .or_else(|_| of_skeleton(path))
-                .map_err(|_| Error::Input(error.to_string()))?;
-            results.summary.notes.push(format!("it cannot be a sheet: {error}"));
-            Ok(results)
-        }),
-        "tgf" => of_skeleton(path),
-        "stl" | "ply" | "off" | "gltf" | "glb" => still(&around_mesh(path, None)),
-        _ => Err(Error::in_file(
-            path,
-            "unknown kind of file; give a .toml, .fold, .svg, .cp, .opx, .obj, .stl, .ply, .off, .gltf, .glb or .tgf",
-        )),
+    let mut results = match Input::of(path) {
+        Some(Input::Scene) => still(&timed(&mut loading, || Scene::load(path))?),
+        Some(Input::Pattern) => of_sheet(PathBuf::from(path).into()),
+        Some(Input::Mesh) if extension(path) == "obj" => {
+            of_sheet(PathBuf::from(path).into()).or_else(|error: Error| {
+                let mut results = still(&around_mesh(path, None))
+                    .or_else(|_| of_skeleton(path))
+                    .map_err(|_| Error::Input(error.to_string()))?;
+                results.summary.notes.push(format!("it cannot be a sheet: {error}"));
+                Ok(results)
+            })
+        }
+        Some(Input::Skeleton) => of_skeleton(path),
+        Some(Input::Mesh) => still(&around_mesh(path, None)),
+        None => Err(Input::refusal(path, Input::ALL)),
     }?;
     let troubles = timed(&mut loading, || results.sheet().map(flexure_pattern::troubles));
     if let (Some(sheet), Some(troubles)) = (&mut results.summary.sheet, troubles) {

@@ -42,6 +42,7 @@ mod drive;
 mod error;
 mod examples;
 mod frames;
+mod input;
 mod inspect;
 mod lone_frame;
 mod model;
@@ -71,6 +72,7 @@ pub use flexure_sheet::SpringCounts;
 pub use flexure_solver::Interrupt;
 pub use frames::Snapshot;
 pub use glam::DVec3;
+pub use input::{Input, buffers_of};
 pub use inspect::{info, pattern, skeleton, skeleton_in, still};
 pub use output::{Array, Numbers, Outputs, replace_file};
 pub use results::Results;
@@ -78,7 +80,6 @@ pub use run::{Keep, Run, interruptible, run, run_with};
 pub use scene::Scene;
 pub use scenery::{Handle, Piece, PieceKind, Scenery, Spot};
 pub use simulation::{Simulation, Step, Value};
-pub use skin::buffers_of;
 pub use summary::{
     ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, RunSummary, Seconds, SheetSummary,
     SkinSummary, StableState, Summary, Touching,

@@ -1,14 +1,15 @@
 //! A skin's geometry, from a file or built in, in metres.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use flexure_formats::{MeshFile, ReadError, gltf, obj, off, ply, stl};
+use flexure_formats::MeshFile;
 use flexure_geometry::{Bounds, Skeleton};
 use flexure_skin::Binding;
 use glam::DVec3;
 
 use crate::SkinSummary;
-use crate::error::{Error, LARGEST_MESH, extension, read_file};
+use crate::error::Error;
+use crate::input::{Reader, read_mesh};
 use crate::scene::{self, Fault, Source};
 
 /// OBJ lines are a skeleton if they span this share of the mesh. Shorter ones are stray edges.
@@ -24,56 +25,6 @@ pub(crate) struct Skin {
     pub scale: f64,
     /// None if it is only shown, and not moved.
     pub binding: Option<Binding>,
-}
-
-/// A file that a model names, if it has one of these extensions and is in the model's folder or below it.
-/// Nothing else may be read on a model's word.
-pub(crate) fn companion(model: &Path, name: &str, extensions: &[&str]) -> Option<PathBuf> {
-    let (folder, name) = (crate::output::folder_of(model).canonicalize().ok()?, Path::new(name));
-    let is_plain = name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    let path = folder.join(name).canonicalize().ok()?;
-    (is_plain
-        && path.starts_with(folder)
-        && path.is_file()
-        && extensions.contains(&extension(&path).as_str()))
-    .then_some(path)
-}
-
-fn read_buffer(model: &Path, name: &str) -> Result<Vec<u8>, ReadError> {
-    let missing =
-        || ReadError(format!("its buffer `{name}` must be a .bin file in its folder, or below that"));
-    let buffer = companion(model, name, &["bin", "glbin", "glbuf"]).ok_or_else(missing)?;
-    read_file(&buffer, LARGEST_MESH).map_err(|error| ReadError(error.to_string()))
-}
-
-/// The other files that a mesh's geometry is in, as it names them. Only glTF has any.
-pub fn buffers_of(path: &Path) -> Vec<String> {
-    let names = std::cell::RefCell::new(Vec::new());
-    let fetch = |name: &str| read_buffer(path, name).inspect(|_| names.borrow_mut().push(name.into()));
-    if ["gltf", "glb"].contains(&extension(path).as_str()) {
-        _ = read_file(path, LARGEST_MESH).map(|bytes| gltf::read(bytes, &fetch));
-    }
-    names.into_inner()
-}
-
-pub(crate) fn read_mesh(path: &Path, source: &Source) -> Result<MeshFile, Error> {
-    let fetch = |name: &str| {
-        if let Some(bytes) = source.attached(&path.with_file_name(name)) {
-            return Ok(bytes);
-        }
-        read_buffer(path, name)
-    };
-    let read: &dyn Fn(Vec<u8>) -> Result<MeshFile, ReadError> = match extension(path).as_str() {
-        "obj" => &obj::read,
-        "stl" => &stl::read,
-        "ply" => &ply::read,
-        "off" => &off::read,
-        "gltf" | "glb" => &|bytes| gltf::read(bytes, &fetch),
-        _ => {
-            return Err(Error::in_file(path, "a mesh must be an .obj, .stl, .ply, .off, .gltf or .glb file"));
-        }
-    };
-    read(source.read(path)?).map_err(|error| Error::in_file(path, error))
 }
 
 impl Skin {
@@ -131,9 +82,10 @@ impl Skin {
 
     /// The direction that its format takes as up.
     pub fn up(&self) -> DVec3 {
-        let y_up =
-            self.file.as_ref().is_some_and(|(_, path)| !matches!(extension(path).as_str(), "stl" | "ply"));
-        if y_up { DVec3::Y } else { DVec3::Z }
+        match self.file.as_ref().and_then(|(_, path)| Reader::of(path)) {
+            Some(Reader::Mesh(_, up)) => up,
+            _ => DVec3::Z,
+        }
     }
 
     pub fn summary(&self) -> SkinSummary {

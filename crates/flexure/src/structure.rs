@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use flexure_formats::tgf;
 use flexure_frame::{Beam, Frame};
 use flexure_geometry::{Bounds, Skeleton};
 use flexure_skin::{Binding, Ownership, Shell, extract};
 use glam::DVec3;
 
-use crate::error::{Error, extension};
+use crate::error::Error;
+use crate::input::{Input, Reader, read_mesh};
 use crate::scene::{self, Fault, Scene, Source};
 use crate::select::Places;
 use crate::sheet::Sheet;
-use crate::skin::{Skin, read_mesh};
+use crate::skin::Skin;
 use crate::summary::{FrameSummary, Seconds, timed};
 
 /// A beam shorter than this share of the frame is a doubled node.
@@ -104,10 +104,12 @@ impl Structure {
 }
 
 fn read_skeleton(path: &Path, source: &Source) -> Result<Skeleton, Error> {
-    let skeleton = match extension(path).as_str() {
-        "tgf" => tgf::read(source.read(path)?).map_err(|error| Error::in_file(path, error))?,
-        "obj" | "gltf" | "glb" => read_mesh(path, source)?.skeleton.welded(),
-        _ => return Err(Error::in_file(path, "a skeleton must be an .obj, .tgf, .gltf or .glb file")),
+    let skeleton = match Reader::of(path) {
+        Some(Reader::Skeleton(read)) => {
+            read(source.read(path)?).map_err(|error| Error::in_file(path, error))?
+        }
+        Some(Reader::Mesh(..)) => read_mesh(path, source)?.skeleton.welded(),
+        _ => return Err(Input::refusal(path, &[Input::Mesh, Input::Skeleton])),
     };
     check(&skeleton).map(|()| skeleton).map_err(|fault| Error::in_file(path, fault.problem))
 }

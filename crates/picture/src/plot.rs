@@ -110,6 +110,18 @@ impl Pen {
 }
 
 impl Plot<'_> {
+    /// Where each series is named: in rows above the curves, so that it never hides one.
+    fn legend(&self, width: f32) -> Vec<Vec2> {
+        let mut next = vec2(68.0, 42.0);
+        let place = |series: &Series| {
+            let length = Image::width_of(&series.name, LETTERS) + 44.0;
+            let own = if next.x + length > width { vec2(68.0, next.y + 20.0) } else { next };
+            next = own + Vec2::X * length;
+            own
+        };
+        self.series.iter().map(place).collect()
+    }
+
     /// Draws the plot at this size in pixels.
     pub fn render(&self, width: usize, height: usize) -> Image {
         let placed = |series: &Series| {
@@ -119,8 +131,10 @@ impl Plot<'_> {
         let points = || curves.iter().flatten().filter(|point| point.is_finite());
         let (xs, ys) =
             (self.x.range(points().map(|point| point.x)), self.y.range(points().map(|point| point.y)));
+        let legend = self.legend(width as f32);
+        let top = legend.last().filter(|_| legend.len() > 1).map_or(40.0, |entry| entry.y + 18.0);
         let (mut image, low, high) =
-            (Image::new(width, height), vec2(68.0, height as f32 - 52.0), vec2(width as f32 - 22.0, 40.0));
+            (Image::new(width, height), vec2(68.0, height as f32 - 52.0), vec2(width as f32 - 22.0, top));
         let share = |point: DVec2| {
             ((point - DVec2::new(xs[0], ys[0])) / DVec2::new(xs[1] - xs[0], ys[1] - ys[0])).as_vec2()
         };
@@ -143,19 +157,8 @@ impl Plot<'_> {
         image.text(self.y.label, vec2(12.0, 20.0), LETTERS, Align::Left, TEXT);
         image.text(self.title, vec2(high.x, 20.0), 1.2 * LETTERS, Align::Right, TEXT);
 
-        // The legend goes in the corner with the fewest points near it.
-        let crowd = |corner: &Vec2| {
-            points().filter(|&&point| (share(point) - corner).abs().max_element() < 0.3).count()
-        };
-        let corner =
-            [Vec2::ONE, Vec2::Y, Vec2::X, Vec2::ZERO].into_iter().min_by_key(crowd).unwrap_or_default();
-        let longest =
-            self.series.iter().map(|series| Image::width_of(&series.name, LETTERS)).fold(0.0, f32::max);
-        let extent = vec2(longest + 50.0, 20.0 * self.series.len() as f32 + 8.0);
-        let mut entry =
-            low + (high - low) * corner - extent * vec2(corner.x, 1.0 - corner.y) + vec2(12.0, 14.0);
-        for ((series, curve), colour) in
-            self.series.iter().zip(&curves).zip(colorous::CATEGORY10.iter().cycle())
+        for (((series, curve), entry), colour) in
+            self.series.iter().zip(&curves).zip(legend).zip(colorous::CATEGORY10.iter().cycle())
         {
             series.pen.draw(
                 &mut image,
@@ -166,7 +169,6 @@ impl Plot<'_> {
                 let sample = if series.pen == Pen::Dots { [11.0; 2] } else { [0.0, 22.0] };
                 series.pen.draw(&mut image, &sample.map(|x| entry + Vec2::X * x), colour.into_array());
                 image.text(&series.name, entry + Vec2::X * 30.0, LETTERS, Align::Left, TEXT);
-                entry.y += 20.0;
             }
         }
         image

@@ -8,14 +8,13 @@ use eframe::egui::{self, CentralPanel, Context, Panel, Pos2, Ui, ViewportCommand
 use eframe::glow;
 use flexure::Spot;
 
+use flexure::Input;
+
 use crate::document::Document;
 use crate::edits::scene_around;
 use crate::platform::{self, Link};
 use crate::session::Session;
 use crate::ui::{self, Dialog, Gallery, Workspace};
-
-pub const EXTENSIONS: &[&str] =
-    &["toml", "fold", "svg", "cp", "opx", "obj", "stl", "ply", "off", "gltf", "glb", "tgf"];
 
 /// A file that the user chose or dropped. A browser gives its bytes, and only its name for a path.
 pub struct Opened {
@@ -96,7 +95,7 @@ impl Studio {
 
     pub(crate) fn ask_for_files(&self) {
         let deliver = self.courier();
-        platform::ask_for_files(EXTENSIONS, move |files| deliver(Answer::Open(files)));
+        platform::ask_for_files(move |files| deliver(Answer::Open(files)));
     }
 
     fn take_files(&mut self, opened: Vec<Opened>) {
@@ -111,9 +110,7 @@ impl Studio {
         let document = match scene_around(&main.path) {
             Some(text) => Ok((text, None)),
             None if is_scene(&main) => main.text().map(|text| (text, Some(main.path.clone()))),
-            None => {
-                Err(format!("{}: unknown kind of file; open a .{}", name(&main.path), EXTENSIONS.join(", .")))
-            }
+            None => Err(Input::refusal(Path::new(&name(&main.path)), Input::ALL).to_string()),
         };
         let stem = main.path.file_stem().unwrap_or_default().to_string_lossy();
         match document.and_then(|(text, path)| Document::new(&text, &stem, path, files)) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use flexure::scene::Fold;
-use flexure::{DVec3, Spot};
+use flexure::{DVec3, Input, Spot};
 use toml_edit::{InlineTable, Item, Value};
 
 use crate::document::{Document, indices, list, table, tidy, vector};
@@ -21,15 +21,13 @@ pub fn folding(source: &str) -> String {
 /// A scene to start from with a pattern, a mesh or a skeleton; none for a file of another kind.
 pub fn scene_around(file: &Path) -> Option<String> {
     let source = format!("file = {}", Value::from(&*file.to_string_lossy()));
-    match &*file.extension()?.to_string_lossy().to_lowercase() {
-        "fold" | "svg" | "cp" | "opx" => Some(folding(&source)),
-        "obj" | "stl" | "ply" | "off" | "gltf" | "glb" => {
-            Some(format!("version = 1\n\n[skin]\n{source}\n\n[static]\n"))
-        }
-        "tgf" => {
+    match Input::of(file)? {
+        Input::Pattern => Some(folding(&source)),
+        Input::Mesh => Some(format!("version = 1\n\n[skin]\n{source}\n\n[static]\n")),
+        Input::Skeleton => {
             Some(format!("version = 1\n\n[frame]\n{source}\nsection = {{ circle = 0.01 }}\n\n[static]\n"))
         }
-        _ => None,
+        Input::Scene => None,
     }
 }
 

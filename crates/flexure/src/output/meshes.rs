@@ -11,8 +11,8 @@ use glam::DVec3;
 use super::staging::{Staging, folder_of};
 use crate::Results;
 use crate::error::extension;
+use crate::input::companion;
 use crate::results::{Content, degrees};
-use crate::skin::companion;
 
 const MOST_KEYS: usize = 1000;
 /// A static loading has no time of its own, and plays for this many seconds.

@@ -7,8 +7,7 @@ use flexure_geometry::{Assignment, Bounds, Role, Surface, SurfaceError};
 use flexure_pattern::{Generator, MOST_VERTICES, Trouble};
 use flexure_sheet::SpringCounts;
 use glam::DVec3;
-pub(crate) use read::PATTERNS;
-use read::Raw;
+pub(crate) use read::{Raw, of_fold, of_svg};
 
 use crate::error::{Error, extension};
 use crate::scene::{self, Fault, Scene};

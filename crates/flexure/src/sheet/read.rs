@@ -2,24 +2,21 @@
 
 use std::path::Path;
 
-use flexure_formats::{cp, fold, opx, svg};
+use flexure_formats::{fold, svg};
 use flexure_geometry::{
     Assignment, Drawing, Mesh, Surface, SurfaceError, common_plane, plane_axes, weld_seams,
 };
 use flexure_pattern::{Fault, TraceError, Traced, Trouble, trace};
 use glam::{DVec2, DVec3, dvec2};
 
-use crate::error::{Error, extension};
+use crate::error::Error;
+use crate::input::{Input, Reader, read_mesh};
 use crate::scene::Source;
-use crate::skin::read_mesh;
 use crate::summary::rounded;
-
-/// The extensions of files that are always sheets.
-pub(crate) const PATTERNS: [&str; 4] = ["fold", "svg", "cp", "opx"];
 
 /// What a file or a generator gives, in its own units.
 #[derive(Default)]
-pub(super) struct Raw {
+pub(crate) struct Raw {
     pub mesh: Mesh,
     /// Before triangulation.
     pub faces: usize,
@@ -38,24 +35,17 @@ impl From<Traced> for Raw {
 }
 
 pub(super) fn read(path: &Path, source: &Source) -> Result<Raw, Error> {
-    let kind = extension(path);
-    if !PATTERNS.contains(&kind.as_str()) {
-        if !["obj", "stl", "ply", "off", "gltf", "glb"].contains(&kind.as_str()) {
-            return Err(Error::in_file(
-                path,
-                "a sheet must be a .fold, .svg, .cp or .opx pattern, or a mesh such as .obj",
-            ));
+    let raw = match Reader::of(path) {
+        Some(Reader::Pattern(read)) => read(&source.read(path)?),
+        Some(Reader::Lines(read)) => {
+            read(&source.read(path)?).map_err(|error| error.0).and_then(|own| drawn(&own))
         }
-        let mut mesh = read_mesh(path, source)?.mesh;
-        let leaders = weld_seams(&mut mesh);
-        return Ok(Raw { faces: mesh.faces.len(), mesh, leaders, unit: Some(1.0), ..Raw::default() });
-    }
-    let bytes = source.read(path)?;
-    let raw = match kind.as_str() {
-        "fold" => fold::read(&bytes).map_err(|error| error.0).and_then(of_fold),
-        "svg" => of_svg(&bytes),
-        "cp" => cp::read(&bytes).map_err(|error| error.0).and_then(|drawing| drawn(&drawing)),
-        _ => opx::read(&bytes).map_err(|error| error.0).and_then(|drawing| drawn(&drawing)),
+        Some(Reader::Mesh(..)) => {
+            let mut mesh = read_mesh(path, source)?.mesh;
+            let leaders = weld_seams(&mut mesh);
+            Ok(Raw { faces: mesh.faces.len(), mesh, leaders, unit: Some(1.0), ..Raw::default() })
+        }
+        _ => return Err(Input::refusal(path, &[Input::Pattern, Input::Mesh])),
     };
     raw.map_err(|problem| Error::in_file(path, problem))
 }
@@ -74,7 +64,7 @@ fn drawn(drawing: &Drawing) -> Result<Raw, String> {
     Ok(traced.compact().into())
 }
 
-pub(super) fn of_svg(bytes: &[u8]) -> Result<Raw, String> {
+pub(crate) fn of_svg(bytes: &[u8]) -> Result<Raw, String> {
     let svg = svg::read(bytes).map_err(|error| error.0)?;
     let mut colours: Vec<&str> = svg.unknown.iter().map(|(colour, _)| colour.as_str()).collect();
     colours.sort_unstable();
@@ -95,7 +85,8 @@ pub(super) fn of_svg(bytes: &[u8]) -> Result<Raw, String> {
 }
 
 /// A flat pattern's faces are traced from its edges if it has none, or they disagree with those.
-fn of_fold(fold::Fold { mesh, unit, other_frames, y_down }: fold::Fold) -> Result<Raw, String> {
+pub(crate) fn of_fold(bytes: &[u8]) -> Result<Raw, String> {
+    let fold::Fold { mesh, unit, other_frames, y_down } = fold::read(bytes).map_err(|error| error.0)?;
     let disagrees = || {
         let has_outline = mesh.creases.iter().any(|crease| crease.role.assignment == Assignment::Border);
         let is_slit = |face: &[u32]| {

@@ -153,7 +153,7 @@ impl Frame {
             }
         }
         let largest = angles.iter().flatten().fold(0.0, |most: f64, angle| most.max(angle.abs()));
-        if is_old && largest > 0.0 && largest <= 3.1416 {
+        if is_old && largest > 0.0 && largest <= std::f64::consts::PI + 1e-3 {
             return Err(
                 "no fold angle exceeds π, and a FOLD 1.0 file may be in radians; give degrees, and set \
                         `file_spec` to 1.2"

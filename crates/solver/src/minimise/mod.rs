@@ -98,6 +98,7 @@ pub struct Accuracy {
 }
 
 /// A method with the matrices that it needs.
+#[allow(clippy::large_enum_variant, reason = "a motion has only one")]
 enum Plan {
     LocalGlobal(Bound),
     LBfgs(Bound),

@@ -96,9 +96,11 @@ pub fn receive_dropped(files: Vec<DroppedFileHandle>, deliver: impl FnOnce(Vec<O
     deliver(files.iter().map(|file| Opened::at(file.path())).collect());
 }
 
-pub fn ask_for_files(extensions: &'static [&str], deliver: impl FnOnce(Vec<Opened>) + Send + 'static) {
+pub fn ask_for_files(deliver: impl FnOnce(Vec<Opened>) + Send + 'static) {
     std::thread::spawn(move || {
-        let file = rfd::FileDialog::new().add_filter("Scenes, patterns and meshes", extensions).pick_file();
+        let file = rfd::FileDialog::new()
+            .add_filter("Scenes, patterns and meshes", &flexure::Input::extensions(flexure::Input::ALL))
+            .pick_file();
         deliver(file.iter().map(|file| Opened::at(file)).collect());
     });
 }

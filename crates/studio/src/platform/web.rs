@@ -116,7 +116,7 @@ pub fn receive_dropped(files: Vec<DroppedFileHandle>, deliver: impl FnOnce(Vec<O
     });
 }
 
-pub fn ask_for_files(_: &'static [&str], deliver: impl FnOnce(Vec<Opened>) + Send + 'static) {
+pub fn ask_for_files(deliver: impl FnOnce(Vec<Opened>) + Send + 'static) {
     spawn_local(async move {
         let mut opened = Vec::new();
         for file in rfd::AsyncFileDialog::new()
