@@ -113,8 +113,9 @@ def across(columns: list[dict[str, str]]) -> list[list[str]]:
 
 
 def outputs(vertices: int) -> dict[str, str]:
-    extensions = "npz fold glb pvd obj svg csv plot.png png gif".split()
-    runs = {own: flexure("run", written(swing(vertices)), "-o", scratch(f"job.{own}")) for own in extensions}
+    extensions = "npz fold glb pvd obj csv plot.png png gif".split()
+    falling = {**swing(vertices), "support": [], "contact": False}
+    runs = {own: flexure("run", written(falling), "-o", scratch(f"job.{own}")) for own in extensions}
     return {f"`.{own}`": cell(run, run.seconds("write")) for own, run in runs.items()}
 
 

@@ -17,7 +17,7 @@ def run(scene: SceneLike, *, frames: bool = True, progress: bool | None = None) 
     notebook, and Ctrl-C stops it. Raises `InputError` or `AnalysisError`.
     """
     with Progress(progress, "step") as bar:
-        return Result(Scene(scene)._parsed().run(frames, bar))
+        return Result(Scene(scene)._parsed().run(frames, False, bar))
 
 
 def fold(

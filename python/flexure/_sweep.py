@@ -3,7 +3,6 @@
 import hashlib
 import itertools
 import json
-import os
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
@@ -33,7 +32,9 @@ class _Abandoned(BaseException):
     """The sweep was interrupted, so its cases on other threads stop too."""
 
 
-def _case(scene: Scene, changes: Row, measure: Measure | None, abandoned: Event | None) -> str:
+def _case(
+    scene: Scene, changes: Row, measure: Measure | None, is_alone: bool, abandoned: Event | None
+) -> str:
     """Its row, as JSON."""
 
     def watch(done: int, total: int) -> None:
@@ -41,7 +42,7 @@ def _case(scene: Scene, changes: Row, measure: Measure | None, abandoned: Event 
             raise _Abandoned
 
     try:
-        result = Result(scene.replace(changes)._parsed().run(measure is not None, watch))
+        result = Result(scene.replace(changes)._parsed().run(measure is not None, is_alone, watch))
         row = {**(measure or _usual)(result), "error": None}
         return json.dumps(row, default=lambda value: np.asarray(value).tolist())
     except Exception as error:
@@ -90,9 +91,13 @@ def sweep(
         rows = dict(store.execute("select key, row from cases"))
         bar, abandoned = stack.enter_context(Progress(progress, "case")), None if executor else Event()
         # The solver does not hold the interpreter, so threads are enough.
-        pool = executor or stack.enter_context(ThreadPoolExecutor(os.cpu_count()))
+        pool = executor or stack.enter_context(ThreadPoolExecutor(_core.threads()))
         waiting = {key: case for key, case in zip(keys, cases, strict=True) if key not in rows}
-        futures = {pool.submit(_case, base, case, measure, abandoned): key for key, case in waiting.items()}
+        # With a case for every core, one thread each is quicker than sharing them all.
+        is_alone = len(waiting) >= _core.threads()
+        futures = {
+            pool.submit(_case, base, case, measure, is_alone, abandoned): key for key, case in waiting.items()
+        }
         try:
             for done, future in enumerate(as_completed(futures), 1):
                 if lost := future.exception():

@@ -38,9 +38,17 @@ pub struct Deformed<'a> {
     pub normal: &'a (dyn Fn(usize, DVec3) -> DVec3 + Sync),
 }
 
+/// As `position`, but quicker when there is none: a pass that cannot stop early is vectorised.
+pub(crate) fn first_where<T>(items: &[T], test: impl Fn(&T) -> bool) -> Option<usize> {
+    items.iter().fold(false, |any, item| any | test(item)).then(|| items.iter().position(test)).flatten()
+}
+
 impl MeshFile {
     pub(crate) fn new(mesh: Mesh, original: Original) -> Result<Self, ReadError> {
-        if let Some(vertex) = mesh.positions.iter().position(|p| !p.abs().cmplt(DVec3::splat(1e30)).all()) {
+        let is_wild = |coordinate: &f64| coordinate.is_nan() | (coordinate.abs() >= 1e30);
+        if let Some(vertex) =
+            first_where(bytemuck::cast_slice(&mesh.positions), is_wild).map(|place| place / 3)
+        {
             return Err(ReadError(format!(
                 "vertex {vertex} is NaN, infinite or beyond 1e30; give it finite coordinates"
             )));
@@ -49,8 +57,9 @@ impl MeshFile {
         let beyond = |(face, corners): (usize, &[u32])| {
             corners.iter().find(|&&vertex| vertex as usize >= count).map(|&vertex| (face, vertex))
         };
-        let highest = mesh.faces.corners().iter().fold(0, |highest, &vertex| vertex.max(highest));
-        if highest as usize >= count
+        // glTF has checked each of its primitives.
+        if !matches!(original, Original::Gltf(_))
+            && first_where(mesh.faces.corners(), |&vertex| vertex >= count as u32).is_some()
             && let Some((face, vertex)) = mesh.faces.iter().enumerate().find_map(beyond)
         {
             return Err(ReadError(format!(

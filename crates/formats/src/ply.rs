@@ -7,7 +7,7 @@ use flexure_geometry::Mesh;
 use glam::{DVec3, Vec3};
 
 use crate::template::{Content, Encoding, Records, Template};
-use crate::text::{self, at_line, offset, parsed, quoted, write_each};
+use crate::text::{self, at_line, offset, parsed, quoted};
 use crate::{MeshFile, ReadError};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -265,9 +265,11 @@ pub fn write(out: &mut dyn Write, positions: &[DVec3], triangles: &[[u32; 3]]) -
     )?;
     writeln!(out, "element face {}\nproperty list uchar int vertex_indices\nend_header", triangles.len())?;
     out.write_all(bytemuck::cast_slice(positions))?;
-    write_each(out, triangles, |bytes, triangle| {
-        bytes.push(3);
-        bytes.extend_from_slice(bytemuck::cast_slice(triangle));
+    let mut records = vec![[3; 13]; triangles.len().min(1 << 15)];
+    triangles.chunks(1 << 15).try_for_each(|triangles| {
+        let pairs = records.iter_mut().zip(triangles);
+        pairs.for_each(|(record, triangle)| record[1..].copy_from_slice(bytemuck::bytes_of(triangle)));
+        out.write_all(records[..triangles.len()].as_flattened())
     })
 }
 

@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pythonize::{depythonize, pythonize};
 use results::{Results, Stepper};
-use waiting::{patiently, raised};
+use waiting::{patiently, patiently_in, raised};
 
 /// A scene that has been parsed, with any files of it that are in memory.
 #[pyclass(frozen, module = "flexure._core")]
@@ -39,20 +39,28 @@ impl Scene {
         self.0.named_files().map(|name| (name.into(), self.0.source.resolve(name))).collect()
     }
 
-    fn run(&self, py: Python, keeps_frames: bool, progress: Option<Bound<PyAny>>) -> PyResult<Results> {
+    /// If it `is_alone`, it runs on one thread of its own. Many such runs at once never wait for each other.
+    fn run(
+        &self,
+        py: Python,
+        keeps_frames: bool,
+        is_alone: bool,
+        progress: Option<Bound<PyAny>>,
+    ) -> PyResult<Results> {
         let (keep, total) = (keep(keeps_frames), self.0.steps());
         let tell =
             |done: usize| progress.iter().try_for_each(|progress| progress.call1((done, total)).map(drop));
-        patiently(py, tell, |report| flexure::run_with(&self.0, &keep, |step| report(step.step)))
+        let pool = is_alone.then(|| rayon::ThreadPoolBuilder::new().num_threads(1).build().ok()).flatten();
+        patiently_in(py, pool, tell, |report| flexure::run_with(&self.0, &keep, |step| report(step.step)))
             .map(Results::from)
     }
 
     fn still(&self, py: Python) -> PyResult<Results> {
-        patiently(py, |_| Ok(()), |_| flexure::still(&self.0)).map(Results::from)
+        patiently(py, || flexure::still(&self.0)).map(Results::from)
     }
 
     fn start(&self, py: Python, keeps_frames: bool) -> PyResult<Stepper> {
-        patiently(py, |_| Ok(()), |_| Run::stepped(&self.0, &keep(keeps_frames))).map(Stepper::from)
+        patiently(py, || Run::stepped(&self.0, &keep(keeps_frames))).map(Stepper::from)
     }
 }
 
@@ -88,19 +96,25 @@ fn buffers_of(py: Python, path: PathBuf) -> Vec<String> {
 
 #[pyfunction]
 fn info(py: Python, path: PathBuf) -> PyResult<Results> {
-    patiently(py, |_| Ok(()), |_| flexure::info(&path)).map(Results::from)
+    patiently(py, || flexure::info(&path)).map(Results::from)
 }
 
 /// The skeleton of a scene's skin.
 #[pyfunction]
 fn skeleton(py: Python, scene: &Scene) -> PyResult<Results> {
-    patiently(py, |_| Ok(()), |_| flexure::skeleton_in(&scene.0)).map(Results::from)
+    patiently(py, || flexure::skeleton_in(&scene.0)).map(Results::from)
 }
 
 /// The name, the title and the text of each.
 #[pyfunction]
 fn examples() -> Vec<(&'static str, &'static str, &'static str)> {
     EXAMPLES.iter().map(|example| (example.name, example.title(), example.text)).collect()
+}
+
+/// How many threads a run may use.
+#[pyfunction]
+fn threads() -> usize {
+    rayon::current_num_threads()
 }
 
 /// Runs a command line, and gives its exit status.
@@ -116,7 +130,7 @@ mod _core {
     #[pymodule_export]
     use super::{
         Results, Scene, Stepper, buffers_of, examples, from_toml, info, main, read_text, results::Step,
-        skeleton, to_toml,
+        skeleton, threads, to_toml,
     };
 
     #[pymodule_init]

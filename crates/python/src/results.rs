@@ -160,7 +160,7 @@ impl Stepper {
         let (run, begun) = (self.run.as_mut().ok_or_else(|| gone(py))?, std::time::Instant::now());
         let stepped = match self.is_quick {
             true => py.detach(|| run.step()),
-            false => patiently(py, |_| Ok(()), |_| Ok(run.step())).inspect_err(|_| self.run = None)?,
+            false => patiently(py, || Ok(run.step())).inspect_err(|_| self.run = None)?,
         };
         self.is_quick = begun.elapsed().as_millis() < 200;
         Ok(stepped.map_err(|error| raised(py, error))?.map(|own| Step {

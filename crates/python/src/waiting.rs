@@ -27,10 +27,16 @@ pub fn raised(py: Python, error: Error) -> PyErr {
     exception.map_or_else(|failure| failure, PyErr::from_value)
 }
 
-/// Does some work on another thread, while this one waits for a signal and `tell`s how far that has reported
-/// to be. An exception from either stops the work.
-pub fn patiently<T: Send>(
+/// Does some work on another thread, while this one waits for a signal, which stops the work.
+pub fn patiently<T: Send>(py: Python, work: impl FnOnce() -> Result<T, Error> + Send) -> PyResult<T> {
+    patiently_in(py, None, |_| Ok(()), |_| work())
+}
+
+/// The same, in a `pool` other than the shared one. It `tell`s how far the work has reported to be, and an
+/// exception from that stops it too.
+pub fn patiently_in<T: Send>(
     py: Python,
+    pool: Option<rayon::ThreadPool>,
     tell: impl Fn(usize) -> PyResult<()>,
     work: impl FnOnce(&(dyn Fn(usize) + Sync)) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
@@ -44,7 +50,13 @@ pub fn patiently<T: Send>(
     std::thread::scope(|scope| {
         let (interrupt, done) = (&interrupt, &done);
         scope.spawn(move || {
-            sender.send(flexure::interruptible(interrupt, || work(&|step| done.store(step, Relaxed)))).is_ok()
+            let guarded = || flexure::interruptible(interrupt, || work(&|step| done.store(step, Relaxed)));
+            sender
+                .send(match &pool {
+                    Some(pool) => pool.install(guarded),
+                    None => guarded(),
+                })
+                .is_ok()
         });
         let mut stopped = None;
         loop {

@@ -44,6 +44,36 @@ impl Document {
             .ok_or_else(broken)
     }
 
+    /// The same for indices, which are mostly stored just as they are wanted.
+    pub(super) fn indices(&self, number: &Value) -> Result<Vec<u32>, ReadError> {
+        let accessor = &self.json["accessors"][index(number).unwrap_or(usize::MAX)];
+        let is_plain =
+            accessor["componentType"] == 5125 && accessor["type"] == "SCALAR" && accessor["sparse"].is_null();
+        let plain = || {
+            let (bytes, _) = self.view(accessor).filter(|&(_, stride)| is_plain && stride <= 4)?;
+            Some(
+                bytes
+                    .as_chunks()
+                    .0
+                    .get(..index(&accessor["count"])?)?
+                    .iter()
+                    .map(|&own| u32::from_le_bytes(own))
+                    .collect(),
+            )
+        };
+        plain().map_or_else(|| self.converted(number, |[corner]| corner as u32), Ok)
+    }
+
+    /// The bytes from a place to the end of its view, and their stride.
+    fn view(&self, place: &Value) -> Option<(&[u8], usize)> {
+        let view = &self.json["bufferViews"][index(&place["bufferView"])?];
+        let bytes = self.buffer.get(index(&view["byteOffset"])?..)?.get(..index(&view["byteLength"])?)?;
+        Some((
+            bytes.get(index(&place["byteOffset"]).unwrap_or(0)..)?,
+            index(&view["byteStride"]).unwrap_or(0),
+        ))
+    }
+
     fn elements<T: Clone, const N: usize>(
         &self,
         accessor: &Value,
@@ -78,10 +108,7 @@ impl Document {
         count: usize,
         convert: impl Fn([f64; N]) -> T,
     ) -> Option<Vec<T>> {
-        let view = &self.json["bufferViews"][index(&place["bufferView"])?];
-        let bytes = self.buffer.get(index(&view["byteOffset"])?..)?.get(..index(&view["byteLength"])?)?;
-        let bytes = bytes.get(index(&place["byteOffset"]).unwrap_or(0)..)?;
-        let layout = (bytes, index(&view["byteStride"]).unwrap_or(0), count);
+        let layout = self.view(place).map(|(bytes, stride)| (bytes, stride, count))?;
         match index(kind)? {
             5120 => decode::<i8, T, N>(layout, normalised.then_some(127.0), convert),
             5121 => decode::<u8, T, N>(layout, normalised.then_some(255.0), convert),

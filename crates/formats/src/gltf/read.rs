@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::skeleton::Bones;
 use super::{Copy, Document, Primitive, index, list};
-use crate::mesh_file::Original;
+use crate::mesh_file::{Original, first_where};
 use crate::text::{decode, offset, quoted};
 use crate::{MeshFile, ReadError};
 
@@ -212,7 +212,9 @@ impl Document {
                 vertices,
                 to_world: skinned.filter(|maps| !maps.is_empty()).unwrap_or(vec![place]),
             };
-            positions.iter_mut().enumerate().for_each(|(i, p)| *p = own.to_world(i).transform_point3(*p));
+            if own.to_world != [DAffine3::IDENTITY] {
+                positions.iter_mut().enumerate().for_each(|(i, p)| *p = own.to_world(i).transform_point3(*p));
+            }
             let count = positions.len();
             if first == 0 {
                 mesh.positions = positions
@@ -221,12 +223,11 @@ impl Document {
             }
 
             let mut corners = match primitive.get("indices") {
-                Some(indices) => self.converted(indices, |[corner]| corner as u32)?,
+                Some(indices) => self.indices(indices)?,
                 None => (0..count as u32).collect(),
             };
-            if let Some(corner) =
-                corners.iter().copied().reduce(u32::max).filter(|&highest| highest as usize >= count)
-            {
+            if let Some(place) = first_where(&corners, |&corner| corner >= count as u32) {
+                let corner = corners[place];
                 return Err(broken(format!("mesh {number} uses vertex {corner} of {count}")));
             }
             let mut triangles: Vec<[u32; 3]> = match super::index(&primitive["mode"]).unwrap_or(4) {
@@ -253,7 +254,9 @@ impl Document {
             if own.to_world(0).matrix3.determinant() < 0.0 {
                 triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
             }
-            triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner += first as u32);
+            if first > 0 {
+                triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner += first as u32);
+            }
             mesh.faces.extend(triangles);
             primitives.push(own);
         }
