@@ -21,6 +21,7 @@ __all__ = [
     "main",
     "read_text",
     "skeleton",
+    "threads",
     "to_toml",
 ]
 

@@ -20,7 +20,7 @@ const DEEPEST: usize = 200;
 /// Each is tried on every element.
 const MOST_RULES: usize = 2000;
 /// Elements, with each `use` of one counted again, and a long path as one for every four of its pieces.
-const MOST_ELEMENTS: usize = 5_000_000;
+pub(super) const MOST_ELEMENTS: usize = 5_000_000;
 /// How far the pieces of a curve may stray from it, over the drawing's size.
 const FLATNESS: f64 = 2e-5;
 
@@ -234,6 +234,7 @@ mod tests {
             ("<line x1='0,5' stroke='red'/>", "line 2: `x1` is `0,5`"),
             ("<path d='M0 0L1' stroke='red'/>", "line 2: a path's `d`"),
             ("<g id='a'><use href='#a'/></g>", "refer to themselves"),
+            ("<path d='M5 1A1e120 2 0 0 1 7 1' stroke='red'/>", "line 2: a path with arcs"),
             ("<g>", "not valid XML"),
         ];
         for (body, cause) in cases {

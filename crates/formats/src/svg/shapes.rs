@@ -6,6 +6,7 @@ use svgtypes::{
     Length, LengthUnit, NumberListParser, SimplePathSegment, SimplifyingPathParser, Transform, ViewBox,
 };
 
+use super::read::MOST_ELEMENTS;
 use crate::text::quoted;
 
 /// Metres to one CSS pixel.
@@ -90,8 +91,17 @@ pub(super) fn outline(node: Node, view: ViewBox) -> Result<Option<BezPath>, Stri
             path
         }
         "path" => {
-            let mut path = BezPath::new();
-            for segment in SimplifyingPathParser::from(node.attribute("d").unwrap_or_default()) {
+            let (mut path, text) = (BezPath::new(), node.attribute("d").unwrap_or_default());
+            // The parser cuts an arc into more pieces the larger it is, without end.
+            let lists = text.split(|c: char| c.is_alphabetic() && !"eE".contains(c));
+            let mut numbers = lists.flat_map(|list| NumberListParser::from(list).map_while(Result::ok));
+            if text.contains(['a', 'A']) && numbers.any(|number| number.abs() > 1e12) {
+                return Err("a path with arcs has a number beyond 1e12".into());
+            }
+            for (count, segment) in SimplifyingPathParser::from(text).enumerate() {
+                if count > MOST_ELEMENTS {
+                    return Err("a path has over 5 million pieces".into());
+                }
                 match segment.map_err(|error| format!("a path's `d` cannot be read: {error}"))? {
                     SimplePathSegment::MoveTo { x, y } => path.move_to((x, y)),
                     SimplePathSegment::LineTo { x, y } => path.line_to((x, y)),
