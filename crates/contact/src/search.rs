@@ -126,9 +126,8 @@ impl Search {
         self.near.len()
     }
 
-    /// Finds the pairs that may touch on the straight way between two states, and gives the share of it that
-    /// is safe.
-    pub fn sweep(&mut self, from: &[DVec3], to: &[DVec3]) -> f64 {
+    /// Fits the trees to a step.
+    fn fit(&mut self, from: &[DVec3], to: &[DVec3]) {
         let spans = self.points.iter().zip(from).zip(to);
         self.spans.clear();
         self.spans
@@ -141,6 +140,12 @@ impl Search {
                 trees.triangles.refit(&self.spans);
             }
         }
+    }
+
+    /// Finds the pairs that may touch on the straight way between two states, and gives the share of it that
+    /// is safe.
+    pub fn sweep(&mut self, from: &[DVec3], to: &[DVec3]) -> f64 {
+        self.fit(from, to);
         let (mut tasks, least) =
             (std::mem::take(&mut self.tasks), if self.points.len() < 50 { usize::MAX } else { 1 });
         let search = |task: &mut Task| dispatch!(Level::new(), simd => self.search(simd, task, [from, to]));
@@ -208,12 +213,12 @@ impl Search {
 
     /// An edge that passes through a triangle, if any does. With `touching`, also parts with no clearance.
     pub fn clash(&mut self, positions: &[DVec3], touching: bool) -> Option<Clash> {
-        self.sweep(positions, positions);
+        self.fit(positions, positions);
         let at = |point: u32| positions[point as usize];
-        let clash = |one: &[u32], other: &[u32]| Clash {
+        let clash = |own: &Self, one: &[u32], other: &[u32]| Clash {
             parts: [one, other].map(|part| {
-                let body = self.body(part[0]);
-                (body, part.iter().map(|point| point - self.trees[body].first).collect())
+                let body = own.body(part[0]);
+                (body, part.iter().map(|point| point - own.trees[body].first).collect())
             }),
             position: one.iter().map(|&point| at(point)).sum::<DVec3>() / one.len() as f64,
         };
@@ -226,22 +231,23 @@ impl Search {
                 let mut found = None;
                 dispatch!(Level::new(), simd => edges.meetings((simd, &mut Vec::new()), leaf, triangles, false, |edge, triangle| {
                     if found.is_none() && pierces(edge.map(at), triangle.map(at)) {
-                        found = Some(clash(&edge, &triangle));
+                        found = Some(clash(self, &edge, &triangle));
                     }
                 }));
                 found
             })
         });
+        if crossing.is_some() || !touching {
+            return crossing;
+        }
+        self.sweep(positions, positions);
         let is_shut = |pair: &&Pair| {
-            touching
-                && pair.clearance(&pair.patch(at))
-                    <= 1e-6 * pair.range.max(self.points[pair.points[0] as usize].skin)
+            pair.clearance(&pair.patch(at))
+                <= 1e-6 * pair.range.max(self.points[pair.points[0] as usize].skin)
         };
-        crossing.or_else(|| {
-            let pair = self.near.iter().find(is_shut)?;
-            let (one, other) = pair.points.split_at(if pair.kind == Kind::Cross { 2 } else { 1 });
-            Some(clash(one, &other[usize::from(pair.kind == Kind::Line)..]))
-        })
+        let pair = self.near.iter().find(is_shut)?;
+        let (one, other) = pair.points.split_at(if pair.kind == Kind::Cross { 2 } else { 1 });
+        Some(clash(self, one, &other[usize::from(pair.kind == Kind::Line)..]))
     }
 }
 

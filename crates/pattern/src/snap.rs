@@ -111,11 +111,16 @@ enum Meeting {
 
 impl Graph {
     pub fn new(drawing: &Drawing, tolerance: f64) -> Result<Self, TraceError> {
+        Self::after(MOST_PASSES, drawing, tolerance)
+    }
+
+    /// After only some passes it may not be planar yet, but the first shows which ends are loose.
+    pub fn after(passes: usize, drawing: &Drawing, tolerance: f64) -> Result<Self, TraceError> {
         let (points, edges) = (drawing.points.clone(), drawing.lines.clone());
         let leaders = (0..points.len() as u32).collect();
         let mut graph = Self { points, leaders, edges, doubled: 0, conflicts: Vec::new() };
         graph.merge(tolerance, 0);
-        for _ in 0..MOST_PASSES {
+        for _ in 0..passes {
             if let Some(point) = graph.degrees().iter().position(|&degree| degree > MOST_AT_A_POINT) {
                 return Err(TraceError::Crowded(graph.points[point]));
             }

@@ -64,7 +64,7 @@ pub fn trace(drawing: &Drawing) -> Result<Traced, TraceError> {
     if drawing.lines.is_empty() || size < 1e-30 {
         return Err(TraceError::NoLines);
     }
-    let exact = Graph::new(drawing, EXACT * size)?;
+    let exact = Graph::after(1, drawing, EXACT * size)?;
     let tolerance = choose(drawing, &exact, size);
     let mut graph = Graph::new(drawing, tolerance)?;
     let count = |graph: &Graph| graph.degrees().iter().filter(|&&degree| degree > 0).count();

@@ -95,7 +95,7 @@ fn axis_of(shell: &Shell) -> Skeleton {
             .sum::<DVec3>()
             .normalize_or(axis)
     };
-    let axis = (0..30).fold(DVec3::new(0.02, 0.03, 1.0), spread);
+    let axis = (0..30).fold(DVec3::new(1.0, 0.03, 0.02), spread);
     let reach =
         |side: f64| 0.85 * weighted().map(|(point, _)| side * (point - centre).dot(axis)).fold(0.5, f64::max);
     Skeleton {

@@ -9,7 +9,7 @@ pub(crate) struct Stance {
     pub area: f64,
     /// Of the area.
     pub centre: DVec3,
-    /// From the mesh's axes to the principal axes of its area, of which z spreads the most.
+    /// From the mesh's axes to the principal axes of its area, of which x spreads the most.
     pub turn: DMat3,
 }
 
@@ -41,7 +41,7 @@ impl Stance {
         let mut order = [0, 1, 2];
         order.sort_by(|&a, &b| eigen.eigenvalues[a].total_cmp(&eigen.eigenvalues[b]));
         let axes = order.map(|nth| DVec3::from_slice(eigen.eigenvectors.column(nth).as_slice()));
-        let [_, y, z] = axes.map(|axis| axis * axis.dot(largest).signum());
-        Some(Self { area, centre: origin + centre, turn: DMat3::from_cols(y.cross(z), y, z).transpose() })
+        let [_, y, x] = axes.map(|axis| axis * axis.dot(largest).signum());
+        Some(Self { area, centre: origin + centre, turn: DMat3::from_cols(x, y, x.cross(y)).transpose() })
     }
 }
