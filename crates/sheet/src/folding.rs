@@ -41,7 +41,8 @@ const PRESSING: f64 = 0.7;
 const LAGS: [f64; 4] = [0.0, 0.75, 0.65, 0.85];
 /// The share of its stiffness that a crease has while it waits.
 const WAITING: f64 = 0.05;
-/// With contact, pressing takes at least this many steps, and has made a knot if more strain than this is left.
+/// Pressing takes at least this many steps, however few frames are kept. It has made a knot if
+/// more strain than this is left.
 const LEAST_STEPS: usize = 20;
 const KNOTTED: f64 = 0.01;
 
@@ -179,9 +180,9 @@ impl Folding {
             middles.map(|middle| (1.0 - 2.5 * middle.distance(bounds.centre()) / bounds.diagonal()).max(0.0)),
         );
         let has_contact = statics.view().system.has_contact();
-        let each = if has_contact { LEAST_STEPS.div_ceil(self.frames) } else { 1 };
+        let each = LEAST_STEPS.div_ceil(self.frames);
         let (mut before, mut most) = (0.0, 0.0);
-        (self.kept, self.pressed) = (VecDeque::new(), Some(0.0));
+        (self.kept, self.pressed, self.needs_stops) = (VecDeque::new(), Some(0.0), false);
         for step in 1..=each * self.frames {
             let done = step as f64 / (each * self.frames) as f64;
             if before < PRESSING {
@@ -212,7 +213,8 @@ impl Folding {
                 self.stiffen(statics, sheet, if done < 1.0 { f64::INFINITY } else { self.strain })?;
             self.kept.extend((step % each == 0).then(|| (statics.keepsake(), statics.error())));
             (before, most) = (done, strain.max(most));
-            if done == 1.0 && statics.view().system.is_touching() && strain > KNOTTED.max(self.strain) {
+            let is_held = self.needs_stops || statics.view().system.is_touching();
+            if done == 1.0 && is_held && strain > KNOTTED.max(self.strain) {
                 return Ok(false);
             }
         }
@@ -225,7 +227,7 @@ impl Folding {
     fn begin(&mut self, statics: &mut Statics, sheet: Folded, peak: f64) -> Result<bool, Unsettled> {
         // Contact would only slow the trial, unless it holds the sheet already.
         let (watch, system) = (statics.watch, statics.view().system);
-        let (has_contact, is_blind) = (system.has_contact(), system.has_contact() && !system.is_touching());
+        let is_blind = system.has_contact() && !system.is_touching();
         statics.watch = if is_blind { Watch::Never } else { watch };
         let tried = self.sweep(statics, sheet, SOFT, 1.0);
         statics.watch = watch;
@@ -238,7 +240,6 @@ impl Folding {
         for lag in LAGS.into_iter().filter(|_| is_stuck) {
             statics.rewind();
             match self.press(statics, sheet, peak, lag) {
-                pressed if !has_contact => return pressed.map(|_| false),
                 Ok(true)
                     if !statics.view().system.is_touching()
                         || read(statics, Hinges::progress) > 0.8 * progress =>
@@ -252,7 +253,7 @@ impl Folding {
                     .for_each(|hinges| hinges.shares.clear()),
             }
         }
-        (self.kept, self.pressed) = (VecDeque::new(), None);
+        (self.kept, self.pressed, self.needs_stops) = (VecDeque::new(), None, false);
         statics.rewind();
         Ok(false)
     }
