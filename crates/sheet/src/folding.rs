@@ -5,7 +5,7 @@
 //!
 //! Some patterns, such as the crane, cannot get there without stretching. A trial on the soft sheet shows
 //! that by leaving creases reversed. Those are *pressed*: folded soft almost in full, where their angles agree
-//! again, and then stiffened as they are let back.
+//! again, and then stiffened as they are let back. One that jams on the way in is pressed again, softer.
 //!
 //! With contact, creases that all move at once can curl the sheet until its flaps block each other. It is then
 //! pressed from the rim inward, so that the flaps are thin before they meet. A soft sheet can also thread itself
@@ -37,14 +37,31 @@ const LEADING: Guide = Guide { stiffness: 10.0, floor: 0.6, stops: false };
 const GUARDING: Guide = Guide { stiffness: 10.0, floor: 0.0, stops: false };
 /// The share of the frames in which a pressed sheet is on its way in.
 const PRESSING: f64 = 0.7;
-/// The ways of pressing to try: each is the share of the way in by which the middle lags behind the rim.
-const LAGS: [f64; 4] = [0.0, 0.75, 0.65, 0.85];
+/// The ways of pressing to try, without contact and with it.
+const FREE_WAYS: [Way; 2] = [Way::AT_ONCE, Way { firmness: SOFT / 4.0, lag: 0.0 }];
+const GUARDED_WAYS: [Way; 4] = [Way::AT_ONCE, Way::inward(0.75), Way::inward(0.65), Way::inward(0.85)];
 /// The share of its stiffness that a crease has while it waits.
 const WAITING: f64 = 0.05;
 /// Pressing takes at least this many steps, however few frames are kept. It has made a knot if
 /// more strain than this is left.
 const LEAST_STEPS: usize = 20;
 const KNOTTED: f64 = 0.01;
+
+/// A way of pressing a sheet.
+#[derive(Clone, Copy)]
+struct Way {
+    firmness: f64,
+    /// The share of the way in by which the middle lags behind the rim.
+    lag: f64,
+}
+
+impl Way {
+    const AT_ONCE: Self = Self::inward(0.0);
+
+    const fn inward(lag: f64) -> Self {
+        Self { firmness: SOFT, lag }
+    }
+}
 
 /// What is folded, and what holds it.
 #[derive(Clone, Copy)]
@@ -168,7 +185,7 @@ impl Folding {
         statics: &mut Statics,
         sheet: Folded,
         peak: f64,
-        lag: f64,
+        Way { firmness, lag }: Way,
     ) -> Result<bool, Unsettled> {
         let (bounds, positions) = (sheet.surface.bounds(), &sheet.surface.positions);
         let middles = sheet
@@ -197,7 +214,11 @@ impl Folding {
                     .energy_mut::<Hinges>()
                     .into_iter()
                     .for_each(|hinges| hinges.shares = shares.clone().collect());
-                self.sweep(statics, sheet, SOFT, peak * pressed)?;
+                self.sweep(statics, sheet, firmness, peak * pressed)?;
+                let may_soften = !has_contact && firmness == SOFT;
+                if pressed == 1.0 && may_soften && read(statics, Hinges::reversed) > MOST_REVERSED {
+                    return Ok(false);
+                }
             }
             if done > PRESSING {
                 self.needs_stops = peak > 1.0 && !has_contact;
@@ -237,9 +258,10 @@ impl Folding {
         if !is_stuck && self.frames == 1 && !is_blind {
             return Ok(true);
         }
-        for lag in LAGS.into_iter().filter(|_| is_stuck) {
+        let ways = if statics.view().system.has_contact() { &GUARDED_WAYS[..] } else { &FREE_WAYS };
+        for &way in ways.iter().filter(|_| is_stuck) {
             statics.rewind();
-            match self.press(statics, sheet, peak, lag) {
+            match self.press(statics, sheet, peak, way) {
                 Ok(true)
                     if !statics.view().system.is_touching()
                         || read(statics, Hinges::progress) > 0.8 * progress =>
