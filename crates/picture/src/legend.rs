@@ -44,7 +44,12 @@ impl Scale {
         let decimals = (1.0 - self.limit.log10().floor()).max(0.0) as usize;
         for share in [-1.0, -0.5, 0.0, 0.5, 1.0] {
             let y = middle - share * reach;
-            let label = format!("{:.decimals$}", self.limit * f64::from(share)).replace('-', "−");
+            let label = match self.limit * f64::from(share) {
+                0.0 => "0".into(),
+                value if decimals > 4 => format!("{value:.1e}"),
+                value => format!("{value:.decimals$}"),
+            }
+            .replace('-', "−");
             image.line(vec2(right, y), vec2(right + 4.0 * unit, y), 0.5 * unit, palette::TEXT);
             image.text(&label, vec2(right + 8.0 * unit, y), 15.0 * unit, Align::Left, palette::TEXT);
         }

@@ -99,18 +99,32 @@ fn csv_has_a_row_for_the_start_and_each_step() {
     assert!(last("total_energy").abs() < 0.05 * last("kinetic_energy"));
 }
 
+fn pixels(folder: &Folder, name: &str) -> Vec<u8> {
+    let mut pixels = vec![0; 200 * 150 * 3];
+    png::Decoder::new(Cursor::new(folder.read(name))).read_info().unwrap().next_frame(&mut pixels).unwrap();
+    pixels
+}
+
+fn drawn(pixels: &[u8]) -> usize {
+    pixels.iter().filter(|&&channel| channel != 255).count()
+}
+
 #[test]
 fn pictures_are_framed_and_animated() {
     let (folder, _) = written("-o a.png -o a.gif --pixels 200 150");
-    let mut pixels = vec![0; 200 * 150 * 3];
-    png::Decoder::new(Cursor::new(folder.read("a.png")))
-        .read_info()
-        .unwrap()
-        .next_frame(&mut pixels)
-        .unwrap();
-    let drawn = |row: &[u8]| row.iter().filter(|&&channel| channel != 255).count();
+    let pixels = pixels(&folder, "a.png");
     assert!(drawn(&pixels[..600]) == 0 && drawn(&pixels) > pixels.len() / 10);
     let frames: Vec<_> =
         gif::Decoder::new(Cursor::new(folder.read("a.gif"))).unwrap().into_iter().flatten().collect();
     assert!(frames.len() == 5 && frames[0].buffer != frames[4].buffer);
+}
+
+#[test]
+fn a_sheet_is_not_shown_edge_on() {
+    let (folder, (y, x)) = (Folder::new(), 35.0_f64.to_radians().sin_cos());
+    folder.write("upright.obj", format!("v 0 0 0\nv {y} -{x} 0\nv 0 0 1\nf 1 2 3\n"));
+    folder.write("upright.toml", "sheet.file = 'upright.obj'\ndynamic.steps = 1");
+    folder.summary("run upright.toml -o a.png --pixels 200 150");
+    folder.summary("run upright.toml -o b.png --pixels 200 150 --view 35 28");
+    assert!(drawn(&pixels(&folder, "a.png")) > 10 * drawn(&pixels(&folder, "b.png")));
 }

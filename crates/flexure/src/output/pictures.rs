@@ -74,35 +74,36 @@ impl Results {
     }
 }
 
-/// A sheet is seen from above at an angle, or square on if it is a flat pattern. A solid is seen from
-/// the front, the side or above, whichever spreads it out the most.
+/// A flat pattern is seen square on. Anything else is seen from whichever of a few sides spreads out its
+/// `points` the most, with the first preferred: a sheet from above at an angle, and a solid more nearly level.
 fn view(results: &Results, points: &[DVec3]) -> View {
     let up = results.model.up();
     let from = |[around, above]: [f64; 2]| View::new(up, around, above);
     if let Some(angles) = results.picture.view {
         return from(angles);
     }
-    if let Some(surface) = results.sheet() {
-        return match surface.front().filter(|_| results.last() == 0) {
-            Some(front) => View::new(front, 0.0, 90.0),
-            None => from([35.0, 28.0]),
-        };
-    }
+    // `gain` is how much more another side must show, as the square of an area.
+    let (sides, gain): (&[[f64; 2]], _) = match results.sheet().map(|surface| surface.front()) {
+        Some(Some(front)) if results.last() == 0 => return View::new(front, 0.0, 90.0),
+        Some(_) => (&[[35.0, 28.0], [-10.0, 28.0], [80.0, 28.0], [125.0, 28.0]], 2.5),
+        None => (&[[15.0, 12.0], [75.0, 12.0], [10.0, 70.0]], 1.3),
+    };
     let centre = points.iter().sum::<DVec3>() / points.len() as f64;
     let spread = |view: View| {
         let outer = |p: DVec2| DMat2::from_cols(p * p.x, p * p.y);
         points.iter().map(|&point| outer(view.turn(point - centre).truncate())).sum::<DMat2>().determinant()
     };
-    let views = [[15.0, 12.0], [75.0, 12.0], [10.0, 70.0]].map(from);
-    views.into_iter().fold(views[0], |best, view| if spread(view) > 1.3 * spread(best) { view } else { best })
+    let views = sides.iter().copied().map(from);
+    views.fold(from(sides[0]), |best, view| if spread(view) > gain * spread(best) { view } else { best })
 }
 
 impl<'a> Stage<'a> {
     fn new(results: &'a Results, shots: &[Shot], size: [usize; 2]) -> io::Result<Self> {
         let (triangles, rest, colour) = (results.triangles(), results.mesh_at(0)?, results.picture.colour);
-        let mut points = Vec::new();
+        let (mut points, mut before_last) = (Vec::new(), 0);
         for i in sample_frames(shots.len(), 8) {
             let positions = results.shot(shots[i])?.0;
+            before_last = points.len();
             points.extend(
                 triangles
                     .iter()
@@ -110,7 +111,9 @@ impl<'a> Stage<'a> {
                     .map(|triangle| positions[triangle[0] as usize]),
             );
         }
-        let (view, mut seen, mut strain) = (view(results, &points), Bounds::EMPTY, 0.0);
+        // A sheet is looked at for the shape that it ends in, which may be flat and edge on to some sides.
+        let shown = &points[if results.sheet().is_some() { before_last } else { 0 }..];
+        let (view, mut seen, mut strain) = (view(results, shown), Bounds::EMPTY, 0.0);
         let around = Bounds::around(points);
         let around = [around.min, around.max];
         for &shot in shots {
