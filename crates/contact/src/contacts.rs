@@ -226,6 +226,10 @@ impl Contact for Contacts {
         self.grips = self.fresh_grips();
     }
 
+    fn end(&mut self) {
+        self.braces.clear();
+    }
+
     fn sweep(&mut self, step: Stress) -> f64 {
         gather(&self.search.points, step.to, &mut self.ahead);
         self.search.sweep(&self.now, &self.ahead)

@@ -158,6 +158,50 @@ fn random_folds_and_drops_never_intersect() {
     }
 }
 
+/// A strip that is creased along its length, and reverse-folded across all its layers. `half` has the creases on
+/// one side of its spine, true for a valley.
+fn reverse_fold(half: &[bool], slope: f64, is_inside: bool, rest: &str) -> Results {
+    let creases = [half, &[false], &Vec::from_iter(half.iter().rev().copied())].concat();
+    let width = creases.len() + 1;
+    let height = |x: usize| 6.0 + slope * ((x + width / 2) % 2) as f64;
+    let mut text = format!("1 0 0 {width} 0\n1 0 12 {width} 12\n1 0 0 0 12\n1 {width} 0 {width} 12\n");
+    let mut line = |is_valley: bool, (x, y): (usize, f64), (to_x, to_y): (usize, f64)| {
+        text += &format!("{} {x} {y} {to_x} {to_y}\n", 2 + u8::from(is_valley));
+    };
+    for (x, &is_valley) in (1..).zip(&creases) {
+        line(is_valley, (x, 0.0), (x, height(x)));
+        line(is_valley != (x == width / 2), (x, height(x)), (x, 12.0));
+    }
+    for x in 0..width {
+        line((x.min(width - 1 - x) % 2 == 1) != is_inside, (x, height(x)), (x + 1, height(x + 1)));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("strip.cp"), text).unwrap();
+    let scene = format!("sheet = {{ file = 'strip.cp', panels = 'hinges' }}\nfold.strain = 0.005\n{rest}");
+    std::fs::write(folder.path().join("scene.toml"), scene).unwrap();
+    flexure::run(&Scene::load(folder.path().join("scene.toml")).unwrap()).unwrap()
+}
+
+#[test]
+fn reverse_folds_that_touch_and_let_go_converge() {
+    for half in [&[false][..], &[false, true], &[true, false, false], &[false, true, false]] {
+        for (slope, is_inside) in
+            [0.3, 1.0, 2.0].into_iter().flat_map(|slope| [(slope, false), (slope, true)])
+        {
+            let results = reverse_fold(half, slope, is_inside, "");
+            assert!(results.summary.run.as_ref().unwrap().failure.is_none() && !ever_crosses(&results));
+        }
+    }
+}
+
+#[test]
+fn a_pattern_that_must_stretch_on_the_way_is_pressed_flat() {
+    let results = reverse_fold(&[false; 3], 1.0, true, "contact = false");
+    let angles = results.fold_angles(results.times().len() - 1).unwrap();
+    assert!(angles.iter().zip(results.target_angles()).all(|(angle, target)| (angle - target).abs() < 0.1));
+    assert!(results.summary.notes.iter().any(|note| note.contains("pressed")));
+}
+
 #[test]
 fn the_lips_of_a_slit_do_not_pass_through_each_other() {
     let scene = |contact: bool| {

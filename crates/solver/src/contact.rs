@@ -26,6 +26,9 @@ pub trait Contact: Any + Send + Sync {
     /// Begins a guarded solve at the last accepted state.
     fn begin(&mut self, x: &[Block]);
 
+    /// Ends a guarded solve. Its braces go, for the next solve may be unguarded and would not keep them up to date.
+    fn end(&mut self);
+
     /// The share of a straight step from the tracked state that is safe. The gradient then holds up to there.
     fn sweep(&mut self, step: Stress) -> f64;
 

@@ -48,6 +48,7 @@ impl Presser {
         let error = relaxer
             .lead(system, task, (descent, hessian), task.target, aim)
             .and_then(|()| relaxer.relax(system, task, (descent, hessian), aim));
+        system.contact.iter_mut().for_each(|contact| contact.end());
         Outcome {
             finished: error.is_some(),
             error: error

@@ -55,8 +55,10 @@ impl Statics {
         let task = Task { target: &self.origin, inertia: 0.0, forces: &self.forces, time };
         let aim = aim(care, self.settling.tolerance, self.settling.shift, Guard::Steps);
         let relaxer = relaxer.get_or_insert_with(|| Relaxer::new(system));
-        relaxer.lead(system, task, (descent, &mut newton.hessian), &goal, aim).is_some()
-            && self.sink(time, care, true)
+        let reached = relaxer.lead(system, task, (descent, &mut newton.hessian), &goal, aim).is_some()
+            && self.sink(time, care, true);
+        self.system.contact.iter_mut().for_each(|contact| contact.end());
+        reached
     }
 
     /// Relaxes the present point.
