@@ -32,6 +32,12 @@ pub struct Firmness {
     pub kept: f64,
 }
 
+impl Firmness {
+    /// What is kept by layers that are left to give. A coarse mesh cannot bend around those in a tight fold, and
+    /// forcing them apart would wreck it.
+    pub const GIVING: f64 = 0.05;
+}
+
 /// Where two bodies touch, or a sheet touches itself.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
@@ -70,6 +76,8 @@ pub struct Contacts {
     search: Search,
     frictions: Vec<f64>,
     firmness: Firmness,
+    /// What a sheet keeps from itself. That is less if it starts squeezed.
+    kept_within: Option<f64>,
     force: f64,
     give: f64,
     /// The points as the solve began, in the tracked state, and at the end of the last sweep.
@@ -105,6 +113,7 @@ impl Contacts {
             search,
             frictions: bodies.iter().map(|body| body.friction).collect(),
             firmness,
+            kept_within: None,
             force: firmness.limits[0],
             give: GIVE * size,
             begun: Vec::new(),
@@ -141,9 +150,15 @@ impl Contacts {
         }
     }
 
-    fn deepest(&self) -> f64 {
-        let firm = self.touches.iter().filter(|touch| touch.is_whole());
-        firm.map(Touch::depth).fold(1.0, f64::min)
+    /// The least share of its range that a pair keeps: within one body, and between two.
+    fn deepest(&self) -> [f64; 2] {
+        let mut deepest = [1.0; 2];
+        for touch in self.touches.iter().filter(|touch| touch.is_whole()) {
+            let [one, other] = [0, 3].map(|i| self.search.body(touch.pair.points[i]));
+            let own = &mut deepest[usize::from(one != other)];
+            *own = touch.depth().min(*own);
+        }
+        deepest
     }
 
     fn friction_forces(&self, positions: &[DVec3]) -> impl Iterator<Item = DVec3> {
@@ -219,7 +234,13 @@ impl Contact for Contacts {
             self.search.sweep(&self.ahead, &self.ahead);
             self.track(x);
         }
-        if self.deepest() > SHALLOW {
+        let ([within, between], kept) = (self.deepest(), self.firmness.kept);
+        self.kept_within.get_or_insert(if within < kept {
+            (within * within).max(Firmness::GIVING)
+        } else {
+            kept
+        });
+        if within.min(between) > SHALLOW {
             self.force = (self.force / 1.5).max(self.firmness.limits[0]);
         }
         self.begun.clone_from(&self.now);
@@ -314,12 +335,13 @@ impl Contact for Contacts {
 
     fn adapt(&mut self, minimum: bool) -> bool {
         let regrips = self.regrip(minimum);
-        let (deepest, before) = (self.deepest(), self.force);
-        let kept = self.firmness.kept;
-        if deepest < if minimum { kept } else { kept / 2.0 } {
-            // Force goes as 1 / y² − 1. At a minimum, aim for well above what is needed.
-            let rise = if minimum { 2.5 * (deepest.powi(-2) - 1.0) / (kept.powi(-2) - 1.0) } else { 4.0 };
-            self.force = (self.force * rise).min(self.firmness.limits[1]);
+        let (before, kept) = (self.force, self.firmness.kept);
+        for (deepest, kept) in self.deepest().into_iter().zip([self.kept_within.unwrap_or(kept), kept]) {
+            if deepest < if minimum { kept } else { kept / 2.0 } {
+                // Force goes as 1 / y² − 1. At a minimum, aim for well above what is needed.
+                let rise = if minimum { 2.5 * (deepest.powi(-2) - 1.0) / (kept.powi(-2) - 1.0) } else { 4.0 };
+                self.force = (before * rise).max(self.force).min(self.firmness.limits[1]);
+            }
         }
         regrips || self.force != before
     }

@@ -203,6 +203,17 @@ fn a_pattern_that_must_stretch_on_the_way_is_pressed_flat() {
 }
 
 #[test]
+fn a_later_stage_does_not_force_a_tight_fold_open() {
+    let results = run(
+        "sheet = { square-twist = { rows = 1, columns = 1 }, size = 0.15, material = 'pet', panels = 'hinges' }
+         stage = [{ fold = { amount = 0.66, steps = 4 }, rest = true }, { static.steps = 1 }]",
+    );
+    let [folded, later] = [4, results.times().len() - 1].map(|frame| results.fold_angles(frame).unwrap());
+    assert!(folded.iter().all(|angle| angle.abs() > 150.0), "{folded:?}");
+    assert!(folded.iter().zip(&later).all(|(a, b)| (a - b).abs() < 5.0), "{folded:?} {later:?}");
+}
+
+#[test]
 fn the_lips_of_a_slit_do_not_pass_through_each_other() {
     let scene = |contact: bool| {
         format!(
@@ -238,6 +249,22 @@ fn a_cord_pulls_and_never_pushes() {
     };
     assert_near(pulled(0.01).cord_tensions[0], 0.01 / (2.0 / 400.0 + 1.0 / (3.0 * BENDING)), 1e-3);
     assert_eq!(pulled(-0.01).cord_tensions, [0.0]);
+}
+
+#[test]
+fn a_cord_that_is_just_taut_on_a_stressed_sheet_can_go_slack() {
+    for amount in [0.2, 0.25, 0.3, 0.35, 0.4, 0.45] {
+        let results = run(&format!(
+            "sheet = {{ resch.rings = 1, size = 0.15, material = 'card' }}
+             [[stage]]
+             fold = {{ amount = {amount}, steps = 1 }}
+             [[stage]]
+             support = [{{ side = '-y' }}]
+             cord = [{{ through = [{{ near = [0, 9, 0] }}, {{ anchor = [0, 0, 0.15] }}], pull = 0.01 }}]
+             static.steps = 1"
+        ));
+        assert!(end(&results).cord_tensions[0] > 0.0);
+    }
 }
 
 #[test]

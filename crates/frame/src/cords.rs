@@ -3,8 +3,9 @@
 use flexure_solver::{At, Block, Columns, Energy, Layout, Part, Ramp, Slot, Stress, Tangent, outer};
 use glam::{DMat3, DVec3};
 
-/// A cord this slack, as a share of its length, still counts as stiff, so that one which starts taut does.
-const TAUT: f64 = 1e-9;
+/// A cord this slack, as a share of its length, still counts as stiff, so that one which starts taut does. Any
+/// more than rounding would hold back a cord that is going slack.
+const TAUT: f64 = 1e-14;
 
 /// What a cord passes through.
 #[derive(Clone, Copy, Debug, PartialEq)]

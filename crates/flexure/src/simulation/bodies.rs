@@ -170,9 +170,8 @@ impl Bodies {
         let weight =
             scene.gravity.length() * masses.iter().map(|mass| mass.1).sum::<f64>() / masses.len() as f64;
         let firmness = match analysis {
-            // A coarse mesh cannot bend around the layers in a tight fold, so those are left to give.
             Analysis::Fold(_) | Analysis::Close(..) => {
-                Firmness { limits: [10.0 * bending, crushing], kept: 0.05 }
+                Firmness { limits: [10.0 * bending, crushing], kept: Firmness::GIVING }
             }
             _ => Firmness {
                 limits: [if weight > 0.0 { bending.min(10.0 * weight) } else { bending }, crushing],
