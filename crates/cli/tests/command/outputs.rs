@@ -123,7 +123,7 @@ fn pictures_are_framed_and_animated() {
 fn a_sheet_is_not_shown_edge_on() {
     let (folder, (y, x)) = (Folder::new(), 35.0_f64.to_radians().sin_cos());
     folder.write("upright.obj", &format!("v 0 0 0\nv {y} -{x} 0\nv 0 0 1\nf 1 2 3\n"));
-    folder.write("upright.toml", "sheet.file = 'upright.obj'\ndynamic.steps = 1");
+    folder.write("upright.toml", "sheet.file = 'upright.obj'\ndynamic.steps = 1\ngravity = [0, 0, -1]");
     folder.summary("run upright.toml -o a.png --pixels 200 150");
     folder.summary("run upright.toml -o b.png --pixels 200 150 --view 35 28");
     assert!(drawn(&pixels(&folder, "a.png")) > 10 * drawn(&pixels(&folder, "b.png")));

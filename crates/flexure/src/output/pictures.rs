@@ -82,12 +82,14 @@ fn view(results: &Results, points: &[DVec3]) -> View {
     if let Some(angles) = results.picture.view {
         return from(angles);
     }
-    // `gain` is how much more another side must show, as the square of an area.
-    let (sides, gain): (&[[f64; 2]], _) = match results.sheet().map(|surface| surface.front()) {
+    let sides: &[[f64; 2]] = match results.sheet().map(|surface| surface.front()) {
         Some(Some(front)) if results.last() == 0 => return View::new(front, 0.0, 90.0),
-        Some(_) => (&[[35.0, 28.0], [-10.0, 28.0], [80.0, 28.0], [125.0, 28.0]], 2.5),
-        None => (&[[15.0, 12.0], [75.0, 12.0], [10.0, 70.0]], 1.3),
+        Some(_) => &[[35.0, 28.0], [-10.0, 28.0], [80.0, 28.0], [125.0, 28.0]],
+        None => &[[15.0, 12.0], [75.0, 12.0], [10.0, 70.0]],
     };
+    // How much more another side must show. A sheet among supports and obstacles reads best from a corner.
+    let is_folded = results.summary.run.as_ref().is_some_and(|run| run.analysis == "fold");
+    let gain = if results.sheet().is_some() && !is_folded { 3.0 } else { 1.3 };
     let centre = points.iter().sum::<DVec3>() / points.len() as f64;
     let spread = |view: View| {
         let outer = |p: DVec2| DMat2::from_cols(p * p.x, p * p.y);
@@ -108,7 +110,7 @@ impl<'a> Stage<'a> {
                 triangles
                     .iter()
                     .step_by(triangles.len().div_ceil(2000))
-                    .map(|triangle| positions[triangle[0] as usize]),
+                    .flat_map(|triangle| triangle.map(|vertex| positions[vertex as usize])),
             );
         }
         // A sheet is looked at for the shape that it ends in, which may be flat and edge on to some sides.
