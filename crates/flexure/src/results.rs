@@ -291,7 +291,7 @@ impl Results {
 
     /// Writes a file, in the format that its extension names. See [`Outputs`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        Outputs::new(&[path])?.write(self)
+        Outputs::untried(&[path])?.write(self)
     }
 
     pub(crate) fn checked<T>(

@@ -89,7 +89,7 @@ impl Results {
     }
 
     fn save(&self, paths: Vec<PathBuf>, options: &Bound<PyAny>) -> PyResult<()> {
-        self.drawn(options, |results| Outputs::new(&paths)?.write(results))
+        self.drawn(options, |results| Outputs::untried(&paths)?.write(results))
     }
 
     fn export<'py>(&self, name: &str, options: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyBytes>> {

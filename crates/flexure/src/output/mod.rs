@@ -75,12 +75,17 @@ impl Outputs {
 
     /// Checks that each path has a known extension and can be written.
     pub fn new(paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
-        let check = |path: &Path| {
-            let format = Format::of(path)?;
+        let outputs = Self::untried(paths)?;
+        for (path, _) in &outputs.0 {
             Staging::default().file(path, |_| Ok(())).map_err(Error::writing(path))?;
-            Ok((path.into(), format))
-        };
-        paths.iter().map(|path| check(path.as_ref())).collect::<Result<_, _>>().map(Self)
+        }
+        Ok(outputs)
+    }
+
+    /// Checks only the extensions, for files that are about to be written anyway.
+    pub fn untried(paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
+        let known = |path: &Path| Ok((path.into(), Format::of(path)?));
+        paths.iter().map(|path| known(path.as_ref())).collect::<Result<_, _>>().map(Self)
     }
 
     /// Refuses an output that is one of these files.

@@ -7,7 +7,7 @@ mod read;
 mod rewrite;
 mod skeleton;
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use glam::DAffine3;
 pub use morph::write_morphs;
@@ -19,9 +19,24 @@ use serde_json::Value;
 #[derive(Clone, Debug)]
 pub struct Document {
     json: Value,
-    buffer: Vec<u8>,
+    buffer: Buffer,
     /// Each use of a mesh in the scene.
     copies: Vec<Copy>,
+}
+
+/// The bytes from `start` on, so that those of a binary file stay where they were read.
+#[derive(Clone, Debug, Default)]
+struct Buffer {
+    bytes: Vec<u8>,
+    start: usize,
+}
+
+impl Deref for Buffer {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.bytes[self.start..]
+    }
 }
 
 #[derive(Clone, Debug)]

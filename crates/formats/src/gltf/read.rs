@@ -6,7 +6,7 @@ use glam::{DAffine3, DMat4, DQuat, DVec3};
 use serde_json::Value;
 
 use super::skeleton::Bones;
-use super::{Copy, Document, Primitive, index, list};
+use super::{Buffer, Copy, Document, Primitive, index, list};
 use crate::mesh_file::{Original, first_where};
 use crate::text::{decode, offset, quoted};
 use crate::{MeshFile, ReadError};
@@ -41,7 +41,6 @@ pub fn read(
     let mut json: Value = serde_json::from_str(&decode(text)).map_err(broken)?;
     let (start, length) = (offset(&bytes, binary), binary.len());
     bytes.truncate(start + length);
-    bytes.drain(..start);
     if !json["asset"]["version"].as_str().is_some_and(|version| version.starts_with('2')) {
         return Err(broken("only version 2 is read"));
     }
@@ -52,7 +51,7 @@ pub fn read(
     }
     let placed = placed_nodes(&json)?;
     check_size(&json, &placed)?;
-    let buffer = merge_buffers(&mut json, bytes, fetch)?;
+    let buffer = merge_buffers(&mut json, Buffer { bytes, start }, fetch)?;
     let mut document = Document { json, buffer, copies: Vec::new() };
     let (mut mesh, mut bones) = (Mesh::default(), Bones::new(&placed));
     for (node, place) in placed.iter().enumerate() {
@@ -112,10 +111,10 @@ fn chunks(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
 
 fn merge_buffers(
     json: &mut Value,
-    binary: Vec<u8>,
+    binary: Buffer,
     fetch: &dyn Fn(&str) -> Result<Vec<u8>, ReadError>,
-) -> Result<Vec<u8>, ReadError> {
-    let mut all = if json["buffers"][0]["uri"].is_string() { Vec::new() } else { binary };
+) -> Result<Buffer, ReadError> {
+    let mut all = if json["buffers"][0]["uri"].is_string() { Buffer::default() } else { binary };
     let mut starts = Vec::new();
     for (number, buffer) in list(&json["buffers"]).iter().enumerate() {
         starts.push(if number == 0 { 0 } else { all.len() });
@@ -126,17 +125,15 @@ fn merge_buffers(
             None if number == 0 => {}
             None => return Err(broken(format!("buffer {number} has no `uri`"))),
             Some((_, Some((_, data)))) => {
-                base64::prelude::BASE64_STANDARD.decode_vec(data, &mut all).map_err(broken)?
+                base64::prelude::BASE64_STANDARD.decode_vec(data, &mut all.bytes).map_err(broken)?
             }
-            Some((uri, None)) => all.extend(fetch(&unescaped(uri))?),
+            Some((uri, None)) => all.bytes.extend(fetch(&unescaped(uri))?),
         }
         let promised = index(&buffer["byteLength"]).filter(|&length| starts[number] + length <= all.len());
-        all.truncate(
-            starts[number]
-                + promised
-                    .ok_or_else(|| broken(format!("buffer {number} is shorter than its `byteLength`")))?,
-        );
-        all.resize(all.len().next_multiple_of(4), 0);
+        let length =
+            promised.ok_or_else(|| broken(format!("buffer {number} is shorter than its `byteLength`")))?;
+        all.bytes.truncate(all.start + starts[number] + length);
+        all.bytes.resize(all.start + all.len().next_multiple_of(4), 0);
     }
     for view in json["bufferViews"].as_array_mut().into_iter().flatten() {
         let start = index(&view["buffer"])

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::arrays::{
     Arrays, FLOAT, INDEX_BUFFER, UNSIGNED_INT, UNSIGNED_SHORT, VERTEX_BUFFER, plain_material,
 };
-use super::{Copy, Document, Primitive};
+use super::{Buffer, Copy, Document, Primitive};
 use crate::Deformed;
 
 /// A skin for a document's vertices, and its motion.
@@ -107,7 +107,7 @@ impl Document {
             vec![Primitive { index: 0, vertices: 0..positions.len(), to_world: vec![DAffine3::IDENTITY] }];
         Self {
             json,
-            buffer: [cast_slice(triangles), cast_slice(&normals)].concat(),
+            buffer: Buffer { bytes: [cast_slice(triangles), cast_slice(&normals)].concat(), start: 0 },
             copies: vec![Copy { node: 0, mesh: 0, primitives }],
         }
     }
