@@ -83,9 +83,12 @@ impl MeshFile {
     pub fn write(&self, out: &mut dyn Write, deformed: Deformed, binary: bool) -> io::Result<()> {
         match &self.original {
             Original::Template(template) => template.write(out, deformed),
-            Original::SharedNormals(bytes) => obj::read(obj::with_own_normals(bytes))
-                .map_err(io::Error::other)?
-                .write(out, deformed, binary),
+            Original::SharedNormals(bytes) => {
+                match obj::read(obj::with_own_normals(bytes)).map_err(io::Error::other)?.original {
+                    Original::Template(template) => template.write(out, deformed),
+                    _ => Err(io::Error::other("its normals cannot be told apart; export it without them")),
+                }
+            }
             Original::Gltf(document) => document.write_deformed(out, deformed, binary),
         }
     }

@@ -53,8 +53,9 @@ pub fn read(bytes: Vec<u8>) -> Result<MeshFile, ReadError> {
                     if vertex >= highest.0 {
                         highest = (vertex + 1, statement);
                     }
-                    if let Some(normal) =
-                        normal.map(|normal| normal as usize).filter(|&normal| normal < text.len())
+                    if let Some(normal) = normal
+                        .map(|normal| normal as usize)
+                        .filter(|&normal| kind == b"f" && normal < text.len())
                     {
                         users.resize(users.len().max(normal + 1), None);
                         shared |= *users[normal].get_or_insert(vertex) != vertex;
@@ -131,7 +132,7 @@ fn corner(word: &[u8], vertices: usize, normals: usize) -> Result<(u32, Option<u
         back @ ..0 => u32::try_from(count as i64 + back).ok(),
         index => u32::try_from(index - 1).ok(),
     };
-    let mut parts = word.split(|&byte| byte == b'/');
+    let mut parts = word.splitn(3, |&byte| byte == b'/');
     let vertex = parts.next().and_then(|digits| index(digits, vertices));
     let vertex = vertex
         .ok_or_else(|| format!("{} is not a vertex index; OBJ counts vertices from 1", quoted(word)))?;
@@ -221,6 +222,17 @@ mod tests {
         for (from, to, message) in cases {
             let error = read(CLEAN.replace(from, to).into()).unwrap_err().0;
             assert!(error.starts_with(message), "{error}");
+        }
+    }
+
+    #[test]
+    fn normals_that_lines_or_overlong_corners_share_are_written_back() {
+        for odd in ["l 1//1 2//1", "f 1//1/1 2//1/1 3//1/1"] {
+            let file = read(format!("{CLEAN}vn 0 0 1\nf 1//1 2//1 3//1\n{odd}\n").into()).unwrap();
+            let (positions, mut bytes) = (&file.mesh.positions, Vec::new());
+            file.write(&mut bytes, crate::Deformed { positions, normal: &|_, normal| normal }, false)
+                .unwrap();
+            assert_eq!(read(bytes).unwrap().mesh, file.mesh);
         }
     }
 
