@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from harness import against, baseline, flexure, milliseconds, scratch, table
+from harness import against, baseline, flexure, milliseconds, run_scene, scratch, table
 
 AMOUNT = 0.6
 
@@ -36,19 +36,17 @@ def explicit(arrays: dict[str, np.ndarray]) -> list[float]:
 
 
 def fold(arguments: str) -> list[str]:
-    options = [
-        pattern(arguments),
-        "--amount",
-        AMOUNT,
-        "--no-contact",
-        "--steps",
-        1,
-        "-o",
-        scratch("result.npz"),
-    ]
-    runs = [flexure("fold", *options) for _ in range(3)]
-    ours, summary = median(run.seconds("setup", "solve") for run in runs), runs[0].summary
+    """To a tenth of the baseline's strain, or to the command's own limit if that is less."""
+    file = pattern(arguments)
+    flexure("fold", file, "--amount", AMOUNT, "--no-contact", "--steps", 1, "-o", scratch("result.npz"))
     _, theirs, strain = explicit(dict(np.load(scratch("result.npz"))))
+    scene = {
+        "contact": False,
+        "sheet": {"file": file, "panels": "hinges"},
+        "fold": {"amount": AMOUNT, "steps": 1, "strain": min(strain / 10, 0.005)},
+    }
+    runs = [run_scene(scene) for _ in range(3)]
+    ours, summary = median(run.seconds("setup", "solve") for run in runs), runs[0].summary
     figures = [milliseconds(ours), f"{summary['largest_strain']:.2%}", against(theirs, ours), f"{strain:.1%}"]
     return [f"`{arguments}`", f"{summary['vertices']:,}", *figures]
 

@@ -178,3 +178,8 @@ fn each_converges_or_names_its_cause() {
     println!("{counts:?}");
     assert!(outcomes.iter().filter(|outcome| outcome.1 == "converged").count() as u64 > 3 * scenes / 4);
 }
+
+#[test]
+fn frames_of_very_unequal_beams_find_their_buckling_loads() {
+    assert_eq!([586, 718, 738].map(outcome), [("frame", "converged"); 3]);
+}

@@ -219,7 +219,9 @@ impl<'a> Pencil<'a> {
                     .collect());
             }
             if self.basis.len() > 4 * kept {
-                self.basis = best.into_iter().map(|(_, direction)| direction).collect();
+                // The images are made anew, for rounding builds up in their sums and would stall the residuals.
+                self.basis.clear();
+                best.into_iter().for_each(|(_, Direction([vector, ..]))| self.extend(vector));
             }
             steps.into_iter().for_each(|step| self.extend(step));
         }
