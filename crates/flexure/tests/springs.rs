@@ -176,3 +176,14 @@ fn the_built_in_scenes_are_the_example_files_and_each_runs() {
         assert_eq!(run.converged, example.name != "paper", "{}", example.name);
     }
 }
+
+#[test]
+fn saving_into_a_missing_folder_is_refused_and_makes_none() {
+    let (folder, scene) = (tempfile::tempdir().unwrap(), "sheet.miura = {}\ndynamic.steps = 1");
+    let results = flexure::run(&scene.parse().unwrap()).unwrap();
+    for name in ["nowhere/a.obj", "nowhere/a.pvd"] {
+        let error = results.save(folder.path().join(name)).unwrap_err();
+        assert!(error.to_string().contains("its folder does not exist"), "{error}");
+    }
+    assert!(!folder.path().join("nowhere").exists());
+}

@@ -11,8 +11,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use arrays::{Array, Numbers};
-use staging::Staging;
 pub use staging::replace_file;
+use staging::{Staging, check_folder};
 pub(crate) use staging::{folder_of, write_new};
 
 use crate::{Error, Keep, Results};
@@ -82,9 +82,13 @@ impl Outputs {
         Ok(outputs)
     }
 
-    /// Checks only the extensions, for files that are about to be written anyway.
+    /// Checks only the extensions and the folders, for files that are about to be written anyway.
     pub fn untried(paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
-        let known = |path: &Path| Ok((path.into(), Format::of(path)?));
+        let known = |path: &Path| {
+            let format = Format::of(path)?;
+            check_folder(path).map_err(Error::writing(path))?;
+            Ok((path.into(), format))
+        };
         paths.iter().map(|path| known(path.as_ref())).collect::<Result<_, _>>().map(Self)
     }
 

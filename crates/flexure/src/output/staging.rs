@@ -26,11 +26,15 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// Refuses a path whose folder is not there.
+pub(super) fn check_folder(path: &Path) -> io::Result<()> {
+    let missing = || io::Error::new(io::ErrorKind::NotFound, "its folder does not exist; create that first");
+    folder_of(path).is_dir().then_some(()).ok_or_else(missing)
+}
+
 /// An empty file beside `path`, with the permissions that any new file would get.
 fn beside(path: &Path) -> io::Result<NamedTempFile> {
-    if !folder_of(path).is_dir() {
-        return Err(io::Error::new(io::ErrorKind::NotFound, "its folder does not exist; create that first"));
-    }
+    check_folder(path)?;
     Builder::new().prefix(".flexure-").make_in(folder_of(path), |name| File::create_new(name))
 }
 
