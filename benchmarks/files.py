@@ -28,10 +28,11 @@ FORMS: dict[str, tuple[str, dict[str, str]]] = {
 def compared(case: Tube, file: str, outputs: list[Path], peers: list[Callable[[], object]]) -> str:
     """Flexure's time, and the quicker peer's. All run in this process, on arrays that they keep."""
     scene = written({**case.boned(), "skin": {"file": file}})
-    parsed = flexure.Scene(scene)._parsed()
-    ours = median(parsed.still().summary()["seconds"]["read"] for _ in range(5))
     if outputs:
         ours = timed(partial(flexure.info(scene).save, *outputs), 5)
+    else:
+        parsed = flexure.Scene(scene)._parsed()
+        ours = median(parsed.still().summary()["seconds"]["read"] for _ in range(5))
     return f"{milliseconds(ours)}; {against(min(timed(peer, 5) for peer in peers), ours)}"
 
 
@@ -43,6 +44,7 @@ def reading(form: str, case: Tube) -> str:
         partial(trimesh.load, path, process=False),
         partial(meshio.read, path),
     ]
+    # meshio has no GLB, and fails on this text STL.
     return compared(case, path.name, [], peers[: 1 if form in ("GLB", "STL, text") else 2])
 
 

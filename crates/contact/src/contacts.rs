@@ -131,12 +131,16 @@ impl Contacts {
     /// All that touches in the last accepted state.
     pub fn places(&self) -> impl ExactSizeIterator<Item = Place> {
         self.touches.iter().map(|touch| {
-            let bodies = [0, 3].map(|i| self.search.body(touch.pair.points[i]));
+            let bodies = self.bodies(&touch.pair);
             let own = (0..2).map(|i| self.now[touch.pair.points[i] as usize] * touch.weights[i].max(0.0));
             let position =
                 own.sum::<DVec3>() - touch.normal * self.search.points[touch.pair.points[0] as usize].core;
             Place { bodies, position, force: touch.push().0 * self.force }
         })
+    }
+
+    fn bodies(&self, pair: &Pair) -> [usize; 2] {
+        [0, 3].map(|i| self.search.body(pair.points[i]))
     }
 
     fn blocks(&self, pair: &Pair, involved: [bool; 4]) -> [u32; 4] {
@@ -154,7 +158,7 @@ impl Contacts {
     fn deepest(&self) -> [f64; 2] {
         let mut deepest = [1.0; 2];
         for touch in self.touches.iter().filter(|touch| touch.is_whole()) {
-            let [one, other] = [0, 3].map(|i| self.search.body(touch.pair.points[i]));
+            let [one, other] = self.bodies(&touch.pair);
             let own = &mut deepest[usize::from(one != other)];
             *own = touch.depth().min(*own);
         }

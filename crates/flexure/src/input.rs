@@ -51,7 +51,8 @@ pub enum Input {
 
 impl Reader {
     pub fn of(path: &Path) -> Option<Self> {
-        READERS.iter().find(|(own, _)| *own == extension(path)).map(|&(_, reader)| reader)
+        let wanted = extension(path);
+        READERS.iter().find(|(own, _)| *own == wanted).map(|&(_, reader)| reader)
     }
 
     fn input(self) -> Input {

@@ -175,11 +175,12 @@ fn reverse_fold(half: &[bool], slope: f64, is_inside: bool, rest: &str) -> Resul
     for x in 0..width {
         line((x.min(width - 1 - x) % 2 == 1) != is_inside, (x, height(x)), (x + 1, height(x + 1)));
     }
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("strip.cp"), text).unwrap();
-    let scene = format!("sheet = {{ file = 'strip.cp', panels = 'hinges' }}\nfold.strain = 0.005\n{rest}");
-    std::fs::write(folder.path().join("scene.toml"), scene).unwrap();
-    flexure::run(&Scene::load(folder.path().join("scene.toml")).unwrap()).unwrap()
+    let mut scene: Scene =
+        format!("sheet = {{ file = 'strip.cp', panels = 'hinges' }}\nfold.strain = 0.005\n{rest}")
+            .parse()
+            .unwrap();
+    scene.source.attach("strip.cp", text.into_bytes());
+    flexure::run(&scene).unwrap()
 }
 
 #[test]

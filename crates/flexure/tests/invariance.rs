@@ -203,7 +203,7 @@ fn skins() {
                 "skin.file = 'a.obj'\n{frame}\nsupport = [{{ near = {:?} }}]\nload = [{{ near = {:?}, force = {:?} }}]
                  static.steps = 1",
                 own.point([-0.1, 0.0, 0.0]),
- own.point([0.5, 0.0, 0.6]),
+                own.point([0.5, 0.0, 0.6]),
                 own.vector([0.0, 6.0, 3.0], 2)
             );
             last(run(&text, "a.obj", own.obj_file(&mesh)))

@@ -1,5 +1,6 @@
 //! A mesh's own axes. A grid laid along them cuts it alike however it is moved, turned or numbered.
 
+use flexure_solver::outer;
 use glam::{DMat3, DVec3};
 
 /// How much the largest triangle's normal counts. It decides between axes that spread alike, as a square bar's do.
@@ -13,10 +14,6 @@ pub(crate) struct Stance {
     pub turn: DMat3,
 }
 
-fn outer(vector: DVec3) -> DMat3 {
-    DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
-}
-
 impl Stance {
     /// Gives `None` if the triangles have no area.
     pub fn new(positions: &[DVec3], triangles: &[[u32; 3]]) -> Option<Self> {
@@ -27,13 +24,13 @@ impl Stance {
             let normal = (b - a).cross(c - a) / 2.0;
             let (own, sum) = (normal.length(), a + b + c);
             // Over a triangle, ∫ x xᵀ dA = A (Σ v vᵀ + Σv Σvᵀ) / 12.
-            second += (outer(a) + outer(b) + outer(c) + outer(sum)) * (own / 12.0);
+            second += (outer(a, a) + outer(b, b) + outer(c, c) + outer(sum, sum)) * (own / 12.0);
             (area, first) = (area + own, first + sum * (own / 3.0));
             largest = if normal.length_squared() > largest.length_squared() { normal } else { largest };
         }
         let centre = first / area;
-        let spread = second / area - outer(centre);
-        let spread = spread / spread.diagonal().element_sum() + outer(largest.try_normalize()?) * TIE_BREAK;
+        let (spread, facing) = (second / area - outer(centre, centre), largest.try_normalize()?);
+        let spread = spread / spread.diagonal().element_sum() + outer(facing, facing) * TIE_BREAK;
         if !spread.is_finite() {
             return None;
         }

@@ -6,9 +6,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use eframe::egui::{self, CentralPanel, Context, Panel, Pos2, Ui, ViewportCommand};
 use eframe::glow;
-use flexure::Spot;
-
-use flexure::Input;
+use flexure::{Input, Spot};
 
 use crate::document::Document;
 use crate::edits::scene_around;

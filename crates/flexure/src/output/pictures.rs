@@ -95,8 +95,9 @@ fn view(results: &Results, points: &[DVec3]) -> View {
         let outer = |p: DVec2| DMat2::from_cols(p * p.x, p * p.y);
         points.iter().map(|&point| outer(view.turn(point - centre).truncate())).sum::<DMat2>().determinant()
     };
-    let views = sides.iter().copied().map(from);
-    views.fold(from(sides[0]), |best, view| if spread(view) > gain * spread(best) { view } else { best })
+    let scored = |&side: &[f64; 2]| (from(side), spread(from(side)));
+    let others = sides[1..].iter().map(scored);
+    others.fold(scored(&sides[0]), |best, own| if own.1 > gain * best.1 { own } else { best }).0
 }
 
 impl<'a> Stage<'a> {

@@ -173,24 +173,25 @@ impl Running {
 
     /// Finds the equilibrium that it starts from.
     pub fn settle(&mut self, model: &Model, bodies: &Bodies) -> Result<Settled, Failure> {
-        let is_propped = !self.actions.obstacles.is_empty();
-        let held = matches!(self.engine, Engine::Statics(..)).then(|| self.check_held(model, bodies));
-        match (held, &mut self.engine) {
-            (Some(Err(_)), Engine::Statics(statics, _)) if is_propped => statics.watch = Watch::Always,
-            (held, _) => held.transpose().map(drop)?,
+        let Engine::Statics(statics, _) = &mut self.engine else { return Ok(Settled::default()) };
+        match Self::check_held(model, bodies, (&self.actions, &self.aims), statics.view().system.at_start()) {
+            Err(_) if !self.actions.obstacles.is_empty() => statics.watch = Watch::Always,
+            held => held?,
         }
-        match (&mut self.engine, std::mem::take(&mut self.unsettled)) {
-            (Engine::Statics(statics, _), true) => {
-                statics.relax(&*self.actions, 0.0, Care::Forces).map_err(Failure::Unsettled)
-            }
-            _ => Ok(Settled::default()),
+        if !std::mem::take(&mut self.unsettled) {
+            return Ok(Settled::default());
         }
+        statics.relax(&*self.actions, 0.0, Care::Forces).map_err(Failure::Unsettled)
     }
 
     /// Refuses loads that would carry a piece of the model away.
-    fn check_held(&self, model: &Model, bodies: &Bodies) -> Result<(), Failure> {
-        let (actions, start) = (&self.actions, self.view().system.at_start());
-        if actions.forces.is_empty() && actions.weight.is_none() && self.aims.faces.is_empty() {
+    fn check_held(
+        model: &Model,
+        bodies: &Bodies,
+        (actions, aims): (&Actions, &Aims),
+        start: View,
+    ) -> Result<(), Failure> {
+        if actions.forces.is_empty() && actions.weight.is_none() && aims.faces.is_empty() {
             return Ok(());
         }
         let is_bare = model.sheet().is_none() && actions.cords.is_empty() && actions.obstacles.is_empty();
@@ -199,7 +200,7 @@ impl Running {
         {
             let loading = Loading {
                 held: &actions.held,
-                drive: &**actions,
+                drive: actions,
                 gravity: DVec3::ZERO,
                 corners: &actions.corners,
             };
@@ -232,7 +233,7 @@ impl Running {
                 *total = (total.0 + force, total.1 + force.length());
             };
             actions.forces(time, &mut add);
-            for (faces, pressure) in self.aims.faces.iter().zip(&self.aims.pressures) {
+            for (faces, pressure) in aims.faces.iter().zip(&aims.pressures) {
                 for (first, [a, b, c]) in faces.iter().map(|face| (face[0], face.map(|v| start.position(v))))
                 {
                     add(first, (b - a).cross(c - a) * pressure.at(time).x / 2.0);
