@@ -46,7 +46,7 @@ pub enum Command {
     },
     /// Fold a crease pattern
     #[command(
-        after_help = "Example:\n  flexure fold crane.svg --amount 0.6 -o crane.gif",
+        after_help = "Example:\n  flexure fold crane.svg -o crane.gif -o crane.stl",
         allow_negative_numbers = true
     )]
     Fold {
@@ -61,6 +61,9 @@ pub enum Command {
         /// Frames to save after the flat one
         #[arg(long, value_name = "N", default_value_t = Fold::default().steps)]
         steps: usize,
+        /// Which order of its layers it ends in; `flexure info --states` counts them
+        #[arg(long, value_name = "N", default_value_t = Fold::default().state)]
+        state: u64,
         /// Let the sheet pass through itself
         #[arg(long)]
         no_contact: bool,
@@ -86,6 +89,9 @@ pub enum Command {
     Info {
         /// A crease pattern, a mesh, a skeleton or a .toml scene
         file: PathBuf,
+        /// Count the orders that a pattern's layers can have once it is folded
+        #[arg(long)]
+        states: bool,
         #[command(flatten)]
         output: Output,
     },

@@ -32,11 +32,11 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Run { scene, output } => {
             produce(&output, json, |outputs| run(|| load(&scene), &output, outputs))
         }
-        Command::Fold { pattern, amount, size, steps, no_contact, output } => {
+        Command::Fold { pattern, amount, size, steps, state, no_contact, output } => {
             let generator = Generator::named(&pattern.to_string_lossy()).filter(|_| !pattern.is_file());
             let mut scene =
                 Scene::folding(Sheet { size, ..generator.map_or(pattern.into(), Sheet::from) }, amount);
-            scene.fold.iter_mut().for_each(|fold| fold.steps = steps);
+            scene.fold.iter_mut().for_each(|fold| (fold.steps, fold.state) = (steps, state));
             scene.contact = no_contact.then_some(false);
             produce(&output, json, |outputs| run(|| Ok(scene), &output, outputs))
         }
@@ -46,7 +46,8 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Skeleton { mesh, detail, output } => {
             produce(&output, json, |_| flexure::skeleton(&mesh, detail))
         }
-        Command::Info { file, output } => produce(&output, json, |_| flexure::info(&file)),
+        Command::Info { file, states: true, output } => produce(&output, json, |_| flexure::states(&file)),
+        Command::Info { file, output, .. } => produce(&output, json, |_| flexure::info(&file)),
         Command::Example { name, output } => example(name.as_deref(), output.as_deref(), json),
         #[cfg(feature = "studio")]
         Command::Studio { file } => flexure_studio::open_window(file.as_deref()),

@@ -15,7 +15,7 @@ mod tree;
 
 pub use body::{Body, Shape};
 pub use contacts::{Contacts, Firmness, Place};
-pub use search::{Clash, Search};
+pub use search::{Clash, Crossings, Search};
 
 #[cfg(test)]
 mod tests;

@@ -9,7 +9,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::body::{Body, Point};
+use crate::body::{Body, Point, Shape};
 use crate::pair::{ARRIVAL, Kind, Pair};
 use crate::patch::Patch;
 use crate::tree::{LEAVES_A_TASK, Span, Tree};
@@ -248,6 +248,24 @@ impl Search {
         let pair = self.near.iter().find(is_shut)?;
         let (one, other) = pair.points.split_at(if pair.kind == Kind::Cross { 2 } else { 1 });
         Some(clash(self, one, &other[usize::from(pair.kind == Kind::Line)..]))
+    }
+}
+
+/// Tests shapes of one mesh for an edge that passes through a triangle.
+pub struct Crossings(Search);
+
+impl Crossings {
+    /// The mesh, in any one of its shapes.
+    pub fn new(positions: &[DVec3], triangles: &[[u32; 3]]) -> Self {
+        let mesh = Body::obstacle(&Shape::Mesh(positions.into(), triangles.into()), 0, 0.0);
+        let mut points = mesh.points;
+        (0..).zip(&mut points).for_each(|(own, point)| point.kin = own);
+        Self(Search::new(&[Body { points, is_obstacle: false, meets_itself: true, ..mesh }]))
+    }
+
+    /// Whether it crosses itself in a shape.
+    pub fn any(&mut self, positions: &[DVec3]) -> bool {
+        self.0.clash(&positions[..self.0.points.len()], false).is_some()
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use flexure_frame::{Elements, State};
+use flexure_layers::Refusal;
 
 use crate::error::extension;
 use crate::frames::{Frames, Snapshot, scratch_folder};
@@ -11,7 +12,10 @@ use crate::model::Model;
 use crate::results::{Content, Record};
 use crate::scene::{Each, Frame, Generator, Section, Sheet, Skin, Source};
 use crate::summary::timed;
-use crate::{Error, Input, Results, Scene, Seconds};
+use crate::{Error, Input, LayerSummary, Results, Scene, Seconds};
+
+/// The steps that a count of states may take, which is about half a minute.
+const THOROUGHLY: u64 = 2_000_000_000;
 
 /// Reads a crease pattern, a mesh, a skeleton or a scene. The summary says what was mended or ignored, and
 /// where a pattern has trouble.
@@ -41,6 +45,24 @@ pub fn info(path: impl AsRef<Path>) -> Result<Results, Error> {
         sheet.troubles.sort_by_key(|trouble| trouble.fault);
     }
     results.summary.seconds.read += loading;
+    Ok(results)
+}
+
+/// As [`info`], and counts the orders that the layers of a sheet can have once it is folded.
+pub fn states(path: impl AsRef<Path>) -> Result<Results, Error> {
+    let (mut results, path) = (info(&path)?, path.as_ref());
+    let model = results.model.clone();
+    let sheet = model.sheet().ok_or_else(|| Error::in_file(path, "only a sheet has layers; give a crease pattern"))?;
+    let count = || {
+        let mut pattern = sheet.pattern();
+        pattern.direct_free_hinges()?;
+        let state = pattern.beyond(&pattern.full)?;
+        Ok(state.map(|state| LayerSummary::new(&sheet.surface, &state.layers, None, THOROUGHLY)))
+    };
+    let counted: Result<_, Refusal> = timed(&mut results.summary.seconds.solve, || rayon::scope(|_| count()));
+    let counted = counted.map_err(|refusal| Error::in_file(path, refusal))?;
+    results.summary.notes.extend(counted.is_none().then(|| "its angles agree on no shape, so it has no states".into()));
+    results.summary.layers = Some(counted.unwrap_or(LayerSummary { states: Some("0".into()), ..LayerSummary::default() }));
     Ok(results)
 }
 

@@ -44,6 +44,7 @@ mod examples;
 mod frames;
 mod input;
 mod inspect;
+mod layers;
 mod lone_frame;
 mod model;
 mod output;
@@ -73,7 +74,7 @@ pub use flexure_solver::Interrupt;
 pub use frames::Snapshot;
 pub use glam::DVec3;
 pub use input::{Input, buffers_of};
-pub use inspect::{info, pattern, skeleton, skeleton_in, still};
+pub use inspect::{info, pattern, skeleton, skeleton_in, states, still};
 pub use output::{Array, Numbers, Outputs, replace_file};
 pub use results::Results;
 pub use run::{Keep, Run, interruptible, run, run_with};
@@ -81,6 +82,6 @@ pub use scene::Scene;
 pub use scenery::{Handle, Piece, PieceKind, Scenery, Spot};
 pub use simulation::{Simulation, Step, Value};
 pub use summary::{
-    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, RunSummary, Seconds, SheetSummary,
+    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, IllustrationSummary, LayerSummary, RunSummary, Seconds, SheetSummary,
     SkinSummary, StableState, Summary, Touching,
 };

@@ -166,6 +166,7 @@ impl Model {
             sheet: self.sheet().map(Sheet::summary),
             frame: self.structure().map(|structure| structure.summary(self.sheet.is_none())),
             run: None,
+            layers: None,
             notes,
             seconds,
         }

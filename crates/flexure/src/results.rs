@@ -1,5 +1,6 @@
 //! What a run leaves.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -7,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use flexure_formats::Animation;
 use flexure_frame::{Beam, Elements, Geometry, State, Tubes};
-use flexure_geometry::{Edge, Skeleton, Surface};
+use flexure_geometry::{Assignment, Edge, Skeleton, Surface};
 use flexure_skin::Pose;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -15,6 +16,7 @@ use web_time::Instant;
 
 use crate::drive::Actions;
 use crate::frames::{Frames, Snapshot};
+use crate::layers::Layered;
 use crate::model::Model;
 use crate::scene::Picture;
 use crate::skin::Skin;
@@ -102,6 +104,8 @@ pub struct Results {
     /// A material's, in degrees.
     pub(crate) targets: Option<Vec<f64>>,
     pub(crate) strain: Option<f64>,
+    /// Where the last fold, or else the start, put its layers.
+    pub(crate) layered: Option<Layered>,
     /// The files that were read, which no output may replace.
     pub(crate) inputs: Vec<PathBuf>,
     tubes: OnceLock<Tubes>,
@@ -143,6 +147,7 @@ impl Results {
             summary: model.summary(seconds),
             steps,
             picture: scene.picture,
+            layered: model.sheet().and_then(|sheet| sheet.state.clone()).map(Layered::from_the_start),
             model,
             content,
             frames,
@@ -401,14 +406,32 @@ impl Results {
         outcome
     }
 
+    /// The sheet, with the directions that a fold chose for its free hinges.
+    pub(crate) fn directed(&self) -> Option<Cow<'_, Surface>> {
+        Some(directed(self.sheet()?, self.targets.as_deref().unwrap_or_default()))
+    }
+
     pub(crate) fn angles_at(&self, positions: &[DVec3]) -> Vec<f64> {
-        let creases: Vec<_> = self.sheet().into_iter().flat_map(Surface::creases).collect();
+        let surface = self.directed();
+        let creases: Vec<_> = surface.iter().flat_map(|surface| surface.creases()).collect();
         creases.par_iter().with_min_len(4096).map(|edge| degrees(edge, positions)).collect()
     }
 
     pub(crate) fn with_animation<R>(&self, work: impl FnOnce(Animation) -> R) -> R {
         work(Animation { times: self.times(), frame: &|frame| self.mesh_at(frame) })
     }
+}
+
+/// A surface whose free hinges are mountains and valleys if they aim at an angle. `targets` has one for each crease.
+pub(crate) fn directed<'a>(surface: &'a Surface, targets: &[f64]) -> Cow<'a, Surface> {
+    let creases = surface.edges.iter().enumerate().filter(|(_, edge)| edge.role.assignment.is_crease());
+    let mut directed = Cow::Borrowed(surface);
+    for ((edge, own), &target) in creases.zip(targets) {
+        if own.role.assignment == Assignment::Unassigned && target.abs() > 0.0 {
+            directed.to_mut().edges[edge].role.assignment = Assignment::of_angle(target, 0.0);
+        }
+    }
+    directed
 }
 
 /// An edge's fold angle. Far on its wrong side, a crease is taken to have folded past 180° instead.

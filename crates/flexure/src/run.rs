@@ -4,18 +4,21 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::frames::{Frames, scratch_folder};
+use crate::layers::Layered;
 use crate::lone_frame::of_frame;
 use crate::model::Model;
 use crate::results::{Content, Record};
+use crate::scene::Fold;
 use crate::summary::timed;
 use crate::{Error, FoldSummary, Interrupt, Results, RunSummary, Scene, Simulation, Step};
 
 /// What a run keeps, beyond its first and last frame.
 #[derive(Clone, Debug, Default)]
 pub struct Keep {
-    /// The frames between. If they are many, they go to a nameless file in this folder.
+    /// The frames between. If they are many, they go to a nameless file in this folder. With none, and no
+    /// `errors`, a scene that only folds goes there in one step.
     pub frames_in: Option<PathBuf>,
-    /// With a fixed number of iterations, the true error of every step, and not only of the last.
+    /// The record of every step; with a fixed number of iterations, with the true error of each, and not only of the last.
     pub errors: bool,
 }
 
@@ -103,7 +106,12 @@ impl Run {
         watch: &mut impl FnMut(&Step),
     ) -> Result<Self, Error> {
         let Some(plan) = scene.plans().pop().filter(|_| !scene.is_stepped()) else {
-            return Self::of(Simulation::like(scene, earlier)?, keep);
+            let skips_the_way = keep.frames_in.is_none() && !keep.errors;
+            let fold = scene.fold.filter(|_| skips_the_way && scene.plans().len() == 1);
+            let at_once = fold.map(|fold| Scene { fold: Some(Fold { steps: 1, ..fold }), ..scene.clone() });
+            // The scene as it is must be sound too.
+            at_once.iter().try_for_each(|_| scene.check()).map_err(|fault| scene.source.error(fault))?;
+            return Self::of(Simulation::like(at_once.as_ref().unwrap_or(scene), earlier)?, keep);
         };
         let mut record = Self::record(keep);
         let (model, _) = Model::new(scene, true, earlier, &mut record.seconds)
@@ -201,7 +209,10 @@ impl Run {
             timed(seconds.measure.get_or_insert(0.0), || simulation.measure(&mut step));
         }
         steps.push(step);
-        self.fold = simulation.folded().or(self.fold.take());
+        if let Some((summary, route)) = timed(&mut seconds.solve, || simulation.folded()) {
+            let begun = simulation.chapters.last().map_or(0.0, |chapter| chapter.time);
+            (self.fold, self.results.layered) = (Some(summary), Layered::of(route, [begun, simulation.time()]));
+        }
         self.has_ended |= is_last;
         if self.keep.frames_in.is_some() && simulation.is_frame_due() {
             self.save()?;
@@ -245,12 +256,7 @@ impl Run {
         let (Some(simulation), results) = (&self.simulation, &mut self.results) else { return Ok(()) };
         let free = (self.free_motions > 0)
             .then(|| format!("motions that nothing resists, left out of the modes: {}", self.free_motions));
-        let pressed = simulation.pressed.map(|strain| {
-            let on_the_way = format!("; frames on the way are strained by up to {:.1}%", 100.0 * strain);
-            let on_the_way = if results.steps.len() > 2 { &on_the_way } else { "" };
-            format!("it cannot fold this far without stretching, so it was pressed almost shut and let back{on_the_way}")
-        });
-        results.summarise(results.summary.seconds, free.into_iter().chain(pressed), simulation.snaps);
+        results.summarise(results.summary.seconds, free, simulation.snaps);
         (results.targets, results.strain) = (simulation.target_angles(), simulation.largest_strain());
         let found =
             (self.fold.clone(), Some(timed(&mut results.summary.seconds.write, || simulation.contact())));

@@ -1,7 +1,8 @@
 //! Meshes, creases and their measurements. Nothing here knows about physics or files.
 //!
 //! A [`Mesh`] is what a file holds: polygons that may be anything. A [`Surface`] is what a
-//! simulation can use: checked triangles that wind one way, with their edges.
+//! simulation can use: checked triangles that wind one way, with their edges. Its [`PanelGraph`] is
+//! what a folder sees: panels and the creases between them.
 
 mod bounds;
 mod crease;
@@ -9,7 +10,9 @@ mod drawing;
 mod edges;
 mod kerf;
 mod mesh;
+mod panels;
 mod remesh;
+mod rigid;
 mod sets;
 mod skeleton;
 mod surface;
@@ -20,7 +23,9 @@ mod weld;
 pub use bounds::Bounds;
 pub use crease::{Assignment, Crease, Role, fold_angle};
 pub use drawing::Drawing;
-pub use mesh::{Mesh, Polygons, common_plane, plane_axes, triangle_strains, vertex_normals};
+pub use mesh::{FaceOrder, Mesh, Polygons, common_plane, plane_axes, triangle_strains, vertex_normals};
+pub use panels::{PanelCrease, PanelGraph, Placement};
+pub use rigid::{best_motion, best_rotation};
 pub use sets::Sets;
 pub use skeleton::Skeleton;
 pub use surface::{Edge, Repairs, Surface, SurfaceError, orient_triangles};

@@ -66,6 +66,15 @@ impl<F: AsRef<[u32]>> FromIterator<F> for Polygons {
     }
 }
 
+/// Two faces that lie together, as in FOLD's `faceOrders`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FaceOrder {
+    /// Their numbers.
+    pub faces: [u32; 2],
+    /// Whether the first is on the side that the second faces.
+    pub is_in_front: bool,
+}
+
 /// Vertices, faces and what is known about the edges, none of it checked yet.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {

@@ -26,8 +26,9 @@ impl Surface {
         surface
     }
 
-    /// Opens the border edges that have a triangle on each side. New vertices come last.
-    pub(crate) fn slit(&self) -> Option<Self> {
+    /// Opens the border edges that have a triangle on each side. New vertices come last. `face_of` has a number
+    /// for each triangle, which its halves keep.
+    pub(crate) fn slit(&self, face_of: &mut Vec<u32>) -> Option<Self> {
         let is_slit = |edge: &crate::Edge| edge.wings.is_some() && edge.role.assignment == Assignment::Border;
         self.edges.iter().find(|edge| is_slit(edge))?;
         let mut borders = vec![0; self.positions.len()];
@@ -38,7 +39,10 @@ impl Surface {
         let is_lone =
             |edge: &crate::Edge| is_slit(edge) && edge.ends.iter().all(|&end| borders[end as usize] == 1);
         if self.edges.iter().any(is_lone) {
-            return self.halved(is_lone).slit();
+            let is_halved = |edges: &[u32; 3]| edges.iter().any(|&edge| is_lone(&self.edges[edge as usize]));
+            let parts = self.triangle_edges.iter().map(|edges| 1 + usize::from(is_halved(edges)));
+            *face_of = face_of.iter().zip(parts).flat_map(|(&face, parts)| vec![face; parts]).collect();
+            return self.halved(is_lone).slit(face_of);
         }
 
         // Corners stay one vertex if the triangles between them are not parted by a slit.

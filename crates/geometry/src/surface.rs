@@ -70,6 +70,8 @@ impl Edge {
 pub struct Repairs {
     /// Faces with more than three corners, which were cut into triangles.
     pub polygons: usize,
+    /// The face that each triangle came from.
+    pub face_of: Vec<u32>,
     /// Triangles turned over to match most of their piece.
     pub flipped: usize,
     /// Whether some piece, like a Möbius strip, has no consistent front.
@@ -135,7 +137,8 @@ impl Surface {
                 edge.role.magnitude = (magnitude > Assignment::FLAT).then_some(magnitude);
             }
         }
-        let surface = surface.slit().unwrap_or(surface);
+        repairs.face_of = faces;
+        let surface = surface.slit(&mut repairs.face_of).unwrap_or(surface);
         repairs.parted = surface.positions.len() - mesh.positions.len();
         Ok((surface, repairs))
     }
@@ -166,6 +169,18 @@ impl Surface {
     /// The place in `edges` of the edge between two vertices.
     pub fn find_edge(&self, [a, b]: [u32; 2]) -> Option<usize> {
         self.edges.binary_search_by_key(&[a.min(b), a.max(b)], |edge| edge.ends).ok()
+    }
+
+    /// For each edge, the triangles on its left and on its right, as in [`fold_angle`].
+    pub fn triangles_beside(&self) -> Vec<[Option<u32>; 2]> {
+        let mut beside = vec![[None; 2]; self.edges.len()];
+        for (triangle, (corners, edges)) in (0..).zip(self.triangles.iter().zip(&self.triangle_edges)) {
+            for (i, edge) in edges.map(|edge| edge as usize).into_iter().enumerate() {
+                let is_right = self.edges[edge].wings.is_some_and(|[_, right]| right == corners[(i + 2) % 3]);
+                beside[edge][usize::from(is_right)] = Some(triangle);
+            }
+        }
+        beside
     }
 
     /// The inner edges at which the sheet is meant to fold.

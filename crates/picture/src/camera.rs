@@ -20,6 +20,16 @@ impl View {
         Self { rotation: orbit * level }
     }
 
+    /// Looks against a unit `normal`, with a unit direction across that as `up`.
+    pub fn facing(normal: DVec3, up: DVec3) -> Self {
+        Self { rotation: DMat3::from_cols(up.cross(normal), up, normal).transpose() }
+    }
+
+    /// The same from behind.
+    pub fn opposite(self) -> Self {
+        Self { rotation: DMat3::from_rotation_y(std::f64::consts::PI) * self.rotation }
+    }
+
     /// A point's distance to the right, upward and toward the eye.
     pub fn turn(&self, point: DVec3) -> DVec3 {
         self.rotation * point

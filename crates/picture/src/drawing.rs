@@ -23,6 +23,7 @@ pub mod palette {
     pub const HINGE: Colour = [190, 60, 190];
     pub const TROUBLES: [Colour; 6] =
         [[230, 120, 0], [0, 150, 160], [120, 80, 30], [200, 0, 160], [20, 150, 40], [120, 60, 220]];
+    pub const CONFLICT: Colour = [255, 150, 60];
     pub const OUTLINE: Colour = [44, 44, 52];
     pub const SUPPORT: Colour = [30, 32, 38];
     pub const CLAY: Colour = [240, 214, 178];
@@ -40,8 +41,8 @@ pub enum Ink {
     None,
     /// A line that the neighbouring triangle draws the other half of.
     Shared(Colour),
-    /// The outline.
-    Border,
+    /// One that it draws alone, such as the outline.
+    Whole(Colour),
 }
 
 /// Shaded triangles.
@@ -60,8 +61,9 @@ pub struct Solid<'a> {
 /// What a surface is like.
 #[derive(Clone, Copy)]
 pub enum Finish<'a> {
-    /// Flat facets in two tones, with a line from each triangle's corners to the next.
-    Paper(&'a [[Ink; 3]]),
+    /// Flat facets in two tones, with a line from each triangle's corners to the next. The triangles that the
+    /// second list says are in conflict get a third tone; it may be empty.
+    Paper(&'a [[Ink; 3]], &'a [bool]),
     /// One tone, shaded smoothly by the vertices' normals except across sharp edges.
     Clay(&'a [DVec3], Colour),
     /// The same, seen through.
@@ -81,6 +83,8 @@ pub enum Mark {
     Ring(DVec3, Colour),
     /// A line of the key, in the upper left corner, that says what rings of a colour mean.
     Key(String, Colour),
+    /// An edge of a panel that is in conflict.
+    Conflict(DVec3, DVec3),
     /// A beam of a skeleton.
     Bone(DVec3, DVec3),
     /// A stretch of cord.

@@ -10,6 +10,7 @@ mod legend;
 mod marks;
 mod plot;
 mod raster;
+mod upright;
 
 pub use animation::write_gif;
 pub use camera::{Camera, View};
@@ -17,3 +18,4 @@ pub use drawing::{Colour, Drawing, Finish, Ink, Mark, Solid, palette};
 pub use image::Image;
 pub use legend::Scale;
 pub use plot::{Axis, Pen, Plot, Series};
+pub use upright::upright;

@@ -37,6 +37,7 @@ pub(crate) fn draw(marks: &[Mark], camera: &Camera, image: &mut Image) {
                 ring(image, key, 0.8 * unit, colour);
                 image.text(text, key + Vec2::X * 14.0 * unit, 15.0 * unit, Align::Left, palette::TEXT);
             }
+            Mark::Conflict(from, to) => image.line(at(from), at(to), 1.5 * unit, palette::CONFLICT),
             Mark::Bone(from, to) => image.line(at(from), at(to), 1.1 * unit, palette::BONE),
             Mark::Cord(from, to) => image.line(at(from), at(to), 0.9 * unit, palette::CORD),
             Mark::Node(point, number) => {

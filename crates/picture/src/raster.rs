@@ -113,12 +113,13 @@ impl Scene<'_> {
         let base = to_vector(match (solid.values, solid.finish) {
             (Some((values, scale)), _) => scale.colour(values[nth]),
             (None, Finish::Clay(_, colour) | Finish::Glass(_, colour)) => colour,
-            (None, Finish::Paper(_)) => [palette::BACK, palette::FRONT][usize::from(normal.z > 0.0)],
+            (None, Finish::Paper(_, conflicts)) if conflicts.get(nth) == Some(&true) => palette::CONFLICT,
+            (None, Finish::Paper(..)) => [palette::BACK, palette::FRONT][usize::from(normal.z > 0.0)],
         });
         let (facing, gentle) = (normal.normalize_or(Vec3::Z) * normal.z.signum(), solid.values.is_some());
         let colour = base * light(facing, gentle);
         let inks = match solid.finish {
-            Finish::Paper(inks) => inks[nth],
+            Finish::Paper(inks, _) => inks[nth],
             Finish::Clay(normals, _) | Finish::Glass(normals, _) => {
                 let shades = solid.triangles[nth].map(|vertex| {
                     let own = self.view.turn(normals[vertex as usize]).as_vec3() * Vec3::new(1.0, -1.0, 1.0);
@@ -145,7 +146,7 @@ impl Scene<'_> {
             let (ink, width) = match inks[i] {
                 Ink::None => (colour, 0.0),
                 Ink::Shared(ink) => (to_vector(ink), pen),
-                Ink::Border => (to_vector(palette::OUTLINE), 1.8 * pen),
+                Ink::Whole(ink) => (to_vector(ink), 1.8 * pen),
             };
             Line { from, inward, width, ink }
         });
@@ -248,7 +249,7 @@ mod tests {
             &[Solid {
                 positions: &positions,
                 triangles: &triangles,
-                finish: Finish::Paper(&inks),
+                finish: Finish::Paper(&inks, &[]),
                 values: None,
             }],
             &camera,

@@ -11,10 +11,6 @@ use glam::{DMat3, DVec3};
 
 use crate::angle::Angle;
 
-/// The angle of a hard stop, and how many times stiffer than its crease it is.
-const STOP: f64 = 175.0_f64.to_radians();
-const STOP_STIFFNESS: f64 = 1e5;
-
 #[derive(Clone, Copy)]
 pub(crate) struct Hinge {
     pub edge: u32,
@@ -52,8 +48,6 @@ pub struct Hinges {
     terms: Terms<Hinge, 6>,
     ramp: Ramp,
     pub(crate) guide: Guide,
-    /// For each edge, the share of its target and of its stiffness that a crease has yet. Empty for all of both.
-    pub(crate) shares: Vec<[f64; 2]>,
 }
 
 /// What keeps creases on their branch during a fold, as a folder's fingers do.
@@ -63,8 +57,6 @@ pub(crate) struct Guide {
     pub stiffness: f64,
     /// The share of its target that it is kept above.
     pub floor: f64,
-    /// Whether creases meet a hard stop just before they are shut.
-    pub stops: bool,
 }
 
 #[inline(always)]
@@ -91,7 +83,7 @@ fn predicted(term: &Term<Hinge, 6>, from: &Angle, step: Stress) -> f64 {
 
 impl Hinges {
     pub(crate) fn new(terms: Terms<Hinge, 6>) -> Self {
-        Self { terms, ramp: Ramp::STILL, guide: Guide::default(), shares: Vec::new() }
+        Self { terms, ramp: Ramp::STILL, guide: Guide::default() }
     }
 
     /// Sets each edge's target, in radians, at the two ends of a ramp.
@@ -100,6 +92,23 @@ impl Hinges {
         for term in self.terms.all_mut().filter(|term| term.data.is_crease) {
             term.data.targets = targets(term.data.edge as usize);
         }
+    }
+
+    /// Takes each crease to be about at its target for a time, as after a leap there.
+    pub(crate) fn expect(&mut self, time: f64) {
+        self.terms.all_mut().for_each(|term| term.data.angle = self.ramp.at(time, term.data.targets));
+    }
+
+    /// Each crease's edge, and its target at a time.
+    pub(crate) fn targets(&self, time: f64) -> impl Iterator<Item = (usize, f64)> {
+        let creases = self.terms.all().filter(|term| term.data.is_crease);
+        creases.map(move |term| (term.data.edge as usize, self.ramp.at(time, term.data.targets)))
+    }
+
+    /// The most that any crease is off its target, in radians, at the last accepted state.
+    pub(crate) fn farthest_off(&self, time: f64) -> f64 {
+        let creases = self.terms.all().filter(|term| term.data.is_crease);
+        creases.map(|term| (self.ramp.at(time, term.data.targets) - term.data.angle).abs()).fold(0.0, f64::max)
     }
 
     /// The most that any target changes between two times.
@@ -148,26 +157,19 @@ impl Hinges {
     #[inline(always)]
     fn law(&self, term: &Term<Hinge, 6>, mut angle: f64, At { x, time }: At) -> [f64; 3] {
         let hinge = &term.data;
-        let [turned, stiffened] =
-            self.shares.get(hinge.edge as usize).copied().filter(|_| hinge.is_crease).unwrap_or([1.0; 2]);
-        let target = turned * self.ramp.at(time, hinge.targets);
+        let target = self.ramp.at(time, hinge.targets);
         for i in (0..2).filter(|&i| term.blocks[4 + i] != ABSENT) {
             angle += x[term.blocks[4 + i] as usize].vector().dot(hinge.slope_rates()[i]);
         }
         let above = angle - self.guide.floor * target;
-        let (shut, beyond_shut) = if self.guide.stops {
-            (target.abs().max(STOP), STOP_STIFFNESS)
-        } else {
-            (PI, self.guide.stiffness)
-        };
-        let (wrong, guide) = match angle - angle.clamp(-shut, shut) {
+        let (wrong, guide) = match angle - angle.clamp(-PI, PI) {
             _ if hinge.is_crease && above * target < 0.0 => (above, self.guide.stiffness),
             0.0 => (0.0, 0.0),
-            beyond => (beyond, beyond_shut),
+            beyond => (beyond, self.guide.stiffness),
         };
         let off = angle - target;
         [off * off + guide * wrong * wrong, off + guide * wrong, 1.0 + guide]
-            .map(|value| value * (stiffened * hinge.stiffness))
+            .map(|value| value * hinge.stiffness)
     }
 
     #[inline(always)]

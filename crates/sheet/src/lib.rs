@@ -6,8 +6,10 @@
 
 mod across;
 mod angle;
+mod folded;
 mod folding;
 mod hinges;
+mod layering;
 mod material;
 mod mechanics;
 mod membrane;
@@ -16,8 +18,10 @@ mod pressure;
 mod springs;
 mod ties;
 
-pub use folding::{Folded, Folding};
+pub use folded::{FoldedState, Pattern};
+pub use folding::{Aim, Folded, Folding, Halt, Illustration, Route};
 pub use hinges::Hinges;
+pub use layering::Layering;
 pub use material::{Material, Panels, Preset};
 pub use mechanics::{Joint, Mechanics};
 pub use pressure::Pressure;

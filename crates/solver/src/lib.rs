@@ -38,7 +38,7 @@ pub use parallel::{Part, vectorised};
 pub use sparse::{Columns, Pattern, Slot};
 pub use spectrum::{Mode, SpectrumError};
 pub use springs::{Spring, Springs};
-pub use statics::{Care, Keepsake, Settled, Settling, Statics, Tracer, Unsettled, Watch};
+pub use statics::{Care, Pose, Settled, Settling, Statics, Tracer, Unsettled, Watch};
 pub use system::{Kind, System, TooLarge, Unknown};
 pub use terms::{ABSENT, Stencil, Term, Terms};
 pub use view::View;

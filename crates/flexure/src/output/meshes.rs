@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use flexure_formats::gltf::{Document, Skinning};
-use flexure_formats::{self as formats, Deformed, MeshFile, sample_frames};
+use flexure_formats::{self as formats, Animation, Deformed, MeshFile, sample_frames};
 use flexure_geometry::Skeleton;
 use glam::DVec3;
 
@@ -97,8 +97,10 @@ pub(super) fn obj(results: &Results, path: &Path, to: &mut Staging) -> io::Resul
     to.file(path, |out| formats::obj::write(out, &skeleton.nodes, &skeleton.beams))
 }
 
+/// Layers that lie together are drawn apart.
 pub(super) fn stl(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    last_shape(results, path, to, formats::stl::write)
+    let Some(apart) = results.apart() else { return last_shape(results, path, to, formats::stl::write) };
+    to.file(path, |out| formats::stl::write(out, &apart.positions(results.last())?, apart.triangles()))
 }
 
 pub(super) fn ply(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
@@ -120,11 +122,10 @@ pub(super) fn gltf(results: &Results, path: &Path, to: &mut Staging) -> io::Resu
 }
 
 pub(super) fn fold(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    let surface =
-        results.sheet().ok_or_else(|| io::Error::other("FOLD holds sheets, and this is a frame"))?;
-    to.file(path, |out| {
-        results.with_animation(|animation| formats::fold::write(out, surface, animation, degrees))
-    })
+    let surface = results.directed().ok_or_else(|| io::Error::other("FOLD holds sheets, and this is a frame"))?;
+    let state = results.layered.as_ref().map(|layered| &layered.state).filter(|state| state.layers.is_ordered());
+    let orders = state.map(|state| state.layers.face_orders(&surface, &state.positions));
+    to.file(path, |out| results.with_animation(|animation| formats::fold::write(out, &surface, animation, degrees, orders)))
 }
 
 pub(super) fn svg(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
@@ -141,6 +142,10 @@ pub(super) fn glb(results: &Results, path: &Path, to: &mut Staging) -> io::Resul
 /// A skin gets joints; a sheet, or a bare frame's tubes, morph targets.
 pub(super) fn animated_glb(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
     let (triangles, up) = (results.triangles(), results.model.up());
+    if let Some(apart) = results.apart() {
+        let animation = Animation { times: results.times(), frame: &|frame| apart.positions(frame) };
+        return to.file(path, |out| formats::gltf::write_morphs(out, apart.triangles(), animation, up));
+    }
     let Some((skin, binding)) = results.skin().and_then(|skin| Some((skin, skin.binding.as_ref()?))) else {
         return to.file(path, |out| {
             results.with_animation(|animation| formats::gltf::write_morphs(out, triangles, animation, up))

@@ -6,6 +6,7 @@ mod paraview;
 mod pictures;
 mod plot;
 mod staging;
+mod view;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -112,7 +113,7 @@ impl Outputs {
         let animated = self.0.iter().find(|(_, format)| format.animated);
         Keep {
             frames_in: animated.map(|(path, _)| folder_of(path).into()),
-            errors: self.0.iter().any(|(_, format)| format.extension == "csv"),
+            errors: self.0.iter().any(|(_, format)| matches!(format.extension, "csv" | "plot.png")),
         }
     }
 

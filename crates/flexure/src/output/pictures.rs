@@ -6,10 +6,13 @@ use std::path::Path;
 
 use flexure_formats::sample_frames;
 use flexure_geometry::{Assignment, Bounds, first_at_same_place, triangle_strains, vertex_normals};
+use flexure_layers::is_shut;
 use flexure_picture::{Camera, Drawing, Finish, Image, Ink, Mark, Scale, Solid, View, palette, write_gif};
-use glam::{DMat2, DVec2, DVec3};
+use glam::DVec3;
 
 use super::staging::Staging;
+use super::view::{face_on, view};
+use crate::layers::Apart;
 use crate::results::Content;
 use crate::scene::Colouring;
 use crate::summary::rounded;
@@ -37,8 +40,12 @@ struct Stage<'a> {
     results: &'a Results,
     camera: Camera,
     rest: Vec<DVec3>,
-    /// A sheet's lines.
+    /// What is drawn in place of a sheet whose layers lie together.
+    apart: Option<Apart<'a>>,
+    /// For each triangle that is drawn of a sheet: which it is part of, its lines, and whether it is in conflict.
+    sources: Vec<usize>,
     inks: Vec<[Ink; 3]>,
+    conflicts: Vec<bool>,
     /// For other meshes, the first vertex at each one's place, and the triangles on those.
     welded: (Vec<u32>, Vec<[u32; 3]>),
     scale: Option<Scale>,
@@ -64,7 +71,7 @@ impl Results {
         frames.iter().try_for_each(|&frame| self.checked(frame, |_, _| Ok(())))?;
         let shots: Vec<Shot> = frames.iter().map(|&frame| (frame, 1.0)).collect();
         self.checked(0, |_, _| {
-            let stage = Stage::new(self, &shots, self.picture.size.unwrap_or(STILL_SIZE))?;
+            let stage = Stage::new(self, &shots, self.picture.size.unwrap_or(STILL_SIZE), None)?;
             shots.iter().map(|&shot| stage.draw(shot, label, 3)).collect()
         })
     }
@@ -74,34 +81,9 @@ impl Results {
     }
 }
 
-/// A flat pattern is seen square on. Anything else is seen from whichever of a few sides spreads out its
-/// `points` the most, with the first preferred: a sheet from above at an angle, and a solid more nearly level.
-fn view(results: &Results, points: &[DVec3]) -> View {
-    let up = results.model.up();
-    let from = |[around, above]: [f64; 2]| View::new(up, around, above);
-    if let Some(angles) = results.picture.view {
-        return from(angles);
-    }
-    let sides: &[[f64; 2]] = match results.sheet().map(|surface| surface.front()) {
-        Some(Some(front)) if results.last() == 0 => return View::new(front, 0.0, 90.0),
-        Some(_) => &[[35.0, 28.0], [-10.0, 28.0], [80.0, 28.0], [125.0, 28.0]],
-        None => &[[15.0, 12.0], [75.0, 12.0], [10.0, 70.0]],
-    };
-    // How much more another side must show. A sheet among supports and obstacles reads best from a corner.
-    let is_folded = results.summary.run.as_ref().is_some_and(|run| run.analysis == "fold");
-    let gain = if results.sheet().is_some() && !is_folded { 3.0 } else { 1.3 };
-    let centre = points.iter().sum::<DVec3>() / points.len() as f64;
-    let spread = |view: View| {
-        let outer = |p: DVec2| DMat2::from_cols(p * p.x, p * p.y);
-        points.iter().map(|&point| outer(view.turn(point - centre).truncate())).sum::<DMat2>().determinant()
-    };
-    let scored = |&side: &[f64; 2]| (from(side), spread(from(side)));
-    let others = sides[1..].iter().map(scored);
-    others.fold(scored(&sides[0]), |best, own| if own.1 > gain * best.1 { own } else { best }).0
-}
-
 impl<'a> Stage<'a> {
-    fn new(results: &'a Results, shots: &[Shot], size: [usize; 2]) -> io::Result<Self> {
+    /// It is seen from the side that suits the shots, unless a view is given.
+    fn new(results: &'a Results, shots: &[Shot], size: [usize; 2], given: Option<View>) -> io::Result<Self> {
         let (triangles, rest, colour) = (results.triangles(), results.mesh_at(0)?, results.picture.colour);
         let (mut points, mut before_last) = (Vec::new(), 0);
         for i in sample_frames(shots.len(), 8) {
@@ -116,7 +98,7 @@ impl<'a> Stage<'a> {
         }
         // A sheet is looked at for the shape that it ends in, which may be flat and edge on to some sides.
         let shown = &points[if results.sheet().is_some() { before_last } else { 0 }..];
-        let (view, mut seen, mut strain) = (view(results, shown), Bounds::EMPTY, 0.0);
+        let (view, mut seen, mut strain) = (given.unwrap_or_else(|| view(results, shown)), Bounds::EMPTY, 0.0);
         let around = Bounds::around(points);
         let around = [around.min, around.max];
         for &shot in shots {
@@ -135,24 +117,36 @@ impl<'a> Stage<'a> {
         let scale = (colour == Colouring::Strain).then(|| Scale::signed("Strain, %", 100.0 * strain));
         let camera = Camera::fit(view, seen.min, seen.max, size, scale.is_some());
 
+        let (apart, edges) = results.in_depth().unzip();
+        let sources = apart.as_ref().map_or_else(|| (0..triangles.len()).collect(), Apart::sources);
+        let mut conflicts = vec![false; triangles.len()];
+        results.conflicting().iter().for_each(|&triangle| conflicts[triangle as usize] = true);
+        let conflicts = sources.iter().map(|&source| conflicts[source]).collect();
         let (mut inks, mut welded) = Default::default();
         if let Some(surface) = results.sheet() {
             let ink = |edge: u32| match (surface.edges[edge as usize].role.assignment, colour) {
-                (Assignment::Border, _) => Ink::Border,
+                (Assignment::Border, _) => Ink::Whole(palette::OUTLINE),
                 (Assignment::Flat, _) => Ink::None,
                 (Assignment::Mountain, Colouring::Paper) => Ink::Shared(palette::MOUNTAIN),
                 (Assignment::Valley, Colouring::Paper) => Ink::Shared(palette::VALLEY),
                 (_, Colouring::Paper) => Ink::Shared(palette::HINGE),
                 _ => Ink::Shared(palette::OUTLINE),
             };
-            inks = surface.triangle_edges.iter().map(|edges| edges.map(ink)).collect::<Vec<_>>();
+            // A shut crease hides the triangle that would draw the other half of its line.
+            let is_shut = |edge: u32| results.layered.as_ref().is_some_and(|own| is_shut(own.state.angles[edge as usize]));
+            let ink = |edge: u32| match ink(edge) {
+                Ink::Shared(colour) if is_shut(edge) => Ink::Whole(colour),
+                other => other,
+            };
+            let edges = edges.unwrap_or_else(|| surface.triangle_edges.iter().map(|own| own.map(Some)).collect());
+            inks = edges.iter().map(|edges| edges.map(|edge| edge.map_or(Ink::None, ink))).collect::<Vec<_>>();
         } else {
             let twins = first_at_same_place(&rest);
             let triangles: Vec<_> =
                 triangles.iter().map(|triangle| triangle.map(|vertex| twins[vertex as usize])).collect();
             welded = (twins, triangles);
         }
-        Ok(Self { results, camera, rest, inks, welded, scale, around })
+        Ok(Self { results, camera, rest, apart, sources, inks, conflicts, welded, scale, around })
     }
 
     fn draw(&self, shot: Shot, label: &str, samples: usize) -> io::Result<Image> {
@@ -161,16 +155,17 @@ impl<'a> Stage<'a> {
         let scenery = results.scenery(shot.0, &snapshot, self.around);
         let strains = scale.as_ref().map(|_| triangle_strains(&self.rest, &positions, triangles));
         let percent: Option<Vec<f64>> =
-            strains.map(|strains| strains.iter().map(|strain| 100.0 * strain).collect());
+            strains.map(|strains| self.sources.iter().map(|&source| 100.0 * strains[source]).collect());
         let normals = results.sheet().is_none().then(|| vertex_normals(&positions, &welded.1));
         let normals: Option<Vec<DVec3>> =
             normals.map(|normals| welded.0.iter().map(|&twin| normals[twin as usize]).collect());
         let finish = normals
             .as_deref()
-            .map_or(Finish::Paper(&self.inks), |normals| Finish::Clay(normals, palette::CLAY));
+            .map_or(Finish::Paper(&self.inks, &self.conflicts), |normals| Finish::Clay(normals, palette::CLAY));
+        let parted = self.apart.as_ref().map(|apart| apart.over(shot.0, &positions));
         let solid = Solid {
-            positions: &positions,
-            triangles,
+            positions: parted.as_ref().unwrap_or(&positions),
+            triangles: self.apart.as_ref().map_or(triangles, Apart::triangles),
             finish,
             values: percent.as_deref().zip(scale.as_ref()),
         };
@@ -191,7 +186,7 @@ impl<'a> Stage<'a> {
         );
         Ok(Drawing {
             solids: &solids,
-            marks: &self.marks(&scenery),
+            marks: &[self.marks(&scenery), conflict_marks(results, &positions)].concat(),
             caption: caption.trim_end_matches([',', ' ']),
         }
         .render(&self.camera, samples))
@@ -267,14 +262,39 @@ fn trouble_marks(results: &Results) -> Vec<Mark> {
         .collect()
 }
 
+/// The outlines of the panels in conflict, which other layers may hide, and their key.
+fn conflict_marks(results: &Results, positions: &[DVec3]) -> Vec<Mark> {
+    let Some(surface) = results.sheet().filter(|_| !results.conflicting().is_empty()) else { return Vec::new() };
+    let edges = results.conflicting().iter().flat_map(|&triangle| surface.triangle_edges[triangle as usize]);
+    let edges = edges.map(|edge| surface.edges[edge as usize]).filter(|edge| edge.role.assignment != Assignment::Flat);
+    let outlines = edges.map(|edge| Mark::Conflict(positions[edge.ends[0] as usize], positions[edge.ends[1] as usize]));
+    outlines.chain([Mark::Key("Panels in conflict".into(), palette::CONFLICT)]).collect()
+}
+
+/// Side by side: a flat model's front and back, or a pattern whose layers have no order and what it folds to.
+fn pair(results: &Results) -> Option<[(usize, Option<View>, &'static str); 2]> {
+    let last = Some(results.last()).filter(|_| results.picture.view.is_none())?;
+    if !results.conflicting().is_empty() && last > 0 {
+        let pattern = results.sheet()?.front().map(|front| View::new(front, 0.0, 90.0));
+        return Some([(0, pattern, "Pattern"), (last, None, "Folded")]);
+    }
+    face_on(results).map(|front| [(last, Some(front), "Front"), (last, Some(front.opposite()), "Back")])
+}
+
 /// The last frame, or a grid of the modes.
 pub(super) fn png(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
+    if let Some(halves) = pair(results) {
+        let [width, height] = results.picture.size.unwrap_or(STILL_SIZE);
+        let draw = |(frame, view, label)| Stage::new(results, &[(frame, 1.0)], [width / 2, height], view)?.draw((frame, 1.0), label, 3);
+        let images = halves.into_iter().map(draw).collect::<io::Result<Vec<_>>>()?;
+        return to.file(path, |out| Image::grid(&images, 2).write_png(out));
+    }
     let frames =
         if results.modes().is_empty() { results.last()..results.last() + 1 } else { results.modes() };
     let shots: Vec<Shot> = frames.map(|frame| (frame, 1.0)).collect();
     let (columns, [width, height]) =
         ((shots.len() as f64).sqrt().ceil() as usize, results.picture.size.unwrap_or(STILL_SIZE));
-    let stage = Stage::new(results, &shots, [width / columns, height / shots.len().div_ceil(columns)])?;
+    let stage = Stage::new(results, &shots, [width / columns, height / shots.len().div_ceil(columns)], None)?;
     let images = shots.iter().map(|&shot| stage.draw(shot, "", 3)).collect::<io::Result<Vec<_>>>()?;
     to.file(path, |out| Image::grid(&images, columns).write_png(out))
 }
@@ -290,6 +310,6 @@ pub(super) fn gif(results: &Results, path: &Path, to: &mut Staging) -> io::Resul
         let frames = sample_frames(results.times().len(), (seconds * FRAMES_A_SECOND) as usize);
         (seconds, frames.into_iter().map(|frame| (frame, 1.0)).collect())
     };
-    let stage = Stage::new(results, &shots, results.picture.size.unwrap_or(ANIMATION_SIZE))?;
+    let stage = Stage::new(results, &shots, results.picture.size.unwrap_or(ANIMATION_SIZE), None)?;
     to.file(path, |out| write_gif(out, shots.len(), seconds, |i| stage.draw(shots[i], "", 2)))
 }

@@ -245,6 +245,7 @@ impl Analysis {
                 fold.strain
                     .iter()
                     .try_for_each(|&strain| positive("strain", strain, "a share of an edge's length"))?;
+                require(fold.state > 0, "state", "is counted from 1")?;
                 count("steps", fold.steps, 1..=MOST_FOLD_STEPS)
             }
             _ => count("steps", self.steps(), 1..=MOST_STEPS),

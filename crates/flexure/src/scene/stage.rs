@@ -68,6 +68,8 @@ pub struct Fold {
     /// In place of its material's resistance to stretching, gives the sheet just enough that no edge is
     /// strained by more than this. That is quicker, and stands in for the crumpling that a coarse mesh cannot show.
     pub strain: Option<f64>,
+    /// Which order of its layers it ends in, counted from 1. Default: 1.
+    pub state: u64,
 }
 
 impl Fold {
@@ -77,7 +79,7 @@ impl Fold {
 
 impl Default for Fold {
     fn default() -> Self {
-        Self { amount: None, steps: 20, strain: None }
+        Self { amount: None, steps: 20, strain: None, state: 1 }
     }
 }
 

@@ -3,9 +3,12 @@
 mod read;
 mod select;
 
+use std::sync::Arc;
+
 use flexure_geometry::{Assignment, Bounds, Role, Surface, SurfaceError};
+use flexure_layers::Given;
 use flexure_pattern::{Generator, MOST_VERTICES, Trouble};
-use flexure_sheet::SpringCounts;
+use flexure_sheet::{FoldedState, Pattern, SpringCounts};
 use glam::DVec3;
 pub(crate) use read::{Raw, of_fold, of_svg};
 
@@ -32,6 +35,10 @@ pub(crate) struct Sheet {
     /// Of its springs, if it has them.
     pub springs: Option<SpringCounts>,
     pub faces: usize,
+    /// What its file says of the order of its layers.
+    pub given: Given,
+    /// If it starts with layers that lie together in that order.
+    pub state: Option<Arc<FoldedState>>,
     /// In metres.
     pub thickness: f64,
 }
@@ -67,6 +74,7 @@ impl Sheet {
         }
         for _ in 0..table.refine {
             sheet.surface = sheet.surface.refined();
+            sheet.given.face_of = sheet.given.face_of.iter().flat_map(|&face| [face; 4]).collect();
             sheet.count_vertices();
         }
         for (i, crease) in scene.creases.iter().enumerate() {
@@ -80,6 +88,10 @@ impl Sheet {
                 };
                 *role = Role { assignment, magnitude: Some(angle.abs()), ..*role };
             }
+        }
+        if !sheet.given.orders.is_empty() {
+            let state = sheet.pattern().as_it_lies().map_err(|refusal| Fault::new("sheet", refusal))?;
+            sheet.state = state.layers.overlap().then_some(state);
         }
         Ok(sheet)
     }
@@ -97,7 +109,7 @@ impl Sheet {
     }
 
     fn new(raw: Raw, table: &scene::Sheet) -> Result<Self, SurfaceError> {
-        let Raw { mesh, faces, leaders, unit, mut notes, mut troubles } = raw;
+        let Raw { mesh, faces, orders, leaders, unit, mut notes, mut troubles } = raw;
         let sharp = table.sharp.unwrap_or(if table.springs.is_some() { 0.0 } else { SHARP });
         let (mut surface, repairs) = Surface::new(&mesh, sharp.to_radians().max(Assignment::FLAT))?;
         let (front, mut size) = (surface.front(), table.size);
@@ -122,6 +134,8 @@ impl Sheet {
             troubles,
             springs: None,
             faces,
+            given: Given { face_of: if orders.is_empty() { Vec::new() } else { repairs.face_of }, orders },
+            state: None,
             thickness: 0.0,
         };
         sheet.count_vertices();
@@ -148,6 +162,11 @@ impl Sheet {
             repairs.one_sided.then(|| "the sheet is one-sided, so its front changes at a seam".into()),
         );
         Ok(sheet)
+    }
+
+    /// Its pattern, to fold to the first state of its layers.
+    pub fn pattern(&self) -> Pattern {
+        Pattern::new(self.surface.clone(), self.given.clone(), 0)
     }
 
     /// Brings `leaders` and `used` up to date with the surface.

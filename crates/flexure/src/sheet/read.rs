@@ -4,7 +4,7 @@ use std::path::Path;
 
 use flexure_formats::{fold, svg};
 use flexure_geometry::{
-    Assignment, Drawing, Mesh, Surface, SurfaceError, common_plane, plane_axes, weld_seams,
+    Assignment, Drawing, FaceOrder, Mesh, Surface, SurfaceError, common_plane, plane_axes, weld_seams,
 };
 use flexure_pattern::{Fault, TraceError, Traced, Trouble, trace};
 use glam::{DVec2, DVec3, dvec2};
@@ -20,6 +20,8 @@ pub(crate) struct Raw {
     pub mesh: Mesh,
     /// Before triangulation.
     pub faces: usize,
+    /// Of the mesh's faces.
+    pub orders: Vec<FaceOrder>,
     /// Empty if no vertex was merged into another.
     pub leaders: Vec<u32>,
     /// Metres to one unit, if that is known.
@@ -30,7 +32,7 @@ pub(crate) struct Raw {
 
 impl From<Traced> for Raw {
     fn from(Traced { mesh, leaders, faces, notes, troubles }: Traced) -> Self {
-        Self { mesh, faces, leaders, unit: None, notes, troubles }
+        Self { mesh, faces, leaders, notes, troubles, ..Self::default() }
     }
 }
 
@@ -86,7 +88,7 @@ pub(crate) fn of_svg(bytes: &[u8]) -> Result<Raw, String> {
 
 /// A flat pattern's faces are traced from its edges if it has none, or they disagree with those.
 pub(crate) fn of_fold(bytes: &[u8]) -> Result<Raw, String> {
-    let fold::Fold { mesh, unit, other_frames, y_down } = fold::read(bytes).map_err(|error| error.0)?;
+    let fold::Fold { mesh, orders, unit, other_frames, y_down } = fold::read(bytes).map_err(|error| error.0)?;
     let disagrees = || {
         let has_outline = mesh.creases.iter().any(|crease| crease.role.assignment == Assignment::Border);
         let is_slit = |face: &[u32]| {
@@ -102,7 +104,7 @@ pub(crate) fn of_fold(bytes: &[u8]) -> Result<Raw, String> {
     let plane = common_plane(&mesh.positions)
         .filter(|_| !mesh.creases.is_empty() && (mesh.faces.is_empty() || disagrees()));
     let mut raw = match plane {
-        None => Raw { faces: mesh.faces.len(), mesh, ..Raw::default() },
+        None => Raw { faces: mesh.faces.len(), mesh, orders, ..Raw::default() },
         Some(normal) => {
             let ([right, up], level) = (plane_axes(normal), normal * normal.dot(mesh.positions[0]));
             let up = if y_down { -up } else { up };
@@ -121,6 +123,7 @@ pub(crate) fn of_fold(bytes: &[u8]) -> Result<Raw, String> {
                 (!mesh.faces.is_empty())
                     .then(|| "its faces disagree with its edges, so they were traced anew".into()),
             );
+            raw.notes.extend((!orders.is_empty()).then(|| "the order of its old faces was passed over".into()));
             raw
         }
     };

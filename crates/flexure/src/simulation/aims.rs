@@ -1,18 +1,15 @@
 //! What a stage changes inside the energies: the creases' targets, pressures, cords and hands.
 
 use flexure_frame::Cords;
-use flexure_sheet::{Hinges, Pressure};
+use flexure_layers::Refusal;
+use flexure_sheet::{Hinges, Pattern, Pressure};
 use flexure_solver::{Hands, Ramp, System};
 use glam::DVec3;
 
 use super::live::{Law, Live};
 use crate::drive::{Action, Actions};
-use crate::scene::{Analysis, Fault, Keyed, Keyframe, Plan, Timeline};
+use crate::scene::{Analysis, Crease, Fault, Keyed, Keyframe, Plan, Timeline};
 use crate::sheet::Sheet;
-
-/// The share of its full angle that a crease is pressed to, and the least amount for which it may be.
-const PRESSED: f64 = 0.95;
-const LEAST_PRESSED: f64 = 0.45;
 
 #[derive(Default)]
 pub(super) struct Aims {
@@ -24,6 +21,13 @@ pub(super) struct Aims {
     pub pressures: Vec<Action>,
     /// The triangles that each acts on.
     pub faces: Vec<Vec<[u32; 3]>>,
+    /// What a fold folds.
+    pub pattern: Option<Pattern>,
+}
+
+/// Why a fold's layers were not ordered.
+pub(super) fn refused(plan: &Plan, refusal: Refusal) -> Fault {
+    Fault::new(format!("{}fold.state", plan.prefix), refusal)
 }
 
 impl Aims {
@@ -43,7 +47,10 @@ impl Aims {
             });
         }
         let edges = live.edges_of(start);
-        let Law::Material { mechanics, .. } = &mut live.law else { return Ok(aims) };
+        if let Analysis::Fold(fold) = plan.analysis {
+            aims.pattern = live.pattern(fold.state - 1);
+        }
+        let Law::Material { mechanics, crease_stiffness } = &mut live.law else { return Ok(aims) };
         let mut chosen = Vec::new();
         for Keyed { key, table, .. } in &plan.creases {
             let selected = start.creases(table).map_err(|fault| fault.under(key))?;
@@ -56,6 +63,13 @@ impl Aims {
             let all =
                 || (0..edges.len()).filter(|&i| start.surface.edges[i].role.assignment.is_crease()).collect();
             let amount = fold.amount.or(chosen.is_empty().then_some(1.0));
+            let free = |edge: &&usize| mechanics.joints[**edge].crease == Some(0.0);
+            let (free, is_set) = (Vec::from_iter(edges.iter().filter(free)), |own: &Keyed<Crease>| own.table.stiffness.is_some());
+            if let Some(pattern) = aims.pattern.as_mut().filter(|_| amount.is_some() && !plan.creases.iter().any(is_set))
+                && pattern.direct_free_hinges().map_err(|refusal| refused(plan, refusal))?
+            {
+                free.into_iter().for_each(|&edge| mechanics.joints[edge].crease = Some(*crease_stiffness));
+            }
             chosen.splice(
                 ..0,
                 amount.map(|amount| (format!("{}fold.amount", plan.prefix), Timeline::Single(amount), all())),
@@ -69,7 +83,9 @@ impl Aims {
             let key = |key: Keyframe| Keyframe { value: DVec3::new(key.value.x, arrived, 0.0), ..key };
             for i in selected {
                 let own = &mut aims.edges[edges[i]];
-                *own = (Some(aims.schedules.len() as u32), own.1, start.surface.edges[i].role.full_angle());
+                let directed = aims.pattern.as_ref().filter(|_| start.surface.edges[i].role.assignment.sign() == 0.0);
+                let full = directed.map_or(start.surface.edges[i].role.full_angle(), |pattern| pattern.full[edges[i]]);
+                *own = (Some(aims.schedules.len() as u32), own.1, full);
             }
             aims.schedules.push(Action {
                 key: name,
@@ -85,22 +101,6 @@ impl Aims {
         let &(schedule, start, full) = self.edges.get(edge)?;
         let shares = schedule.map_or(DVec3::ZERO, |schedule| self.schedules[schedule as usize].at(time));
         Some(full * shares.x + start * (1.0 - shares.y))
-    }
-
-    /// For a fold from time 0 to 1 that ends nearer to whole than to flat, the time at which it would be
-    /// almost whole if it ran on.
-    pub fn peak(&self) -> Option<f64> {
-        let moving = self.edges.iter().enumerate().filter_map(|(edge, &(_, start, full))| {
-            let end = self.target(edge, 1.0).filter(|&end| full != 0.0 && end != start)?;
-            Some([start / full, end / full])
-        });
-        let times = moving.map(|[start, end]| {
-            if end >= LEAST_PRESSED && end > start { (PRESSED - start) / (end - start) } else { f64::NAN }
-        });
-        times
-            .reduce(|a, b| if a < b || a.is_nan() { a } else { b })
-            .filter(|time| !time.is_nan())
-            .map(|time| time.max(1.0))
     }
 
     /// Makes the energies follow, in straight lines between two times.

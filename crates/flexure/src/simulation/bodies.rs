@@ -62,15 +62,16 @@ impl Bodies {
         shifts.fold(0.0, f64::max)
     }
 
-    /// The system of a stage, with some `energies` more, and the points in it that have weight.
+    /// The system of a stage, with some `energies` more, the points in it that have weight, and its blocks.
     pub fn assemble(
         &mut self,
         model: &Model,
         (actions, analysis): (&Actions, &Analysis),
         mut energies: Vec<Box<dyn Energy>>,
-    ) -> (System, Vec<Mass>) {
+    ) -> (System, Vec<Mass>, Vec<Unknown>) {
         let (mut unknowns, own) = self.sheet.as_mut().map(|live| live.assemble(actions)).unwrap_or_default();
         energies.splice(..0, own);
+        energies.extend(self.sheet.iter().filter_map(Live::layering).map(|layering| Box::new(layering) as _));
         let vertices = self.joined().into_iter().flat_map(Sheet::vertices);
         let mut masses = Vec::from_iter(vertices.filter_map(|(vertex, _)| {
             Some((vertex, unknowns[vertex as usize].mass, model.sheet()?.surface.positions[vertex as usize]))
@@ -112,7 +113,12 @@ impl Bodies {
                 actions.hands.iter().map(|hand| (hand.path.blocks[0].0, hand.stiffness.unwrap_or(usual))),
             )));
         }
-        (System::new(&unknowns, energies), masses)
+        (System::new(&unknowns, energies), masses, unknowns)
+    }
+
+    /// Whether a barrier keeps the sheet from itself. Layers that lie together leave no room for one.
+    fn has_barrier(&self, scene: &Scene) -> bool {
+        scene.contact != Some(false) && self.sheet.as_ref().is_some_and(|live| live.layered.is_none())
     }
 
     /// What contact sees: the sheet, the beams, and then each obstacle. Either of the first two may be empty.
@@ -141,7 +147,7 @@ impl Bodies {
             .as_ref()
             .filter(|_| analysis.is_loaded())
             .map_or(0.0, |sheet| sheet.friction.unwrap_or(FRICTION));
-        let sheet = sheet.on_itself((scene.contact != Some(false)).then_some(friction));
+        let sheet = sheet.on_itself(self.has_barrier(scene).then_some(friction));
         [sheet, Body::beams(capsules)].into_iter().chain(obstacles).collect()
     }
 
@@ -153,7 +159,7 @@ impl Bodies {
         (actions, analysis): (&Actions, &Analysis),
         (closing, masses): (Option<&Closing>, &[Mass]),
     ) -> Result<System, Fault> {
-        if actions.obstacles.is_empty() && (self.sheet.is_none() || scene.contact == Some(false)) {
+        if actions.obstacles.is_empty() && !self.has_barrier(scene) {
             return Ok(system);
         }
         let solids = self.solids((scene, model), (actions, analysis), closing);
@@ -211,9 +217,4 @@ impl Bodies {
             ),
         }
     }
-}
-
-/// Whether a sheet passes through itself.
-pub(crate) fn intersects(sheet: &Sheet, positions: &[DVec3]) -> bool {
-    Search::new(&[Body::sheet(&sheet.surface, positions, 0.0, &[])]).clash(positions, false).is_some()
 }

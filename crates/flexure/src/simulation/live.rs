@@ -1,8 +1,10 @@
 //! A sheet as it is between two stages.
 
-use flexure_contact::Body;
-use flexure_geometry::{Assignment, Edge, Sets};
-use flexure_sheet::{Mechanics, SpringModel, Ties};
+use std::sync::Arc;
+
+use flexure_contact::{Body, Search};
+use flexure_geometry::{Assignment, Edge, Sets, Surface};
+use flexure_sheet::{FoldedState, Layering, Mechanics, Pattern, SpringModel, Ties};
 use flexure_solver::{Energy, Kind, Spring, Springs, Unknown, View};
 use glam::{BVec3, DVec3};
 
@@ -12,6 +14,9 @@ use crate::sheet::Sheet;
 
 /// Borders this near, over the sheet's size, are joined without being drawn together.
 const TOUCHING: f64 = 1e-5;
+
+/// Layers that lie together sink into each other by their thickness under this many times the force that bends them.
+const LAYERING: f64 = 1e4;
 
 pub(super) enum Law {
     Springs { table: scene::Springs, springs: Vec<Spring> },
@@ -24,6 +29,10 @@ pub(super) struct Live {
     pub law: Law,
     /// Its shape at the start, or when its last seam was joined.
     open: Vec<DVec3>,
+    /// Its shape at rest, unless a seam has been joined since.
+    rest: Option<Vec<DVec3>>,
+    /// If its layers lie together and are kept from passing through each other, their order.
+    pub layered: Option<Arc<FoldedState>>,
 }
 
 /// Vertices to be joined, and the stiffness of the crease between them.
@@ -43,7 +52,8 @@ impl Live {
         springs: Vec<Spring>,
     ) -> Result<Self, Fault> {
         let mut sheet = sheet.clone();
-        let is_parted = scene.contact != Some(false) && sheet.surface.part_lips(sheet.thickness / 4.0) > 0.0;
+        let layered = sheet.state.clone().filter(|state| scene.contact != Some(false) && state.layers.is_ordered());
+        let is_parted = scene.contact != Some(false) && layered.is_none() && sheet.surface.part_lips(sheet.thickness / 4.0) > 0.0;
         let law = match table.springs {
             Some(table) => Law::Springs { table, springs },
             None => {
@@ -62,7 +72,8 @@ impl Live {
                 Law::Material { mechanics, crease_stiffness }
             }
         };
-        let mut live = Self { open: sheet.surface.positions.clone(), sheet, law };
+        let open = sheet.surface.positions.clone();
+        let mut live = Self { rest: Some(open.clone()), open, sheet, law, layered };
         if is_parted {
             live.rest();
         }
@@ -71,6 +82,23 @@ impl Live {
 
     pub fn mechanics(&self) -> Option<&Mechanics> {
         if let Law::Material { mechanics, .. } = &self.law { Some(mechanics) } else { None }
+    }
+
+    /// Its pattern, to fold to one `state` of its layers, counted from 0.
+    pub fn pattern(&self, state: u64) -> Option<Pattern> {
+        let surface = Surface { positions: self.rest.clone()?, ..self.sheet.surface.clone() };
+        Some(Pattern::new(surface, self.sheet.given.clone(), state))
+    }
+
+    /// What keeps layers that lie together in their order.
+    pub fn layering(&self) -> Option<Layering> {
+        let surface = Surface { positions: self.open.clone(), ..self.sheet.surface.clone() };
+        Some(Layering::new(&surface, self.layered.as_ref()?, self.forces()[0] * LAYERING / self.sheet.thickness, 0.0))
+    }
+
+    /// Whether any parts of it cross, or touch with no gap.
+    pub fn is_crowded(&self) -> bool {
+        Search::new(&[self.body(None)]).clash(&self.sheet.surface.positions, true).is_some()
     }
 
     /// Its edge for each of those that it started with.
@@ -176,6 +204,7 @@ impl Live {
 
     /// Makes the present shape the rest shape.
     pub fn rest(&mut self) {
+        self.rest.iter_mut().for_each(|rest| rest.clone_from(&self.sheet.surface.positions));
         match &mut self.law {
             Law::Material { mechanics, .. } => mechanics.rest_at(&self.sheet.surface),
             Law::Springs { springs, .. } => {
@@ -241,7 +270,7 @@ impl Live {
                 mechanics.rejoin(&self.sheet.surface, &sheet.surface, stiffness.unwrap_or(*crease_stiffness));
             }
             self.open.clone_from(&sheet.surface.positions);
-            self.sheet = sheet;
+            (self.sheet, self.rest) = (sheet, None);
         }
         Ok(())
     }

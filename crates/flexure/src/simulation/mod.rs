@@ -80,8 +80,6 @@ pub struct Simulation {
     /// The stages that have begun.
     pub(crate) chapters: Vec<Chapter>,
     pub(crate) snaps: usize,
-    /// The largest strain on the way, if a fold had to be pressed.
-    pub(crate) pressed: Option<f64>,
     pub(crate) scene: Scene,
     plans: Vec<Plan>,
     /// The plans that have begun.
@@ -135,7 +133,6 @@ impl Simulation {
             seconds,
             chapters: Vec::new(),
             snaps: 0,
-            pressed: None,
             scene: scene.clone(),
             plans,
             begun: 0,
@@ -182,6 +179,11 @@ impl Simulation {
                 .extend((0..self.model.blocks() as u32).map(|block| motion.velocity(block)));
         }
         let Some(live) = &mut self.bodies.sheet else { return Ok(()) };
+        if let Some(route) = running.route().filter(|_| self.scene.contact != Some(false)) {
+            // Layers that a fold has parted can have a barrier again.
+            let earlier = live.layered.take().filter(|_| live.is_crowded());
+            live.layered = route.state.clone().filter(|_| route.lies_together).or(earlier);
+        }
         if let Law::Material { mechanics, .. } = &mut live.law {
             for (edge, joint) in mechanics.joints.iter_mut().enumerate() {
                 joint.target = running.aims.target(edge, running.view().time).unwrap_or(joint.target);
@@ -215,7 +217,8 @@ impl Simulation {
             .sheet()
             .zip(self.bodies.sheet.as_mut())
             .map(|(start, live)| Aims::new(plan, &actions, start, live));
-        let (stage, aims) = ((scene, model, plan, self.steps == 0), aims.transpose()?.unwrap_or_default());
+        let place = [self.steps == 0, self.begun + 1 == self.plans.len()];
+        let (stage, aims) = ((scene, model, plan, place), aims.transpose()?.unwrap_or_default());
         Running::new(stage, &mut self.bodies, (actions, aims), closing).map(Some)
     }
 
@@ -255,9 +258,6 @@ impl Simulation {
         let (work, snaps) =
             running.step(self.bodies.sheet.as_ref()).map_err(|failure| self.explain(failure))?;
         (self.steps, self.snaps) = (self.steps + 1, self.snaps + snaps);
-        if let Some(Running { engine: Engine::Statics(_, Course::Fold(folding)), .. }) = &self.running {
-            self.pressed = folding.pressed.or(self.pressed);
-        }
         Ok(self.record(work))
     }
 
@@ -277,6 +277,9 @@ impl Simulation {
         let place = |block: u32| self.model.describe(block);
         let message = match failure {
             Failure::Other(message) => message,
+            Failure::Refused(refusal) => {
+                return self.scene.source.error(aims::refused(&self.plans[self.begun - 1], refusal));
+            }
             Failure::Unsettled(Unsettled { time, block }) => format!(
                 "no equilibrium was found beyond {:.1}% of the way; the largest imbalance is {}. Check the loads and \
                  moves against the stiffness{}",

@@ -2,17 +2,18 @@
 
 use std::f64::consts::TAU;
 
-use flexure_contact::Contacts;
+use flexure_contact::{Contacts, Crossings};
 use flexure_frame::State;
+use flexure_sheet::Route;
 use flexure_solver::Mode;
 use glam::DVec3;
 
-use super::bodies::intersects;
 use super::gauge::reactions;
 use super::stage::{Course, Engine, Running};
 use super::{Simulation, Step};
 use crate::Error;
 use crate::frames::Snapshot;
+use crate::results::directed;
 use crate::scene::Analysis;
 use crate::summary::{ContactSummary, FoldSummary};
 
@@ -151,13 +152,14 @@ impl Simulation {
         Some(creases.map(|(_, edge)| target(edge)).collect())
     }
 
-    /// How far the creases went, if a fold has just ended.
-    pub(crate) fn folded(&self) -> Option<FoldSummary> {
-        let has_ended =
-            matches!(self.plans[self.begun - 1].analysis, Analysis::Fold(_)) && self.is_stage_finished();
-        let surface = &self.model.sheet().filter(|_| has_ended)?.surface;
-        let is_touching = self.running.as_ref().is_some_and(|running| running.touches() > 0);
-        Some(FoldSummary::new(surface, &Vec::from_iter(self.positions()), self.target_angles()?, is_touching))
+    /// How far the creases went and by what route, if a fold has just ended.
+    pub(crate) fn folded(&self) -> Option<(FoldSummary, Route)> {
+        let Analysis::Fold(fold) = self.plans[self.begun - 1].analysis else { return None };
+        let running = self.running.as_ref().filter(|running| running.is_finished())?;
+        let (route, targets) = (running.route()?, self.target_angles()?);
+        let (surface, positions) = (directed(&self.model.sheet()?.surface, &targets), Vec::from_iter(self.positions()));
+        let is_touching = running.touches() > 0;
+        Some((FoldSummary::new(&surface, &positions, targets, is_touching, (route, fold.state)), route.clone()))
     }
 
     /// What touches what now.
@@ -169,8 +171,14 @@ impl Simulation {
                     place.bodies.iter().find_map(|body| running?.actions.obstacles.get(body.checked_sub(2)?));
                 (prop.map(|prop| prop.number), place.position, place.force)
             });
-        let unguarded = self.bodies.joined().filter(|_| self.scene.contact == Some(false));
-        let intersects = unguarded.is_some_and(|sheet| intersects(sheet, &Vec::from_iter(self.positions())));
+        let state = running.and_then(Running::route).filter(|route| route.is_in_order).and_then(|own| own.state.as_ref());
+        let intersects = match (state, self.bodies.joined().filter(|_| self.scene.contact == Some(false))) {
+            (Some(state), _) => !state.is_possible(),
+            (None, sheet) => sheet.is_some_and(|sheet| {
+                let positions = Vec::from_iter(self.positions());
+                Crossings::new(&positions, &sheet.surface.triangles).any(&positions)
+            }),
+        };
         ContactSummary::new(
             places,
             running.map_or(1.0, |running| running.view().system.size()),

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use flexure_frame::{Eyelet, Loading, check_held};
 use flexure_geometry::Sets;
-use flexure_sheet::{Folded, Folding, Pressure};
+use flexure_layers::Refusal;
+use flexure_sheet::{Aim, Folded, Folding, Halt, Pressure, Route};
 use flexure_solver::{
     Care, Drive, Energy, Mode, Motion, Settled, Settling, Statics, StepFailure, StepReport, Stepping, Stop,
-    TooLarge, Tracer, Unsettled, View, Watch,
+    TooLarge, Tracer, Unknown, Unsettled, View, Watch,
 };
 use glam::{BVec3, DVec3};
 
@@ -32,7 +33,8 @@ pub(super) enum Engine {
 
 /// How equilibrium is followed.
 pub(super) enum Course {
-    Fold(Folding),
+    /// With the blocks that it starts from.
+    Fold(Box<Folding>, Vec<Unknown>),
     Static,
     Curve(Box<Tracer>),
 }
@@ -41,7 +43,18 @@ pub(super) enum Course {
 pub(super) enum Failure {
     Motion(StepFailure),
     Unsettled(Unsettled),
+    Refused(Refusal),
     Other(String),
+}
+
+impl From<Halt> for Failure {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Unsettled(unsettled) => Self::Unsettled(unsettled),
+            Halt::Refused(refusal) => Self::Refused(refusal),
+            Halt::TooLarge(error) => Self::Other(error.to_string()),
+        }
+    }
 }
 
 pub(super) struct Running {
@@ -68,11 +81,11 @@ fn stepping(scene: &Scene, Dynamic { integrator, time_step, damping, .. }: Dynam
 }
 
 impl Running {
-    /// `is_first` if the model has not moved from its rest shape.
+    /// `is_first` if the model has not moved from its rest shape, and `is_last` if no stage follows.
     pub fn new(
-        (scene, model, plan, is_first): (&Scene, &Model, &Plan, bool),
+        (scene, model, plan, [is_first, is_last]): (&Scene, &Model, &Plan, [bool; 2]),
         bodies: &mut Bodies,
-        (mut actions, aims): (Actions, Aims),
+        (mut actions, mut aims): (Actions, Aims),
         closing: Option<Closing>,
     ) -> Result<Self, Fault> {
         let mut energies = Vec::<Box<dyn Energy>>::new();
@@ -84,7 +97,7 @@ impl Running {
                 closing.iter().filter_map(|closing| live.ties(closing)).map(|ties| Box::new(ties) as _),
             );
         }
-        let (system, masses) = bodies.assemble(model, (&actions, &plan.analysis), energies);
+        let (system, masses, unknowns) = bodies.assemble(model, (&actions, &plan.analysis), energies);
         let mut system =
             bodies.guard(system, (scene, model), (&actions, &plan.analysis), (closing.as_ref(), &masses))?;
         aims.apply(&mut system, &actions, [0.0, actions.corners[0]]);
@@ -114,12 +127,17 @@ impl Running {
                 .filter(|_| matches!(plan.analysis, Analysis::Static(_) | Analysis::Curve(_)));
             let course = match plan.analysis {
                 Analysis::Fold(fold) | Analysis::Close(_, fold) => {
+                    let is_alone = model.rig.is_none() && actions.obstacles.is_empty() && actions.cords.is_empty();
                     let is_plain = actions.corners.len() == 1 && actions.moving().count() == 0;
-                    Course::Fold(Folding::new(
-                        fold.strain.unwrap_or(0.0),
-                        aims.peak().filter(|_| is_plain && actions.end() == 1.0),
-                        fold.steps,
-                    ))
+                    aims.pattern.take_if(|_| !(is_alone && is_plain));
+                    let aim = Aim {
+                        strain: fold.strain.unwrap_or(0.0),
+                        frames: fold.steps,
+                        has_contact: scene.contact != Some(false),
+                        is_preceded: !is_first,
+                        is_followed: !is_last,
+                    };
+                    Course::Fold(Box::new(Folding::new(aim)), unknowns)
                 }
                 Analysis::Curve(_) if gauge.is_none() => {
                     return Err(Fault::new(
@@ -154,6 +172,11 @@ impl Running {
         }
     }
 
+    /// How it came to its end, if it is a fold.
+    pub fn route(&self) -> Option<&Route> {
+        if let Engine::Statics(_, Course::Fold(folding, _)) = &self.engine { Some(&folding.route) } else { None }
+    }
+
     pub fn is_finished(&self) -> bool {
         match self.engine {
             Engine::Statics(_, Course::Curve(_)) => self.view().time >= 1.0,
@@ -164,7 +187,7 @@ impl Running {
     /// The time since it began. That of a curve or a fold may run backward, so they count their steps.
     pub fn clock(&self) -> f64 {
         match self.engine {
-            Engine::Statics(_, Course::Curve(_) | Course::Fold(_)) => {
+            Engine::Statics(_, Course::Curve(_) | Course::Fold(..)) => {
                 self.actions.end() * (self.done as f64 / self.steps as f64)
             }
             _ => self.view().time,
@@ -258,7 +281,7 @@ impl Running {
     pub fn step(&mut self, live: Option<&Live>) -> Result<(Step, usize), Failure> {
         let [_, time] = self.next_step();
         if self.done >= self.steps
-            && matches!(self.engine, Engine::Statics(_, Course::Static | Course::Fold(_)))
+            && matches!(self.engine, Engine::Statics(_, Course::Static | Course::Fold(..)))
         {
             self.add_corners(self.next_step());
         }
@@ -299,21 +322,21 @@ impl Running {
                     [next.checked_sub(1).map_or(0.0, |last| actions.corners[last]), actions.corners[next]];
                 self.aims.apply(statics.system_mut(), actions, ramp);
                 from = stop;
-                let outcome = match (
+                work += match (
                     &mut *course,
                     live.and_then(|live| Some((&live.sheet.surface, live.mechanics()?))),
                 ) {
-                    (Course::Fold(folding), Some((surface, mechanics))) => {
-                        folding.advance(statics, Folded { surface, mechanics, drive: actions }, stop)
+                    (Course::Fold(folding, unknowns), Some((surface, mechanics))) => {
+                        let sheet = Folded { surface, mechanics, unknowns, drive: actions, pattern: self.aims.pattern.as_ref() };
+                        folding.advance(statics, sheet, [stop, actions.end()])?
                     }
-                    _ => statics.advance(actions, stop),
+                    _ => statics.advance(actions, stop).map_err(Failure::Unsettled)?,
                 };
-                work += outcome.map_err(Failure::Unsettled)?;
             }
         }
         self.done += 1;
         let Settled { iterations, factorisations, error, snaps, .. } = work;
-        let substeps = if matches!(course, Course::Fold(_)) { 1 } else { work.steps };
+        let substeps = if matches!(course, Course::Fold(..)) { 1 } else { work.steps };
         Ok((Step { iterations, factorisations, substeps, error, ..Step::default() }, snaps))
     }
 

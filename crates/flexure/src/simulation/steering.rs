@@ -101,7 +101,10 @@ impl Running {
             vec![Keyframe { time: times[0], value: action.at(times[0]) }, Keyframe { time: times[1], value }];
         match &mut self.engine {
             Engine::Motion(_) => return Ok(()),
-            Engine::Statics(statics, Course::Fold(folding)) => folding.steer(statics),
+            Engine::Statics(_, Course::Fold(folding, _)) => {
+                folding.steer();
+                self.aims.pattern.take_if(|_| name != "amount");
+            }
             Engine::Statics(..) => {}
         }
         self.add_corners(times);

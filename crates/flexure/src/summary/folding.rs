@@ -1,9 +1,11 @@
 //! What a fold reached, and what a curve found.
 
 use flexure_geometry::Surface;
+use flexure_sheet::Route;
 use glam::DVec3;
 use serde::Serialize;
 
+use super::LayerSummary;
 use crate::Step;
 use crate::results::degrees;
 
@@ -11,10 +13,25 @@ use crate::results::degrees;
 const REVERSED: f64 = 1.0;
 /// And one within this many of its target has arrived.
 const SHORT: f64 = 2.0;
+/// A fold whose angles do not agree has arrived if it gets this share of the way.
+const FAR_ENOUGH: f64 = 0.8;
+/// Every fold counts its states, for no more steps than take a few milliseconds.
+const BRIEFLY: u64 = 500_000;
 
 /// How far the creases went, at the end of the last fold.
 #[derive(Clone, Debug, Serialize)]
 pub struct FoldSummary {
+    /// Whether it ended in the shape that the pattern asks for.
+    pub arrived: bool,
+    /// If not, why not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hindrance: Option<&'static str>,
+    /// The order of its layers, if any lie together.
+    #[serde(flatten)]
+    pub layers: Option<LayerSummary>,
+    /// If the frames on the way are not those of a real fold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub illustration: Option<IllustrationSummary>,
     /// Σ angle × target / Σ target², which is 1 if all arrived.
     pub progress: f64,
     /// The least and the greatest angle, in degrees, of the creases that aim at a mountain.
@@ -25,6 +42,15 @@ pub struct FoldSummary {
     pub reversed: Vec<CreaseAngle>,
     /// If the sheet touches anything, those that fell short, the worst first.
     pub short: Vec<CreaseAngle>,
+}
+
+/// Frames that only show how a sheet comes to its end.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct IllustrationSummary {
+    /// Of any edge in any of them, as a share of its length.
+    pub largest_strain: f64,
+    /// The share of them that is free of crossings.
+    pub clear: f64,
 }
 
 /// A crease that is not at its target.
@@ -63,7 +89,8 @@ fn range(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
 }
 
 impl FoldSummary {
-    pub(crate) fn new(surface: &Surface, positions: &[DVec3], targets: Vec<f64>, is_touching: bool) -> Self {
+    /// Its layers were to end in one `state`, counted from 1.
+    pub(crate) fn new(surface: &Surface, positions: &[DVec3], targets: Vec<f64>, is_touching: bool, (route, state): (&Route, u64)) -> Self {
         let creases = surface.creases().map(|edge| (edge, degrees(edge, positions))).zip(targets);
         let creases =
             creases.map(|((edge, angle), target)| CreaseAngle { vertices: edge.ends, angle, target });
@@ -83,13 +110,22 @@ impl FoldSummary {
         let mut short =
             Vec::from_iter(aimed.iter().copied().filter(|crease| is_touching && lack(crease) > SHORT));
         short.sort_by(|a, b| lack(b).total_cmp(&lack(a)));
+        let progress = if aimed.is_empty() { 1.0 } else { sum(|crease| crease.angle) / sum(|crease| crease.target) };
+        let hindrance = match &route.state {
+            Some(state) if !state.layers.is_ordered() => Some("its layers have no order"),
+            Some(state) if !state.is_possible() => Some("the shape that it asks for passes through itself"),
+            _ if !short.is_empty() && !route.is_in_order => Some("it was blocked on the way"),
+            _ if !reversed.is_empty() => Some("creases went the wrong way"),
+            _ => (progress < FAR_ENOUGH).then_some("its angles agree on no shape that it can take"),
+        };
+        let layers = route.state.as_ref().filter(|own| own.layers.overlap());
         Self {
+            arrived: hindrance.is_none(),
+            hindrance,
+            layers: layers.map(|own| LayerSummary::new(surface, &own.layers, Some(state), BRIEFLY)),
+            illustration: route.illustration.map(|own| IllustrationSummary { largest_strain: own.strain, clear: own.clear }),
             short,
-            progress: if aimed.is_empty() {
-                1.0
-            } else {
-                sum(|crease| crease.angle) / sum(|crease| crease.target)
-            },
+            progress,
             mountain_angles: toward(-1.0),
             valley_angles: toward(1.0),
             reversed,

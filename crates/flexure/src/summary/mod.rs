@@ -2,6 +2,7 @@
 
 mod contact;
 mod folding;
+mod layers;
 mod text;
 
 use flexure_frame::Geometry;
@@ -12,7 +13,8 @@ use serde::Serialize;
 use web_time::Instant;
 
 pub use contact::{ContactSummary, Touching};
-pub use folding::{CreaseAngle, CurveSummary, FoldSummary, StableState};
+pub use folding::{CreaseAngle, CurveSummary, FoldSummary, IllustrationSummary, StableState};
+pub use layers::LayerSummary;
 pub(crate) use text::{brief, rounded};
 
 use crate::scene::Analysis;
@@ -30,10 +32,20 @@ pub struct Summary {
     /// The analysis, if there was one.
     #[serde(flatten)]
     pub run: Option<RunSummary>,
+    /// The orders of a pattern's layers, if they were asked for. A fold has its own.
+    #[serde(flatten)]
+    pub layers: Option<LayerSummary>,
     /// What was mended, assumed or ignored.
     pub notes: Vec<String>,
     /// Where the time went.
     pub seconds: Seconds,
+}
+
+impl Summary {
+    /// The order of its layers, after a fold or a count.
+    pub fn layers(&self) -> Option<&LayerSummary> {
+        self.layers.as_ref().or(self.run.as_ref().and_then(|run| run.fold.as_ref()?.layers.as_ref()))
+    }
 }
 
 /// A sheet in numbers.

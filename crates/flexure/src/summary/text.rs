@@ -7,7 +7,7 @@ use flexure_solver::Integrator;
 use glam::DVec3;
 
 use super::{
-    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, RunSummary, Seconds, SheetSummary,
+    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, LayerSummary, RunSummary, Seconds, SheetSummary,
     Summary,
 };
 
@@ -40,9 +40,15 @@ fn write_size(f: &mut Formatter, [low, high]: [DVec3; 2]) -> fmt::Result {
 
 impl Display for Summary {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let layers = self.layers();
+        if let (Some(sheet), Some(own)) = (&self.sheet, layers.filter(|own| !own.conflict.is_empty())) {
+            let places = some(&own.conflict, 4, |&place| brief(place, sheet.size));
+            writeln!(f, "NO ORDER its layers would pass through each other; the panels in conflict are at {places}")?;
+        }
         self.sheet.iter().try_for_each(|sheet| write!(f, "{sheet}"))?;
         self.frame.iter().try_for_each(|frame| write!(f, "{frame}"))?;
         self.run.iter().try_for_each(|run| write!(f, "{run}"))?;
+        layers.iter().try_for_each(|layers| write!(f, "{layers}"))?;
         self.notes.iter().try_for_each(|note| writeln!(f, "note     {note}"))?;
         let Seconds { read, setup, solve, write, bind, skin, measure } = self.seconds;
         let phases = [
@@ -60,6 +66,17 @@ impl Display for Summary {
             seconds => Some(format!("{name} {seconds:.2} s")),
         });
         write!(f, "time     {}", spent.collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl Display for LayerSummary {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match (self.state, self.states.as_deref()) {
+            (Some(state), Some(states)) => writeln!(f, "layers   in state {state} of {states}"),
+            (Some(state), None) => writeln!(f, "layers   in state {state}; `flexure info --states` counts them all"),
+            (None, Some(states)) => writeln!(f, "states   {states}"),
+            (None, None) => writeln!(f, "states   too many to count"),
+        }
     }
 }
 
@@ -142,6 +159,11 @@ impl Display for RunSummary {
             write!(f, ", strain {:.*}%", if *strain < 1e-3 { 4 } else { 2 }, 100.0 * strain)
         })?;
         let each = self.iterations as f64 / (*steps).max(1) as f64;
+        if let Some(hindrance) = self.fold.as_ref().and_then(|fold| fold.hindrance) {
+            write!(f, "\nfold     DID NOT ARRIVE: {hindrance}")?;
+        } else if self.fold.is_some() {
+            write!(f, "\nfold     arrived")?;
+        }
         match (&self.failure, self.tolerance) {
             (Some(_), _) => write!(f, "\nsolver   FAILED at step {}", steps + 1)?,
             (None, Some(tolerance)) => write!(
@@ -174,6 +196,10 @@ impl Display for FoldSummary {
             format!("{a}–{b} at {angle:.1}° for {target:.1}°")
         };
         writeln!(f)?;
+        self.illustration.iter().try_for_each(|own| {
+            let [strain, clear] = [own.largest_strain, own.clear].map(|share| 100.0 * share);
+            writeln!(f, "frames   on the way are an illustration: strained by up to {strain:.1}%, and {clear:.0}% free of crossings")
+        })?;
         let lists =
             [("reversed", "went the wrong way", &self.reversed), ("short   ", "fell short", &self.short)];
         lists.iter().filter(|list| !list.2.is_empty()).try_for_each(|(label, what, creases)| {
@@ -185,7 +211,7 @@ impl Display for FoldSummary {
 impl Display for ContactSummary {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         if self.intersects {
-            writeln!(f, "contact  is off, and the sheet passes through itself")?;
+            writeln!(f, "contact  the sheet passes through itself")?;
         }
         let own = Vec::from_iter(self.touching.iter().filter(|place| place.obstacle.is_none()));
         if !own.is_empty() {

@@ -1,6 +1,6 @@
 //! Reading FOLD. Adjacency, classes and attributes are not read: real files get them wrong.
 
-use flexure_geometry::{Assignment, Crease, Mesh, Role};
+use flexure_geometry::{Assignment, Crease, FaceOrder, Mesh, Role};
 use glam::DVec3;
 use serde::Deserialize;
 use smallvec::SmallVec;
@@ -13,6 +13,8 @@ use crate::text::{decode, quoted};
 pub struct Fold {
     /// Its geometry.
     pub mesh: Mesh,
+    /// Of its faces: its own, or else those of the last frame that has the same faces and orders them.
+    pub orders: Vec<FaceOrder>,
     /// Metres to one unit, if the file says.
     pub unit: Option<f64>,
     /// The frames that were passed over.
@@ -31,6 +33,8 @@ struct Frame {
     file_spec: Option<serde_json::Value>,
     file_creator: Option<serde_json::Value>,
     faces_vertices: Option<Vec<SmallVec<[Index; 4]>>>,
+    #[serde(rename = "faceOrders")]
+    face_orders: Option<Vec<(Index, Index, f32)>>,
     frame_unit: Option<String>,
     frame_parent: Option<Index>,
     frame_inherit: Option<bool>,
@@ -38,7 +42,7 @@ struct Frame {
 }
 
 /// JSON has one kind of number, and some writers give indices as `3.0`.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(try_from = "f64")]
 struct Index(u32);
 
@@ -77,12 +81,33 @@ pub fn read(bytes: &[u8]) -> Result<Fold, ReadError> {
             edges_assignment: frame.edges_assignment.or(parent.edges_assignment),
             edges_angle: frame.edges_angle.or(parent.edges_angle),
             faces_vertices: frame.faces_vertices.or(parent.faces_vertices),
+            face_orders: frame.face_orders.or(parent.face_orders),
             frame_unit: frame.frame_unit.or(parent.frame_unit),
             ..parent
         };
     }
     let unit = frame.frame_unit.as_deref().map(metres).transpose()?.flatten();
-    Ok(Fold { mesh: frame.mesh(is_old).map_err(ReadError)?, unit, y_down, other_frames: frames.len() - 1 })
+    let other_frames = frames.len() - 1;
+    let has_same_faces = |other: &Frame| match &other.faces_vertices {
+        Some(faces) => Some(faces) == frame.faces_vertices.as_ref(),
+        None => other.frame_inherit == Some(true) && other.frame_parent == Some(Index(chosen as u32)),
+    };
+    let later = frames.into_iter().rev().filter(has_same_faces).find_map(|other| other.face_orders);
+    let listed = frame.face_orders.take().filter(|own| !own.is_empty()).or(later).unwrap_or_default();
+    let mesh = frame.mesh(is_old).map_err(ReadError)?;
+    let orders = orders(&listed, mesh.faces.len()).map_err(ReadError)?;
+    Ok(Fold { mesh, orders, unit, y_down, other_frames })
+}
+
+/// A sign of 0 says that the order is not known.
+fn orders(listed: &[(Index, Index, f32)], faces: usize) -> Result<Vec<FaceOrder>, String> {
+    let order = |(entry, &(Index(f), Index(g), sign)): (usize, _)| match f.max(g) {
+        face if face as usize >= faces => {
+            Err(format!("`faceOrders` entry {entry} uses face {face}, but there are only {faces} faces, counted from 0"))
+        }
+        _ => Ok(FaceOrder { faces: [f, g], is_in_front: sign > 0.0 }),
+    };
+    listed.iter().enumerate().filter(|(_, own)| own.2 != 0.0).map(order).collect()
 }
 
 fn syntax_error(text: &str, error: &serde_json::Error) -> ReadError {

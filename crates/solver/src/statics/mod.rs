@@ -10,6 +10,8 @@ mod tracer;
 
 pub use tracer::Tracer;
 
+use glam::DVec3;
+
 use crate::block::Block;
 use crate::drive::Drive;
 use crate::energy::{Stress, Tangent};
@@ -23,6 +25,7 @@ const LONGEST_PREDICTION: f64 = 0.6;
 const MOST_CORRECTIONS: usize = 12;
 /// Failures in a row after which the path is taken to have ended.
 const MOST_HALVINGS: usize = 6;
+const MOST_RELAXATIONS: usize = 2000;
 const MOST_STEPS: usize = 5000;
 /// The share of a step over which the tangent is differenced.
 const PROBE: f64 = 1e-4;
@@ -96,18 +99,27 @@ pub struct Unsettled {
     pub block: u32,
 }
 
-/// An equilibrium on the way, kept to be [shown](Statics::show) later.
-#[derive(Clone)]
-pub struct Keepsake {
-    x: Vec<Block>,
-    time: f64,
-    elastic_energy: f64,
+/// A shape of a system that has no turning blocks, to [show](Statics::show) or to [go on from](Statics::restart).
+#[derive(Clone, Debug, Default)]
+pub struct Pose {
+    /// In the caller's numbering.
+    pub blocks: Vec<DVec3>,
+    /// The time that the drive is at.
+    pub time: f64,
+    /// In joules.
+    pub elastic_energy: f64,
+    /// As in [`Settled`].
+    pub error: f64,
+    /// Whether contact kept its parts apart, and so can say where they touch.
+    pub is_guarded: bool,
 }
 
 /// A system in equilibrium.
 pub struct Statics {
     /// When its steps are guarded.
     pub watch: Watch,
+    /// The iterations after which a relaxation is given up.
+    pub patience: usize,
     system: System,
     settling: Settling,
     newton: Newton,
@@ -128,7 +140,8 @@ pub struct Statics {
     /// Whether the factor is of the Hessian at `settled`.
     factorised: bool,
     report: Settled,
-    shown: Option<Keepsake>,
+    /// A pose that is shown in its place, with its time and its energy.
+    shown: Option<(Vec<Block>, f64, f64)>,
 }
 
 impl Statics {
@@ -137,6 +150,7 @@ impl Statics {
         let blocks = || vec![Block::ZERO; system.places.len()];
         Ok(Self {
             watch: Watch::default(),
+            patience: MOST_RELAXATIONS,
             newton: Newton::new(&system, Precision::Double)?,
             descent: Descent::new(&system),
             relaxer: None,
@@ -159,20 +173,46 @@ impl Statics {
     pub fn view(&self) -> View<'_> {
         let own = (&self.settled.x, self.time, self.settled.elastic);
         let (x, time, elastic_energy) =
-            self.shown.as_ref().map_or(own, |kept| (&kept.x, kept.time, kept.elastic_energy));
+            self.shown.as_ref().map_or(own, |(x, time, energy)| (x, *time, *energy));
         View { system: &self.system, x, time, elastic_energy }
     }
 
     /// The last equilibrium, to keep.
-    pub fn keepsake(&self) -> Keepsake {
-        Keepsake { x: self.settled.x.clone(), time: self.time, elastic_energy: self.settled.elastic }
+    pub fn pose(&self) -> Pose {
+        Pose {
+            blocks: self.system.places.iter().map(|&place| self.settled.x[place as usize].vector()).collect(),
+            time: self.time,
+            elastic_energy: self.settled.elastic,
+            error: self.report.error,
+            is_guarded: self.watch != Watch::Never,
+        }
     }
 
-    /// Shows an earlier equilibrium in the view; or with `None`, the last again, which it must before it goes on.
-    pub fn show(&mut self, kept: Option<Keepsake>) {
-        let x = kept.as_ref().map_or(&self.settled.x, |kept| &kept.x);
-        self.system.contact.iter_mut().for_each(|contact| contact.begin(x));
-        self.shown = kept;
+    fn arranged(&self, pose: &Pose) -> Vec<Block> {
+        let mut x = self.system.start.clone();
+        self.system.places.iter().zip(&pose.blocks).for_each(|(&place, &block)| x[place as usize] = block.into());
+        x
+    }
+
+    /// Puts a pose in the view. It must be [rewound](Self::rewind) or [restarted](Self::restart) before it goes on.
+    pub fn show(&mut self, pose: &Pose) {
+        let x = self.arranged(pose);
+        self.system.track(&x);
+        let System { contact, start, .. } = &mut self.system;
+        contact.iter_mut().for_each(|contact| contact.begin(if pose.is_guarded { &x } else { start }));
+        self.shown = Some((x, pose.time, pose.elastic_energy));
+    }
+
+    /// Goes on from a pose, which must be [relaxed](Self::relax) first. With contact, it must be free of crossings.
+    pub fn restart(&mut self, pose: &Pose) {
+        (self.settled.x, self.settled.elastic, self.time) = (self.arranged(pose), pose.elastic_energy, pose.time);
+        (self.factorised, self.relaxer, self.shown) = (false, None, None);
+        self.system.resume(&self.settled.x);
+    }
+
+    /// How it finds equilibrium.
+    pub fn settling(&self) -> Settling {
+        self.settling
     }
 
     /// The system, to change what its energies aim at. A change at the present time calls for relaxing.
@@ -183,8 +223,8 @@ impl Statics {
     /// Goes back to the start, at time 0.
     pub fn rewind(&mut self) {
         self.system.energies.iter_mut().for_each(|energy| energy.rewind());
-        (self.settled, self.time, self.factorised, self.relaxer) =
-            (Point::new(&self.system), 0.0, false, None);
+        (self.settled, self.time, self.factorised, self.relaxer, self.shown) =
+            (Point::new(&self.system), 0.0, false, None, None);
         self.system.contact.iter_mut().for_each(|contact| contact.begin(&self.settled.x));
     }
 

@@ -1,0 +1,217 @@
+//! The shape that a sheet's angles agree on, found with no motion, and the order of its layers there.
+
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+use flexure_contact::Crossings;
+use flexure_geometry::{Assignment, Edge, PanelGraph, Placement, Surface, best_rotation};
+use flexure_layers::{Given, Layers, Refusal, Shape, is_shut};
+use flexure_solver::{Diffusion, outer};
+use glam::{DMat3, DVec3};
+
+/// Angles within this many radians of flat or shut are so.
+const EXACT: f64 = 1e-6;
+const FITTING_ROUNDS: usize = 30;
+
+/// How well angles must agree.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Agreement {
+    /// To rounding.
+    Exact,
+    /// As well as those of a drawing do.
+    Drawn,
+    /// Enough to start a solve from.
+    Rough,
+}
+
+impl Agreement {
+    /// The radians by which a loop of creases may fail to close, and the strain that closing it may leave. A
+    /// drawing that is to fold flat can mean nothing else, however it slips.
+    fn limits(self, is_flat: bool) -> [f64; 2] {
+        match (self, is_flat) {
+            (Self::Exact, _) => [EXACT, 0.005],
+            (Self::Drawn, false) => [0.02, 0.005],
+            (Self::Drawn, true) | (Self::Rough, false) => [0.5, 0.05],
+            (Self::Rough, true) => [1.5, 0.3],
+        }
+    }
+}
+
+/// A sheet folded to angles that agree.
+#[derive(Clone, Debug)]
+pub struct FoldedState {
+    /// Its vertices.
+    pub positions: Vec<DVec3>,
+    /// Each edge's fold angle in radians. Shut creases that had no direction have the one that the order gives them.
+    pub angles: Vec<f64>,
+    /// Its layers.
+    pub layers: Layers,
+    /// The widest tear that was closed to make it, in metres.
+    tear: f64,
+}
+
+/// A sheet at rest, and which of its orders is wanted.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    /// The sheet.
+    pub surface: Surface,
+    /// Each edge's fold angle in the full fold, in radians. A free hinge stays as it lies, until it is directed.
+    pub full: Vec<f64>,
+    /// Likewise as it lies.
+    angles: Vec<f64>,
+    graph: PanelGraph,
+    given: Given,
+    /// Among the orders that agree with what is given, counted from 0.
+    state: u64,
+    /// The state that gave its free hinges their directions.
+    directed: Option<Arc<FoldedState>>,
+}
+
+type Found = Result<Option<Arc<FoldedState>>, Refusal>;
+
+/// Exactly flat or shut, if it is that near.
+fn snapped(angle: f64) -> f64 {
+    match angle.abs() {
+        size if size < EXACT => 0.0,
+        size if size > PI - EXACT => PI.copysign(angle),
+        _ => angle,
+    }
+}
+
+impl Pattern {
+    /// Of the orders that agree with what is `given`, it folds to one `state`, counted from 0.
+    pub fn new(surface: Surface, given: Given, state: u64) -> Self {
+        let angle = |edge: &Edge| {
+            let angle = edge.fold_angle_near(&surface.positions, edge.role.full_angle() / 2.0);
+            if angle.abs() < Assignment::FLAT { 0.0 } else { angle }
+        };
+        let angles = Vec::from_iter(surface.edges.iter().map(angle));
+        let full = |(edge, &own): (&Edge, _)| if edge.role.assignment.sign() == 0.0 { own } else { edge.role.full_angle() };
+        let full = surface.edges.iter().zip(&angles).map(full).collect();
+        Self { graph: PanelGraph::new(&surface), surface, full, angles, given, state, directed: None }
+    }
+
+    /// How many panels it has.
+    pub fn panels(&self) -> usize {
+        self.graph.around.len()
+    }
+
+    /// Its angles as it lies, with those of its creases from some others.
+    pub(crate) fn with_creases(&self, angles: &[f64]) -> Vec<f64> {
+        let mut all = self.angles.clone();
+        self.graph.creases.iter().for_each(|crease| all[crease.edge] = angles[crease.edge]);
+        all
+    }
+
+    /// Makes its free hinges mountains and valleys, if it then folds flat in some order. Returns whether it did.
+    pub fn direct_free_hinges(&mut self) -> Result<bool, Refusal> {
+        let shut = |(edge, &own): (&Edge, _)| if edge.role.assignment == Assignment::Unassigned { f64::NAN } else { own };
+        let angles = Vec::from_iter(self.surface.edges.iter().zip(&self.full).map(shut));
+        if angles.iter().any(|angle| angle.is_nan()) && is_flat(&angles) {
+            self.directed = self.fold(&angles, Agreement::Drawn)?.filter(|state| state.layers.is_ordered());
+            self.directed.iter().for_each(|state| self.full.clone_from(&state.angles));
+        }
+        Ok(self.directed.is_some())
+    }
+
+    /// The state that some angles fall short of: with each crease that has one at its full angle, or else shut.
+    /// Many models are finished by opening a flat one, as a crane is by spreading its wings.
+    pub fn beyond(&self, angles: &[f64]) -> Found {
+        let with = |size: &dyn Fn(usize) -> f64| {
+            let whole = |(edge, &angle): (usize, &f64)| if angle == 0.0 { 0.0 } else { size(edge).copysign(angle) };
+            self.fold(&self.with_creases(&Vec::from_iter(angles.iter().enumerate().map(whole))), Agreement::Rough)
+        };
+        with(&|edge| self.full[edge])?.map_or_else(|| with(&|_| PI), |state| Ok(Some(state)))
+    }
+
+    /// The same shape as a state's, in an order that agrees with some others, if there is one.
+    pub(crate) fn reordered(&self, state: &FoldedState, given: &Given) -> Found {
+        let state = self.ordered(state.positions.clone(), state.angles.clone(), state.tear, given)?;
+        Ok(state.layers.is_ordered().then_some(state))
+    }
+
+    /// Its state at some angles, if they agree.
+    pub(crate) fn fold(&self, angles: &[f64], agreement: Agreement) -> Found {
+        let angles = Vec::from_iter(angles.iter().copied().map(snapped));
+        if let Some(state) = self.directed.as_ref().filter(|state| state.angles == angles) {
+            return Ok(Some(state.clone()));
+        }
+        let [most_mismatch, most_strain] = agreement.limits(is_flat(&angles));
+        let turn = |edge: usize| if angles[edge].is_nan() { PI } else { angles[edge] } - self.angles[edge];
+        let placement = self.graph.place(&self.surface, turn, most_mismatch);
+        let Some((tear, Some(positions))) = placement.map(|own| (own.tear, self.closed(own))) else { return Ok(None) };
+        let fits = self.surface.strains(&positions).all(|strain| strain.abs() <= most_strain);
+        if std::env::var("V").is_ok() { eprintln!("strain {:e}", self.surface.strains(&positions).map(f64::abs).fold(0.0, f64::max)); }
+        fits.then(|| self.ordered(positions, angles, tear, &self.given)).transpose()
+    }
+
+    /// Its state as it lies.
+    pub fn as_it_lies(&self) -> Result<Arc<FoldedState>, Refusal> {
+        let angle = |&own: &f64| if own.abs() > PI - Assignment::FLAT { f64::NAN } else { own };
+        self.ordered(self.surface.positions.clone(), self.angles.iter().map(angle).collect(), 0.0, &self.given)
+    }
+
+    fn ordered(&self, positions: Vec<DVec3>, mut angles: Vec<f64>, tear: f64, given: &Given) -> Result<Arc<FoldedState>, Refusal> {
+        let shape = Shape { surface: &self.surface, positions: &positions, angles: &angles, slack: tear };
+        let layers = Layers::new(shape, given, self.state)?;
+        for (angle, beside) in angles.iter_mut().zip(self.surface.triangles_beside()) {
+            if let (true, [Some(left), Some(right)]) = (angle.is_nan(), beside) {
+                *angle = if layers.is_in_front([left, right]) == Some(false) { -PI } else { PI };
+            }
+        }
+        Ok(Arc::new(FoldedState { positions, angles, layers, tear }))
+    }
+
+    /// The vertices, with the tears closed by the least strain. Each round fits the vertices to the panels' rotations,
+    /// and then those to the vertices (Sorkine and Alexa 2007). That never leaves a plane, as a sheet would by buckling.
+    fn closed(&self, placement: Placement) -> Option<Vec<DVec3>> {
+        let (Self { surface, graph, .. }, mut positions) = (self, self.graph.positions(&self.surface, &placement));
+        let size = surface.bounds().diagonal();
+        if placement.tear <= 1e-9 * size {
+            return Some(positions);
+        }
+        let span = |points: &[DVec3], [a, b]: [u32; 2]| points[b as usize] - points[a as usize];
+        let sides = surface.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let links = Vec::from_iter(sides.map(|ends| (ends, span(&surface.positions, ends).length_recip())));
+        let anchor = 1e-6 / size;
+        let mut diffusion = Diffusion::new(&links, &vec![anchor; positions.len()])?;
+        let mut rotations = Vec::from_iter(placement.motions.iter().map(|motion| motion.matrix3));
+        let with_panels = || links.iter().zip(graph.of_triangle.iter().flat_map(|&panel| [panel as usize; 3]));
+        for _ in 0..FITTING_ROUNDS {
+            let mut moves = vec![DVec3::ZERO; positions.len()];
+            for (&(ends, weight), panel) in with_panels() {
+                let pull = (rotations[panel] * span(&surface.positions, ends) - span(&positions, ends)) * weight;
+                moves[ends[0] as usize] -= pull;
+                moves[ends[1] as usize] += pull;
+            }
+            diffusion.solve(&mut moves);
+            positions.iter_mut().zip(moves).for_each(|(position, moved)| *position += moved);
+            let mut products = vec![DMat3::ZERO; rotations.len()];
+            for (&(ends, weight), panel) in with_panels() {
+                products[panel] += outer(span(&positions, ends) * weight, span(&surface.positions, ends));
+            }
+            rotations = products.into_iter().map(best_rotation).collect();
+        }
+        Some(positions)
+    }
+}
+
+fn is_flat(angles: &[f64]) -> bool {
+    angles.iter().all(|&angle| angle == 0.0 || is_shut(snapped(angle)))
+}
+
+impl FoldedState {
+    /// Whether all of it lies in one plane.
+    pub fn is_flat(&self) -> bool {
+        is_flat(&self.angles)
+    }
+
+    /// Whether paper can take it: its layers have an order, and no panel passes through another.
+    pub fn is_possible(&self) -> bool {
+        self.layers.is_ordered()
+            && (self.is_flat() || {
+                let (points, triangles) = self.layers.insides();
+                !Crossings::new(&points, &triangles).any(&points)
+            })
+    }
+}

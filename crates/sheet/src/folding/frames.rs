@@ -1,0 +1,98 @@
+//! Making a smooth animation of poses that were found apart.
+
+use flexure_geometry::best_motion;
+use flexure_solver::Pose;
+use glam::{DAffine3, DQuat, DVec3};
+
+use super::Folded;
+
+/// How much more a held vertex counts in a fit.
+const HELD: f64 = 1e6;
+/// A fit that leaves held vertices within this share of the sheet's size suits their supports.
+const FITS: f64 = 1e-3;
+
+fn moved(pose: &mut Pose, vertices: usize, motion: DAffine3) {
+    pose.blocks[..vertices].iter_mut().for_each(|point| *point = motion.transform_point3(*point));
+}
+
+/// The farthest that a vertex moves between two poses.
+pub(super) fn distance(sheet: Folded, from: &Pose, to: &Pose) -> f64 {
+    let pairs = from.blocks.iter().zip(&to.blocks).take(sheet.surface.positions.len());
+    pairs.map(|(from, to)| from.distance(*to)).fold(0.0, f64::max)
+}
+
+pub(super) fn between(from: &Pose, to: &Pose, share: f64) -> Pose {
+    Pose {
+        blocks: from.blocks.iter().zip(&to.blocks).map(|(from, to)| from.lerp(*to, share)).collect(),
+        time: from.time + (to.time - from.time) * share,
+        elastic_energy: from.elastic_energy + (to.elastic_energy - from.elastic_energy) * share,
+        error: 0.0,
+        is_guarded: false,
+    }
+}
+
+impl Folded<'_> {
+    /// The vertices that are held, in any way.
+    fn supported(&self) -> impl Iterator<Item = usize> {
+        let used = self.surface.used();
+        (0..used.len()).filter(move |&vertex| used[vertex] && self.unknowns[vertex].held.any())
+    }
+
+    /// How much each vertex counts in a fit.
+    fn weights(&self) -> Vec<f64> {
+        let mut weights = self.mechanics.masses(self.surface);
+        let mean = weights.iter().sum::<f64>() / weights.len() as f64;
+        self.supported().for_each(|vertex| weights[vertex] = HELD * mean);
+        weights
+    }
+
+    /// Some positions of the vertices, moved as a whole to where the sheet starts. Gives `None` if they cannot keep
+    /// to its supports.
+    pub(super) fn seat(&self, positions: &[DVec3], time: f64) -> Option<Pose> {
+        let start = &self.surface.positions;
+        let mut pose = Pose { blocks: positions.into(), time, ..Pose::default() };
+        moved(&mut pose, start.len(), best_motion(positions, start, &self.weights()));
+        let near = FITS * self.surface.bounds().diagonal();
+        for vertex in self.supported() {
+            let held = DVec3::select(self.unknowns[vertex].held, start[vertex], pose.blocks[vertex]);
+            (std::mem::replace(&mut pose.blocks[vertex], held).distance(held) <= near).then_some(())?;
+        }
+        // Panels that are rigid have no slopes.
+        pose.blocks.resize(self.unknowns.len(), DVec3::ZERO);
+        Some(pose)
+    }
+
+    /// Takes the drift out of the poses of a sheet that nothing holds. The first and the last stay where they are.
+    /// Each is fitted to the one after it, and what the first is then off by is shared out.
+    pub(super) fn steady(&self, poses: &mut [Pose]) {
+        if self.supported().next().is_some() {
+            return;
+        }
+        let (weights, first, last) = (self.weights(), poses[0].clone(), poses.len() - 1);
+        let fit = |from: &Pose, to: &Pose| best_motion(&from.blocks, &to.blocks, &weights);
+        for i in (0..last).rev() {
+            let motion = fit(&poses[i], &poses[i + 1]);
+            moved(&mut poses[i], weights.len(), motion);
+        }
+        let centre = first.blocks.iter().zip(&weights).map(|(p, w)| p * w).sum::<DVec3>() / weights.iter().sum::<f64>();
+        let (turn, mut gone) = (DQuat::from_mat3(&fit(&poses[0], &first).matrix3), vec![0.0]);
+        poses.windows(2).for_each(|two| gone.push(gone[gone.len() - 1] + distance(*self, &two[0], &two[1])));
+        for (pose, share) in poses.iter_mut().zip(gone.iter().map(|own| own / gone[last].max(f64::MIN_POSITIVE))).take(last) {
+            let turn = turn.slerp(DQuat::IDENTITY, share);
+            moved(pose, weights.len(), DAffine3::from_rotation_translation(turn, centre - turn * centre));
+        }
+    }
+
+    /// A `count` of poses after the first, evenly spaced along the way through them all.
+    pub(super) fn spaced(&self, poses: &[Pose], count: usize) -> Vec<Pose> {
+        let mut gone = vec![0.0];
+        poses.windows(2).for_each(|two| gone.push(gone[gone.len() - 1] + distance(*self, &two[0], &two[1])));
+        let pose = |nth: usize| {
+            let wanted = gone[gone.len() - 1] * nth as f64 / count as f64;
+            let next = gone.partition_point(|&own| own < wanted).clamp(1, gone.len() - 1);
+            let share = (wanted - gone[next - 1]) / (gone[next] - gone[next - 1]).max(f64::MIN_POSITIVE);
+            between(&poses[next - 1], &poses[next], share)
+        };
+        (1..count).map(pose).chain(poses.last().cloned()).collect()
+    }
+}

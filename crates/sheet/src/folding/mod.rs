@@ -1,0 +1,296 @@
+//! Folding by moving the creases' targets.
+//!
+//! Driving every crease at once folds a tessellation, but not a model that needs a sequence of moves. The end of a
+//! fold needs no motion, though: the pattern fixes it, up to the order of the layers. So the end is found first, and
+//! the way there afterwards.
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | [`whole`] | Targets that agree on a shape: the fold ends there |
+//! | [`part`] | Targets that do not, as below an amount of 1: it ends at the least energy, on the right branch |
+//! | [`fingers`] | Driving the sheet forward |
+//! | [`unfolding`] | Opening it from a folded state, which has no branch to choose |
+//! | [`frames`] | Making an animation of either |
+
+mod fingers;
+mod frames;
+mod part;
+mod unfolding;
+mod whole;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use fingers::{Fingers, SOFT, is_astray, read};
+use flexure_contact::Crossings;
+use flexure_geometry::Surface;
+use flexure_layers::Refusal;
+use flexure_solver::{Drive, Pose, Ramp, Settled, Statics, TooLarge, Unknown, Unsettled, Watch};
+
+use crate::folded::Agreement;
+use crate::hinges::Hinges;
+use crate::{FoldedState, Mechanics, Pattern};
+
+/// A way that decides anything takes at least this many steps, however few frames are kept.
+const LEAST_STEPS: usize = 20;
+/// A way with contact is only tried on this many panels, and given up at a solve of this many iterations.
+const MOST_GUARDED_PANELS: usize = 400;
+const PATIENCE: usize = 200;
+
+/// What is folded, and what holds it.
+#[derive(Clone, Copy)]
+pub struct Folded<'a> {
+    /// The sheet, as the fold begins.
+    pub surface: &'a Surface,
+    /// Its mechanics.
+    pub mechanics: &'a Mechanics,
+    /// Its blocks.
+    pub unknowns: &'a [Unknown],
+    /// Its supports.
+    pub drive: &'a dyn Drive,
+    /// Its pattern, if the targets run along one ramp and only supports that stay act beside them.
+    pub pattern: Option<&'a Pattern>,
+}
+
+/// What is asked of a fold.
+#[derive(Clone, Copy, Debug)]
+pub struct Aim {
+    /// The sheet is stiffened until no edge is strained by more than this; or with 0, to the real material.
+    pub strain: f64,
+    /// The frames to make after the start.
+    pub frames: usize,
+    /// Whether the sheet keeps from passing through itself.
+    pub has_contact: bool,
+    /// Whether anything came before it, and whether anything comes after.
+    pub is_preceded: bool,
+    /// See `is_preceded`.
+    pub is_followed: bool,
+}
+
+/// How a fold came to its end.
+#[derive(Clone, Debug, Default)]
+pub struct Route {
+    /// The folded state that it ended at or was opened from; or that paper cannot take.
+    pub state: Option<Arc<FoldedState>>,
+    /// Whether its layers lie as in that state.
+    pub is_in_order: bool,
+    /// Whether no barrier holds them apart.
+    pub lies_together: bool,
+    /// If the frames on the way are not those of a real fold.
+    pub illustration: Option<Illustration>,
+}
+
+/// How far frames are from those of a real fold.
+#[derive(Clone, Copy, Debug)]
+pub struct Illustration {
+    /// The largest strain in any.
+    pub strain: f64,
+    /// The share of them that is free of crossings.
+    pub clear: f64,
+}
+
+/// Why a fold stopped.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the errors say it")]
+pub enum Halt {
+    Unsettled(Unsettled),
+    Refused(Refusal),
+    TooLarge(TooLarge),
+}
+
+impl From<Unsettled> for Halt {
+    fn from(error: Unsettled) -> Self {
+        Self::Unsettled(error)
+    }
+}
+
+impl From<Refusal> for Halt {
+    fn from(error: Refusal) -> Self {
+        Self::Refused(error)
+    }
+}
+
+/// A fold under way.
+pub struct Folding {
+    aim: Aim,
+    fingers: Fingers,
+    /// The targets at the end of the last plan, once there has been one.
+    planned: Option<Vec<f64>>,
+    /// Its frames that are still to be shown, and the one that is. With none, the sheet is driven forward.
+    frames: VecDeque<Pose>,
+    is_steered: bool,
+    /// How it came to its end.
+    pub route: Route,
+}
+
+/// The search for a fold's end, and for the way there.
+struct Plan<'a> {
+    aim: Aim,
+    fingers: &'a mut Fingers,
+    statics: &'a mut Statics,
+    sheet: Folded<'a>,
+    pattern: &'a Pattern,
+    /// When the fold ends, and each edge's target at its start and then.
+    time: f64,
+    targets: [Vec<f64>; 2],
+    route: Route,
+}
+
+impl Folding {
+    /// A fold that has not begun.
+    pub fn new(aim: Aim) -> Self {
+        let fingers = Fingers::new(aim.strain);
+        Self { aim, fingers, planned: None, frames: VecDeque::new(), is_steered: false, route: Route::default() }
+    }
+
+    /// From now on the targets may go anywhere, a little at a time.
+    pub fn steer(&mut self) {
+        self.is_steered = true;
+    }
+
+    /// Folds to the next frame, which is at `time`. The fold `end`s at some later time, unless it is steered.
+    pub fn advance(&mut self, statics: &mut Statics, sheet: Folded, [time, end]: [f64; 2]) -> Result<Settled, Halt> {
+        self.fingers.work = Settled::default();
+        let is_first = self.planned.is_none() && !self.is_steered;
+        if self.frames.len() > 1 && !self.is_steered {
+            self.frames.pop_front();
+        } else if is_first {
+            self.plan(statics, sheet, end, self.aim.frames)?;
+        } else if self.is_steered && self.needs_new_plan(statics, sheet, time) {
+            self.plan(statics, sheet, time, 1)?;
+        }
+        let Some(pose) = self.frames.front_mut() else {
+            let is_settled =
+                self.is_steered && read(statics, Hinges::progress) > 0.5 && read(statics, Hinges::farthest) > 0.3;
+            self.fingers.fold(statics, sheet, time, is_settled)?;
+            return Ok(Settled { error: statics.error(), ..self.fingers.work });
+        };
+        pose.time = time;
+        statics.system_mut().energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.expect(time));
+        statics.show(pose);
+        Ok(Settled { error: pose.error, ..self.fingers.work })
+    }
+
+    /// A steered sheet is driven on from where it is, unless it was not driven there, or its targets are whole.
+    fn needs_new_plan(&self, statics: &Statics, sheet: Folded, time: f64) -> bool {
+        let targets = sheet.targets(statics, time);
+        match self.frames.len() {
+            0 => sheet.pattern.is_some_and(|pattern| is_astray(statics) || sheet.is_drawn(pattern, &targets)),
+            left => left > 1 || sheet.pattern.is_none() || self.planned.as_ref() != Some(&targets),
+        }
+    }
+
+    /// Starts over, and finds the frames up to `time`; or leaves none if the sheet is simply to be driven there.
+    fn plan(&mut self, statics: &mut Statics, sheet: Folded, time: f64, frames: usize) -> Result<(), Halt> {
+        let targets = [sheet.mechanics.joints.iter().map(|joint| joint.target).collect(), sheet.targets(statics, time)];
+        (self.planned, self.frames, self.route) = (Some(targets[1].clone()), VecDeque::new(), Route::default());
+        if self.is_steered {
+            statics.rewind();
+            aim_hinges(statics, [0.0, time], [&targets[0], &targets[1]]);
+        }
+        let Some(pattern) = sheet.pattern.filter(|_| targets[0] != targets[1]) else { return Ok(()) };
+        let (aim, route) = (Aim { frames, ..self.aim }, Route::default());
+        let mut plan = Plan { aim, fingers: &mut self.fingers, statics, sheet, pattern, time, targets, route };
+        let angles = pattern.with_creases(&plan.targets[1]);
+        let agreement = if sheet.is_drawn(pattern, &plan.targets[1]) { Agreement::Drawn } else { Agreement::Exact };
+        self.frames = match pattern.fold(&angles, agreement)? {
+            Some(state) => plan.whole(state)?,
+            None => plan.part(&angles)?,
+        }
+        .into();
+        self.route = plan.route;
+        Ok(())
+    }
+}
+
+fn aim_hinges(statics: &mut Statics, times: [f64; 2], targets: [&[f64]; 2]) {
+    if let Some(hinges) = statics.system_mut().energy_mut::<Hinges>() {
+        hinges.aim(Ramp(times), |edge| targets.map(|own| own[edge]));
+    }
+}
+
+impl Folded<'_> {
+    /// Each edge's target at a time.
+    fn targets(&self, statics: &Statics, time: f64) -> Vec<f64> {
+        let mut targets = Vec::from_iter(self.mechanics.joints.iter().map(|joint| joint.target));
+        let hinges = statics.view().system.energy::<Hinges>();
+        hinges.into_iter().flat_map(|own| own.targets(time)).for_each(|(edge, target)| targets[edge] = target);
+        targets
+    }
+
+    /// Whether every crease that moves goes to the angle that the pattern gives it.
+    fn is_drawn(&self, pattern: &Pattern, targets: &[f64]) -> bool {
+        let mut all = self.mechanics.joints.iter().zip(targets).zip(&pattern.full);
+        all.all(|((joint, &target), full)| target == joint.target || (target.abs() - full.abs()).abs() < 1e-9)
+    }
+
+    fn crossings(&self) -> Crossings {
+        Crossings::new(&self.surface.positions, &self.surface.triangles)
+    }
+
+    fn start(&self) -> Pose {
+        Pose { blocks: self.unknowns.iter().map(|unknown| unknown.start).collect(), ..Pose::default() }
+    }
+}
+
+impl Plan<'_> {
+    /// Does some work with contact off, unless that holds the sheet already.
+    fn unguarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let watch = self.statics.watch;
+        self.statics.watch = if self.statics.view().system.is_touching() { watch } else { Watch::Never };
+        let outcome = work(self);
+        self.statics.watch = watch;
+        outcome
+    }
+
+    /// Whether the soft sheet leaves creases reversed when all are driven at once. It is left folded so.
+    fn goes_astray(&mut self) -> Result<bool, Unsettled> {
+        self.unguarded(|plan| plan.fingers.sweep(plan.statics, plan.sheet, SOFT, plan.time))?;
+        Ok(is_astray(self.statics))
+    }
+
+    /// Goes back to the start.
+    fn rewind(&mut self) {
+        self.statics.rewind();
+        self.fingers.firmness = SOFT;
+    }
+
+    /// The steps to each frame, and in all.
+    fn steps(&self) -> (usize, usize) {
+        let each = LEAST_STEPS.div_ceil(self.aim.frames);
+        (each, each * self.aim.frames)
+    }
+
+    /// Drives the sheet through some times, for as long as it converges and keeps to its branch. Gives its pose at each.
+    fn drive(&mut self, times: impl Iterator<Item = f64>) -> Vec<Pose> {
+        let step = |time: f64| {
+            self.fingers.fold(self.statics, self.sheet, time, false).ok()?;
+            (!is_astray(self.statics)).then(|| self.statics.pose())
+        };
+        times.map_while(step).collect()
+    }
+
+    /// The same for a way that is only worth some effort. A large sheet goes without contact.
+    fn attempt(&mut self, times: impl Iterator<Item = f64>) -> Vec<Pose> {
+        let patience = std::mem::replace(&mut self.statics.patience, PATIENCE);
+        let poses = match self.pattern.panels() <= MOST_GUARDED_PANELS {
+            true => self.drive(times),
+            false => self.unguarded(|plan| plan.drive(times)),
+        };
+        self.statics.patience = patience;
+        poses
+    }
+
+    /// The frames along some poses from the start to the end, which are no real fold.
+    fn illustrate(&mut self, mut poses: Vec<Pose>) -> Vec<Pose> {
+        let Folded { surface, mechanics, .. } = self.sheet;
+        self.sheet.steady(&mut poses);
+        let (frames, mut crossings) = (self.sheet.spaced(&poses, self.aim.frames), self.sheet.crossings());
+        let on_the_way = &frames[..frames.len() - 1];
+        let strains = on_the_way.iter().map(|pose| mechanics.largest_strain(surface, |own| pose.blocks[own as usize]));
+        let clear = on_the_way.iter().filter(|pose| !crossings.any(&pose.blocks)).count();
+        self.route.illustration =
+            Some(Illustration { strain: strains.fold(0.0, f64::max), clear: clear as f64 / on_the_way.len() as f64 });
+        frames
+    }
+}

@@ -1,0 +1,87 @@
+//! A fold whose targets agree on a shape.
+
+use std::sync::Arc;
+
+use flexure_layers::Given;
+use flexure_solver::Pose;
+
+use super::fingers::read;
+use super::frames::between;
+use super::unfolding::Unfolding;
+use super::{Halt, Plan};
+use crate::hinges::Hinges;
+use crate::{FoldedState, Layering};
+
+/// A sheet with contact has shut if its creases are within this many radians of that. Its thickness takes some.
+const SHUT: f64 = 0.17;
+/// One step before the end, it is on its way there if they are within this many of their targets.
+const NEARING: f64 = 0.5;
+/// The share of the last step that a real fold stops short by, so that its layers do not touch.
+const AJAR: f64 = 1e-3;
+
+impl Plan<'_> {
+    /// The frames of a fold that ends in a state.
+    pub(super) fn whole(&mut self, mut state: Arc<FoldedState>) -> Result<Vec<Pose>, Halt> {
+        let (aim, (each, steps)) = (self.aim, self.steps());
+        let is_possible = state.is_possible();
+        self.route.state = Some(state.clone()).filter(|_| !is_possible);
+        let Some(end) = self.sheet.seat(&state.positions, self.time) else { return Ok(Vec::new()) };
+        let needs_way = aim.frames > 1 || aim.is_preceded || aim.is_followed;
+        let is_blocked = aim.has_contact && !is_possible;
+        let is_drivable = (needs_way || is_blocked) && !self.goes_astray().unwrap_or(true);
+        self.rewind();
+        // A shape that paper cannot take is shown only where driving would give a lump, and nothing builds on it.
+        if is_blocked && (is_drivable || aim.is_followed || !state.is_flat()) {
+            return Ok(Vec::new());
+        }
+        let time = self.time;
+        if is_drivable && aim.is_followed {
+            // A later stage needs the layers as far apart as they really are.
+            let frames = self.drive((1..=aim.frames).map(|frame| time * frame as f64 / aim.frames as f64));
+            if frames.len() == aim.frames && read(self.statics, Hinges::farthest_off) <= SHUT {
+                return Ok(frames);
+            }
+            self.rewind();
+        }
+
+        let times = (1..steps).map(|step| time * step as f64 / steps as f64);
+        let mut way = if is_drivable { self.attempt(times) } else { Vec::new() };
+        let nears = way.len() + 1 == steps && read(self.statics, Hinges::farthest_off) <= NEARING;
+        self.rewind();
+        let seen = way.last().filter(|_| aim.has_contact).map(|last| self.orders_at(&state, last)).unwrap_or_default();
+        if aim.is_preceded && !seen.orders.is_empty() {
+            // Earlier stages decide which flap is under which.
+            state = self.pattern.reordered(&state, &seen)?.unwrap_or(state);
+        }
+        let lie_together = state.layers.overlap();
+        (self.route.is_in_order, self.route.lies_together) = (true, lie_together);
+        self.route.state = Some(state.clone());
+        if aim.frames == 1 {
+            return Ok(vec![end]);
+        }
+        if !nears {
+            let mut unfolding = Unfolding::new(self, &state, &end)?;
+            let mut poses = unfolding.open(self, &end, 0.0);
+            poses.push(self.sheet.start());
+            poses.reverse();
+            return Ok(self.illustrate(poses));
+        }
+
+        way = [vec![self.sheet.start()], way, vec![end]].concat();
+        let mut crossings = self.sheet.crossings();
+        let keeps_order = seen.orders.iter().all(|own| state.layers.is_in_front(own.faces) == Some(own.is_in_front));
+        if aim.has_contact && (!keeps_order || way[..steps].iter().any(|pose| crossings.any(&pose.blocks))) {
+            return Ok(self.illustrate(way));
+        }
+        self.sheet.steady(&mut way);
+        let ajar = between(&way[steps], &way[steps - 1], AJAR);
+        if aim.has_contact && lie_together && !crossings.any(&ajar.blocks) {
+            way[steps].blocks = ajar.blocks;
+        }
+        Ok(way.into_iter().step_by(each).skip(1).collect())
+    }
+
+    fn orders_at(&self, state: &FoldedState, pose: &Pose) -> Given {
+        Given { orders: Layering::orders_at(&self.pattern.surface, state, &pose.blocks), face_of: Vec::new() }
+    }
+}
