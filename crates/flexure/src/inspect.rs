@@ -56,7 +56,7 @@ pub fn states(path: impl AsRef<Path>) -> Result<Results, Error> {
     let count = || {
         let mut pattern = sheet.pattern();
         pattern.direct_free_hinges()?;
-        let state = pattern.beyond(&pattern.full)?;
+        let state = pattern.folded()?;
         Ok(state.map(|state| LayerSummary::new(&sheet.surface, &state.layers, None, THOROUGHLY)))
     };
     let counted: Result<_, Refusal> = timed(&mut results.summary.seconds.solve, || rayon::scope(|_| count()));

@@ -23,7 +23,7 @@ pub(crate) struct Layered {
 
 impl Layered {
     pub fn of(route: Route, times: [f64; 2]) -> Option<Self> {
-        Some(Self { state: route.state.filter(|_| route.lies_together)?, times })
+        Some(Self { state: route.layered()?.clone(), times })
     }
 
     pub fn from_the_start(state: Arc<FoldedState>) -> Self {

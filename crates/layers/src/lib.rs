@@ -123,7 +123,6 @@ impl Layers {
             }
             overlay.give *= 2.0;
         };
-        if std::env::var("V").is_ok() { eprintln!("give {:e} tol {:e}", overlay.give / shape.size(), overlay.tolerance / shape.size()); }
         let outcome = match solved {
             Some((formula, values)) => {
                 formula.statements(&values).for_each(|[a, b]| over.set(a, b));

@@ -63,8 +63,6 @@ fn tolerance(pieces: &[Piece], size: f64, slack: f64) -> f64 {
             }
         }
     }
-    if std::env::var("V").is_ok() { eprintln!("slack {:e} {counts:?}", slack / size); }
-    if let Ok(t) = std::env::var("T") { return t.parse::<f64>().unwrap() * size; }
     let emptiest = counts.windows(3).enumerate().rev().min_by_key(|(_, three)| three.iter().sum::<usize>());
     least * (emptiest.map_or(0, |(octave, _)| octave) as f64 + 1.5).exp2()
 }

@@ -50,6 +50,13 @@ pub struct FoldedState {
     tear: f64,
 }
 
+/// A folded state before its layers are ordered.
+pub(crate) struct Placed {
+    pub positions: Vec<DVec3>,
+    pub angles: Vec<f64>,
+    tear: f64,
+}
+
 /// A sheet at rest, and which of its orders is wanted.
 #[derive(Clone, Debug)]
 pub struct Pattern {
@@ -114,44 +121,55 @@ impl Pattern {
         Ok(self.directed.is_some())
     }
 
-    /// The state that some angles fall short of: with each crease that has one at its full angle, or else shut.
+    /// Its own folded state, if its full angles agree.
+    pub fn folded(&self) -> Found {
+        self.fold(&self.full, Agreement::Drawn)
+    }
+
+    /// The shape that some angles fall short of: with each crease that has one at its full angle, or else shut.
     /// Many models are finished by opening a flat one, as a crane is by spreading its wings.
-    pub fn beyond(&self, angles: &[f64]) -> Found {
+    pub(crate) fn beyond(&self, angles: &[f64]) -> Option<Placed> {
         let with = |size: &dyn Fn(usize) -> f64| {
             let whole = |(edge, &angle): (usize, &f64)| if angle == 0.0 { 0.0 } else { size(edge).copysign(angle) };
-            self.fold(&self.with_creases(&Vec::from_iter(angles.iter().enumerate().map(whole))), Agreement::Rough)
+            self.place(&self.with_creases(&Vec::from_iter(angles.iter().enumerate().map(whole))), Agreement::Rough)
         };
-        with(&|edge| self.full[edge])?.map_or_else(|| with(&|_| PI), |state| Ok(Some(state)))
+        with(&|edge| self.full[edge]).or_else(|| with(&|_| PI))
     }
 
     /// The same shape as a state's, in an order that agrees with some others, if there is one.
     pub(crate) fn reordered(&self, state: &FoldedState, given: &Given) -> Found {
-        let state = self.ordered(state.positions.clone(), state.angles.clone(), state.tear, given)?;
+        let placed = Placed { positions: state.positions.clone(), angles: state.angles.clone(), tear: state.tear };
+        let state = self.ordered(placed, given)?;
         Ok(state.layers.is_ordered().then_some(state))
     }
 
     /// Its state at some angles, if they agree.
     pub(crate) fn fold(&self, angles: &[f64], agreement: Agreement) -> Found {
-        let angles = Vec::from_iter(angles.iter().copied().map(snapped));
-        if let Some(state) = self.directed.as_ref().filter(|state| state.angles == angles) {
+        let is_same = |state: &&Arc<FoldedState>| angles.iter().copied().map(snapped).eq(state.angles.iter().copied());
+        if let Some(state) = self.directed.as_ref().filter(is_same) {
             return Ok(Some(state.clone()));
         }
+        self.place(angles, agreement).map(|placed| self.ordered(placed, &self.given)).transpose()
+    }
+
+    fn place(&self, angles: &[f64], agreement: Agreement) -> Option<Placed> {
+        let angles = Vec::from_iter(angles.iter().copied().map(snapped));
         let [most_mismatch, most_strain] = agreement.limits(is_flat(&angles));
         let turn = |edge: usize| if angles[edge].is_nan() { PI } else { angles[edge] } - self.angles[edge];
-        let placement = self.graph.place(&self.surface, turn, most_mismatch);
-        let Some((tear, Some(positions))) = placement.map(|own| (own.tear, self.closed(own))) else { return Ok(None) };
+        let placement = self.graph.place(&self.surface, turn, most_mismatch)?;
+        let (tear, positions) = (placement.tear, self.closed(placement)?);
         let fits = self.surface.strains(&positions).all(|strain| strain.abs() <= most_strain);
-        if std::env::var("V").is_ok() { eprintln!("strain {:e}", self.surface.strains(&positions).map(f64::abs).fold(0.0, f64::max)); }
-        fits.then(|| self.ordered(positions, angles, tear, &self.given)).transpose()
+        fits.then_some(Placed { positions, angles, tear })
     }
 
     /// Its state as it lies.
     pub fn as_it_lies(&self) -> Result<Arc<FoldedState>, Refusal> {
         let angle = |&own: &f64| if own.abs() > PI - Assignment::FLAT { f64::NAN } else { own };
-        self.ordered(self.surface.positions.clone(), self.angles.iter().map(angle).collect(), 0.0, &self.given)
+        let (positions, angles) = (self.surface.positions.clone(), self.angles.iter().map(angle).collect());
+        self.ordered(Placed { positions, angles, tear: 0.0 }, &self.given)
     }
 
-    fn ordered(&self, positions: Vec<DVec3>, mut angles: Vec<f64>, tear: f64, given: &Given) -> Result<Arc<FoldedState>, Refusal> {
+    fn ordered(&self, Placed { positions, mut angles, tear }: Placed, given: &Given) -> Result<Arc<FoldedState>, Refusal> {
         let shape = Shape { surface: &self.surface, positions: &positions, angles: &angles, slack: tear };
         let layers = Layers::new(shape, given, self.state)?;
         for (angle, beside) in angles.iter_mut().zip(self.surface.triangles_beside()) {
@@ -171,9 +189,12 @@ impl Pattern {
             return Some(positions);
         }
         let span = |points: &[DVec3], [a, b]: [u32; 2]| points[b as usize] - points[a as usize];
-        let sides = surface.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-        let links = Vec::from_iter(sides.map(|ends| (ends, span(&surface.positions, ends).length_recip())));
-        let anchor = 1e-6 / size;
+        let cotangent = |[a, b, c]: [u32; 3]| {
+            let [u, v] = [a, b].map(|end| span(&surface.positions, [c, end]));
+            ([a, b], u.dot(v) / u.cross(v).length())
+        };
+        let corners = surface.triangles.iter().flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
+        let (links, anchor) = (Vec::from_iter(corners.map(cotangent)), 1e-6);
         let mut diffusion = Diffusion::new(&links, &vec![anchor; positions.len()])?;
         let mut rotations = Vec::from_iter(placement.motions.iter().map(|motion| motion.matrix3));
         let with_panels = || links.iter().zip(graph.of_triangle.iter().flat_map(|&panel| [panel as usize; 3]));

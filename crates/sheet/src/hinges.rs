@@ -53,10 +53,12 @@ pub struct Hinges {
 /// What keeps creases on their branch during a fold, as a folder's fingers do.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Guide {
-    /// How many times its own stiffness a crease meets below its floor, or beyond 180°.
+    /// How many times its own stiffness a crease meets below its floor, or beyond shut.
     pub stiffness: f64,
     /// The share of its target that it is kept above.
     pub floor: f64,
+    /// The angle beyond which it counts as folding through itself, unless it aims there.
+    pub shut: f64,
 }
 
 #[inline(always)]
@@ -162,7 +164,8 @@ impl Hinges {
             angle += x[term.blocks[4 + i] as usize].vector().dot(hinge.slope_rates()[i]);
         }
         let above = angle - self.guide.floor * target;
-        let (wrong, guide) = match angle - angle.clamp(-PI, PI) {
+        let shut = self.guide.shut.max(target.abs());
+        let (wrong, guide) = match angle - angle.clamp(-shut, shut) {
             _ if hinge.is_crease && above * target < 0.0 => (above, self.guide.stiffness),
             0.0 => (0.0, 0.0),
             beyond => (beyond, self.guide.stiffness),

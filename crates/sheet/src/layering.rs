@@ -1,8 +1,8 @@
 //! Contact between layers that lie together.
 //!
 //! A barrier needs a gap to start from, and a flat-folded sheet has none. But its order says which side each layer
-//! is on. So each pair of neighbouring triangles has a one-sided spring, E = k min(0, g − h)² / 2, at the corners of
-//! the patch in which they overlap. g is their gap, with that sign, and h the gap that they are to keep. The corners
+//! is on. So each pair of neighbouring triangles has a one-sided spring, E = k min(0, g)² / 2, at the corners of
+//! the patch in which they overlap. g is their gap, with that sign. The corners
 //! and the normal lag behind the state, as in segment-to-segment contact (Puso and Laursen 2004).
 
 use flexure_geometry::{FaceOrder, Surface};
@@ -12,8 +12,6 @@ use glam::{DMat2, DMat3, DVec2, DVec3};
 
 use crate::FoldedState;
 
-/// Two points keep at most this share of their distance within the sheet, so that a crease can all but shut.
-const WITHIN: f64 = 0.01;
 /// A patch is found anew once its corners have moved against each other by this share of its triangles' size.
 const STALE: f64 = 1e-3;
 /// The cosine between two triangles below which they no longer lie on each other.
@@ -25,9 +23,8 @@ const ROUND_THE_BACK: f64 = 0.05;
 struct Spring {
     /// The gap is the normal times the six corners, weighed by these.
     weights: [f64; 6],
-    /// In N/m, and in metres.
+    /// In N/m.
     stiffness: f64,
-    kept: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -36,8 +33,9 @@ struct Pair {
     facing: f64,
     /// 1 if the first is on the side that the second faces, and −1 if not.
     side: f64,
-    /// The corners in the open sheet; and from the first, when the patch was last found.
-    open: [DVec3; 6],
+    /// That of the smaller triangle, in metres.
+    size: f64,
+    /// The corners, from the first, when the patch was last found.
     seen: [DVec3; 6],
     /// From the second triangle toward the first.
     normal: DVec3,
@@ -49,11 +47,10 @@ struct Pair {
 pub struct Layering {
     terms: Terms<Pair, 6>,
     stiffness: f64,
-    gap: f64,
 }
 
-fn normal([a, b, c]: [DVec3; 3]) -> DVec3 {
-    (b - a).cross(c - a).normalize_or_zero()
+fn doubled_area([a, b, c]: [DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a)
 }
 
 fn corners(term: &Term<Pair, 6>, x: &[Block]) -> [DVec3; 6] {
@@ -67,11 +64,11 @@ fn weighed(weights: &[f64; 6], corners: &[DVec3; 6]) -> DVec3 {
 impl Pair {
     fn new(surface: &Surface, state: &FoldedState, FaceOrder { faces, is_in_front }: FaceOrder) -> ([u32; 6], Self) {
         let [[a, b, c], [d, e, f]] = faces.map(|face| surface.triangles[face as usize]);
-        let [one, other] = [[a, b, c], [d, e, f]].map(|own| normal(own.map(|i| state.positions[i as usize])));
+        let [one, other] = [[a, b, c], [d, e, f]].map(|own| doubled_area(own.map(|i| state.positions[i as usize])));
         let pair = Self {
             facing: one.dot(other).signum(),
             side: if is_in_front { 1.0 } else { -1.0 },
-            open: [a, b, c, d, e, f].map(|corner| surface.positions[corner as usize]),
+            size: one.length().min(other.length()).sqrt(),
             seen: [DVec3::NAN; 6],
             normal: DVec3::ZERO,
             springs: Default::default(),
@@ -80,15 +77,10 @@ impl Pair {
         ([a, b, c, d, e, f], pair)
     }
 
-    fn size(&self) -> f64 {
-        let [a, b, c, d, e, f] = self.open;
-        (b - a).cross(c - a).length().min((e - d).cross(f - d).length()).sqrt()
-    }
-
     /// Puts a spring at each corner of the patch, as seen along the mean normal.
-    fn project(&mut self, corners: [DVec3; 6], stiffness: f64, gap: f64) {
+    fn project(&mut self, corners: [DVec3; 6], stiffness: f64) {
         let [one, other] = [0, 3].map(|i| [corners[i], corners[i + 1], corners[i + 2]]);
-        let (normals, was_apart) = ([normal(one) * self.facing, normal(other)], self.count == 0);
+        let (normals, was_apart) = ([doubled_area(one) * self.facing, doubled_area(other)].map(DVec3::normalize_or_zero), self.count == 0);
         (self.seen, self.count) = (corners, 0);
         if normals[0].dot(normals[1]) < PARTED {
             return;
@@ -102,16 +94,14 @@ impl Pair {
             [1.0 - along.x - along.y, along.x, along.y]
         };
         // A sliver's springs fade, so that they come and go without a jolt.
-        let stiffness = stiffness * (area(&patch).abs().sqrt() / self.size());
+        let stiffness = stiffness * (area(&patch).abs().sqrt() / self.size);
         for &point in patch.iter().take(6).filter(|_| stiffness > 0.0) {
             let ([a, b, c], [d, e, f]) = (shares(one, point), shares(other, point));
-            let weights = [a, b, c, -d, -e, -f];
-            let kept = gap.min(WITHIN * weighed(&weights, &self.open).length());
-            self.springs[self.count] = Spring { weights, stiffness, kept };
+            self.springs[self.count] = Spring { weights: [a, b, c, -d, -e, -f], stiffness };
             self.count += 1;
         }
         self.normal = mean * self.side;
-        if was_apart && self.count > 0 && self.gaps(&corners).all(|(_, gap)| gap < -ROUND_THE_BACK * self.size()) {
+        if was_apart && self.count > 0 && self.gaps(&corners).all(|(_, gap)| gap < -ROUND_THE_BACK * self.size) {
             (self.side, self.normal) = (-self.side, -self.normal);
         }
     }
@@ -122,14 +112,14 @@ impl Pair {
 }
 
 impl Layering {
-    /// `surface` is the open sheet. A pair that overlaps in full has a `stiffness` in N/m, and keeps a `gap` in metres.
-    pub fn new(surface: &Surface, state: &FoldedState, stiffness: f64, gap: f64) -> Self {
+    /// A pair that overlaps in full has a `stiffness` in N/m.
+    pub fn new(surface: &Surface, state: &FoldedState, stiffness: f64) -> Self {
         let pair = |order| {
             let (blocks, mut pair) = Pair::new(surface, state, order);
-            pair.project(blocks.map(|corner| state.positions[corner as usize]), stiffness, gap);
+            pair.project(blocks.map(|corner| state.positions[corner as usize]), stiffness);
             (blocks, Pair { seen: [DVec3::NAN; 6], ..pair })
         };
-        Self { terms: state.layers.neighbours(surface, &state.positions).map(pair).collect(), stiffness, gap }
+        Self { terms: state.layers.neighbours(surface, &state.positions).map(pair).collect(), stiffness }
     }
 
     /// The sides that a state's neighbouring layers are on when the sheet is at `positions`, where that is plain.
@@ -137,9 +127,9 @@ impl Layering {
         let seen = |order: FaceOrder| {
             let (blocks, mut pair) = Pair::new(surface, state, order);
             let corners = blocks.map(|corner| positions[corner as usize]);
-            pair.project(corners, 1.0, 0.0);
+            pair.project(corners, 1.0);
             let gap: f64 = pair.gaps(&corners).map(|(_, gap)| gap).sum();
-            (gap.abs() > 1e-7 * pair.size()).then_some(FaceOrder { is_in_front: gap * pair.side > 0.0, ..order })
+            (gap.abs() > 1e-7 * pair.size).then_some(FaceOrder { is_in_front: gap * pair.side > 0.0, ..order })
         };
         state.layers.neighbours(surface, &state.positions).filter_map(seen).collect()
     }
@@ -157,9 +147,9 @@ impl Energy for Layering {
     fn add_gradient(&self, part: &Part, At { x, .. }: At, gradient: &mut [Block]) -> f64 {
         let mut total = 0.0;
         for term in self.terms.of(part) {
-            for (spring, gap) in term.data.gaps(&corners(term, x)).filter(|(spring, gap)| *gap < spring.kept) {
-                let force = spring.stiffness * (gap - spring.kept);
-                total += term.share * force * (gap - spring.kept) / 2.0;
+            for (spring, gap) in term.data.gaps(&corners(term, x)).filter(|(_, gap)| *gap < 0.0) {
+                let force = spring.stiffness * gap;
+                total += term.share * force * gap / 2.0;
                 for (&block, weight) in term.blocks.iter().zip(spring.weights) {
                     part.add(gradient, block, term.data.normal * (force * weight));
                 }
@@ -171,7 +161,7 @@ impl Energy for Layering {
     fn add_hessian(&self, part: &Part, At { x, .. }: At, _: Tangent, columns: &mut Columns<DMat3>) {
         for (term, stencil) in self.terms.stencils(part) {
             let (mut stiffness, mut is_pressed) = ([[0.0; 6]; 6], false);
-            for (spring, _) in term.data.gaps(&corners(term, x)).filter(|(spring, gap)| *gap < spring.kept) {
+            for (spring, _) in term.data.gaps(&corners(term, x)).filter(|(_, gap)| *gap < 1e-9 * term.data.size) {
                 for (row, weight) in stiffness.iter_mut().zip(spring.weights) {
                     row.iter_mut().zip(spring.weights).for_each(|(own, other)| *own += spring.stiffness * weight * other);
                 }
@@ -187,9 +177,9 @@ impl Energy for Layering {
     fn track(&mut self, x: &[Block]) -> bool {
         let mut changed = false;
         for term in self.terms.all_mut() {
-            let (now, near) = (corners(term, x), STALE * term.data.size());
+            let (now, near) = (corners(term, x), STALE * term.data.size);
             if !now.iter().zip(&term.data.seen).all(|(now, seen)| now.distance(*seen) <= near) {
-                term.data.project(now, self.stiffness, self.gap);
+                term.data.project(now, self.stiffness);
                 changed = true;
             }
         }

@@ -241,11 +241,6 @@ impl Mechanics {
         plate.max(creases.clone().sum::<f64>() / creases.count().max(1) as f64)
     }
 
-    /// In metres.
-    pub fn thickness(&self) -> f64 {
-        self.material.thickness
-    }
-
     /// The stiffness of the membrane, in N/m.
     pub fn stretching(&self) -> f64 {
         self.material.stretching()

@@ -92,8 +92,7 @@ impl Live {
 
     /// What keeps layers that lie together in their order.
     pub fn layering(&self) -> Option<Layering> {
-        let surface = Surface { positions: self.open.clone(), ..self.sheet.surface.clone() };
-        Some(Layering::new(&surface, self.layered.as_ref()?, self.forces()[0] * LAYERING / self.sheet.thickness, 0.0))
+        Some(Layering::new(&self.sheet.surface, self.layered.as_ref()?, self.forces()[0] * LAYERING / self.sheet.thickness))
     }
 
     /// Whether any parts of it cross, or touch with no gap.

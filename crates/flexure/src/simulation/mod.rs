@@ -182,7 +182,7 @@ impl Simulation {
         if let Some(route) = running.route().filter(|_| self.scene.contact != Some(false)) {
             // Layers that a fold has parted can have a barrier again.
             let earlier = live.layered.take().filter(|_| live.is_crowded());
-            live.layered = route.state.clone().filter(|_| route.lies_together).or(earlier);
+            live.layered = route.layered().cloned().or(earlier);
         }
         if let Law::Material { mechanics, .. } = &mut live.law {
             for (edge, joint) in mechanics.joints.iter_mut().enumerate() {

@@ -171,8 +171,10 @@ impl Simulation {
                     place.bodies.iter().find_map(|body| running?.actions.obstacles.get(body.checked_sub(2)?));
                 (prop.map(|prop| prop.number), place.position, place.force)
             });
-        let state = running.and_then(Running::route).filter(|route| route.is_in_order).and_then(|own| own.state.as_ref());
-        let intersects = match (state, self.bodies.joined().filter(|_| self.scene.contact == Some(false))) {
+        let route = running.and_then(Running::route);
+        let state = route.filter(|route| route.is_in_state).and_then(|route| route.state.as_ref());
+        let may_cross = self.scene.contact == Some(false) || route.is_some_and(|route| route.crosses);
+        let intersects = match (state, self.bodies.joined().filter(|_| may_cross)) {
             (Some(state), _) => !state.is_possible(),
             (None, sheet) => sheet.is_some_and(|sheet| {
                 let positions = Vec::from_iter(self.positions());

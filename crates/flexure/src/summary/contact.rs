@@ -13,7 +13,8 @@ const CELL: f64 = 0.15;
 /// Contact, obstacles and cords in one state.
 #[derive(Clone, Debug, Serialize)]
 pub struct ContactSummary {
-    /// Whether the sheet passes through itself, which it can only with contact off, or if its layers have no order.
+    /// Whether the sheet passes through itself, which it can with contact off, or as a fold to a model that paper
+    /// cannot quite take.
     pub intersects: bool,
     /// Where it touches, the hardest first.
     pub touching: Vec<Touching>,

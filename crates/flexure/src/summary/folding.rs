@@ -13,8 +13,10 @@ use crate::results::degrees;
 const REVERSED: f64 = 1.0;
 /// And one within this many of its target has arrived.
 const SHORT: f64 = 2.0;
-/// A fold whose angles do not agree has arrived if it gets this share of the way.
-const FAR_ENOUGH: f64 = 0.8;
+/// A fold whose angles do not agree has arrived if its progress is this near to 1, and one that touches was not
+/// blocked if it is above this.
+const NEAR_ENOUGH: f64 = 0.2;
+const UNHINDERED: f64 = 0.98;
 /// Every fold counts its states, for no more steps than take a few milliseconds.
 const BRIEFLY: u64 = 500_000;
 
@@ -51,6 +53,9 @@ pub struct IllustrationSummary {
     pub largest_strain: f64,
     /// The share of them that is free of crossings.
     pub clear: f64,
+    /// If the way was tried with contact, the share of it that the creases went.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub with_contact: Option<f64>,
 }
 
 /// A crease that is not at its target.
@@ -114,16 +119,16 @@ impl FoldSummary {
         let hindrance = match &route.state {
             Some(state) if !state.layers.is_ordered() => Some("its layers have no order"),
             Some(state) if !state.is_possible() => Some("the shape that it asks for passes through itself"),
-            _ if !short.is_empty() && !route.is_in_order => Some("it was blocked on the way"),
+            _ if !short.is_empty() && progress < UNHINDERED && !route.is_on_its_branch => Some("it was blocked on the way"),
             _ if !reversed.is_empty() => Some("creases went the wrong way"),
-            _ => (progress < FAR_ENOUGH).then_some("its angles agree on no shape that it can take"),
+            _ => ((progress - 1.0).abs() > NEAR_ENOUGH).then_some("its angles agree on no shape that it can take"),
         };
         let layers = route.state.as_ref().filter(|own| own.layers.overlap());
         Self {
             arrived: hindrance.is_none(),
             hindrance,
             layers: layers.map(|own| LayerSummary::new(surface, &own.layers, Some(state), BRIEFLY)),
-            illustration: route.illustration.map(|own| IllustrationSummary { largest_strain: own.strain, clear: own.clear }),
+            illustration: route.illustration.map(|own| IllustrationSummary { largest_strain: own.strain, clear: own.clear, with_contact: own.with_contact }),
             short,
             progress,
             mountain_angles: toward(-1.0),

@@ -198,7 +198,10 @@ impl Display for FoldSummary {
         writeln!(f)?;
         self.illustration.iter().try_for_each(|own| {
             let [strain, clear] = [own.largest_strain, own.clear].map(|share| 100.0 * share);
-            writeln!(f, "frames   on the way are an illustration: strained by up to {strain:.1}%, and {clear:.0}% free of crossings")
+            write!(f, "frames   on the way are an illustration: strained by up to {strain:.1}%, and {clear:.0}% free of crossings")?;
+            let jammed = own.with_contact.filter(|&share| share < 1.0);
+            jammed.iter().try_for_each(|share| write!(f, "; with contact it jams at {:.0}%", (100.0 * share).floor()))?;
+            writeln!(f)
         })?;
         let lists =
             [("reversed", "went the wrong way", &self.reversed), ("short   ", "fell short", &self.short)];

@@ -3,6 +3,8 @@
 //! A flat sheet is a branch point, and a stiff one follows the first branch that it meets, often with creases
 //! reversed. So the sheet starts soft, with each crease resisting the wrong direction, and is then stiffened.
 
+use std::f64::consts::PI;
+
 use flexure_solver::{Care, Settled, Statics, Unsettled};
 
 use super::Folded;
@@ -20,8 +22,21 @@ const MOST_SWEEP: f64 = 0.7;
 /// A sheet with more than this share of its creases reversed is on a wrong branch.
 const MOST_REVERSED: f64 = 0.02;
 /// While the sheet finds its way; and at the end, unless it is to be the real material.
-const LEADING: Guide = Guide { stiffness: 10.0, floor: 0.6 };
-const GUARDING: Guide = Guide { stiffness: 10.0, floor: 0.0 };
+const LEADING: Guide = Guide { stiffness: 10.0, floor: 0.6, shut: PI };
+const GUARDING: Guide = Guide { stiffness: 10.0, floor: 0.0, shut: PI };
+
+/// What keeps the creases between flat and all but shut, in place of those guides. Each is its own multiple of a
+/// crease's stiffness.
+#[derive(Clone, Copy)]
+pub(super) enum Stops {
+    /// For a soft sheet that opens. Harder ones would trap it.
+    Yielding = 100,
+    /// For one that would rather turn creases over than stretch.
+    Hard = 10_000,
+}
+
+/// The angle of a stop.
+const SHUT: f64 = 175.0_f64.to_radians();
 
 pub(super) struct Fingers {
     /// Stiffening ends once no edge is strained by more than this; or with 0, at the real material.
@@ -29,6 +44,7 @@ pub(super) struct Fingers {
     /// The membrane's stiffness, over the one at which it gives as easily as the creases.
     pub firmness: f64,
     is_stiffest: bool,
+    pub stops: Option<Stops>,
     /// What the solves have taken.
     pub work: Settled,
 }
@@ -44,11 +60,12 @@ pub(super) fn is_astray(statics: &Statics) -> bool {
 
 impl Fingers {
     pub fn new(strain: f64) -> Self {
-        Self { strain, firmness: SOFT, is_stiffest: false, work: Settled::default() }
+        Self { strain, firmness: SOFT, is_stiffest: false, stops: None, work: Settled::default() }
     }
 
     fn set(&mut self, statics: &mut Statics, firmness: f64, guide: Guide) {
         let (system, ceiling) = (statics.system_mut(), if self.strain > 0.0 { CEILING } else { 1.0 });
+        let guide = self.stops.map_or(guide, |stops| Guide { stiffness: f64::from(stops as u32), floor: 0.0, shut: SHUT });
         system.energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.guide = guide);
         self.is_stiffest =
             system.energy_mut::<Membrane>().is_none_or(|membrane| membrane.set_firmness(firmness, ceiling));

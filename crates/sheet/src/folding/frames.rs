@@ -46,19 +46,22 @@ impl Folded<'_> {
         weights
     }
 
-    /// Some positions of the vertices, moved as a whole to where the sheet starts. Gives `None` if they cannot keep
-    /// to its supports.
-    pub(super) fn seat(&self, positions: &[DVec3], time: f64) -> Option<Pose> {
+    /// The pose of rigid panels with their vertices at some positions, [seated](Self::seated).
+    pub(super) fn seat(&self, positions: &[DVec3]) -> Option<Pose> {
+        let slopes = std::iter::repeat(DVec3::ZERO);
+        self.seated(Pose { blocks: positions.iter().copied().chain(slopes).take(self.unknowns.len()).collect(), ..Pose::default() })
+    }
+
+    /// A pose, moved as a whole to where the sheet starts. Gives `None` if it cannot keep to the supports.
+    pub(super) fn seated(&self, mut pose: Pose) -> Option<Pose> {
         let start = &self.surface.positions;
-        let mut pose = Pose { blocks: positions.into(), time, ..Pose::default() };
-        moved(&mut pose, start.len(), best_motion(positions, start, &self.weights()));
+        let motion = best_motion(&pose.blocks, start, &self.weights());
+        moved(&mut pose, start.len(), motion);
         let near = FITS * self.surface.bounds().diagonal();
         for vertex in self.supported() {
             let held = DVec3::select(self.unknowns[vertex].held, start[vertex], pose.blocks[vertex]);
             (std::mem::replace(&mut pose.blocks[vertex], held).distance(held) <= near).then_some(())?;
         }
-        // Panels that are rigid have no slopes.
-        pose.blocks.resize(self.unknowns.len(), DVec3::ZERO);
         Some(pose)
     }
 
@@ -75,23 +78,30 @@ impl Folded<'_> {
             moved(&mut poses[i], weights.len(), motion);
         }
         let centre = first.blocks.iter().zip(&weights).map(|(p, w)| p * w).sum::<DVec3>() / weights.iter().sum::<f64>();
-        let (turn, mut gone) = (DQuat::from_mat3(&fit(&poses[0], &first).matrix3), vec![0.0]);
-        poses.windows(2).for_each(|two| gone.push(gone[gone.len() - 1] + distance(*self, &two[0], &two[1])));
+        let (turn, gone) = (DQuat::from_mat3(&fit(&poses[0], &first).matrix3), self.distances(poses));
         for (pose, share) in poses.iter_mut().zip(gone.iter().map(|own| own / gone[last].max(f64::MIN_POSITIVE))).take(last) {
             let turn = turn.slerp(DQuat::IDENTITY, share);
             moved(pose, weights.len(), DAffine3::from_rotation_translation(turn, centre - turn * centre));
         }
     }
 
-    /// A `count` of poses after the first, evenly spaced along the way through them all.
-    pub(super) fn spaced(&self, poses: &[Pose], count: usize) -> Vec<Pose> {
+    /// How far it is along some poses to each.
+    fn distances(&self, poses: &[Pose]) -> Vec<f64> {
         let mut gone = vec![0.0];
         poses.windows(2).for_each(|two| gone.push(gone[gone.len() - 1] + distance(*self, &two[0], &two[1])));
+        gone
+    }
+
+    /// A `count` of poses after the first, evenly spaced along the way through them all. In place of one that
+    /// `crosses`, the nearer of the two around it is taken if contact kept that clear.
+    pub(super) fn spaced(&self, poses: &[Pose], count: usize, mut crosses: impl FnMut(&Pose) -> bool) -> Vec<Pose> {
+        let (gone, last) = (self.distances(poses), poses.len() - 1);
         let pose = |nth: usize| {
-            let wanted = gone[gone.len() - 1] * nth as f64 / count as f64;
-            let next = gone.partition_point(|&own| own < wanted).clamp(1, gone.len() - 1);
+            let wanted = gone[last] * nth as f64 / count as f64;
+            let next = gone.partition_point(|&own| own < wanted).clamp(1, last);
             let share = (wanted - gone[next - 1]) / (gone[next] - gone[next - 1]).max(f64::MIN_POSITIVE);
-            between(&poses[next - 1], &poses[next], share)
+            let (pose, nearer) = (between(&poses[next - 1], &poses[next], share), &poses[next - usize::from(share < 0.5)]);
+            if nearer.is_guarded && crosses(&pose) { nearer.clone() } else { pose }
         };
         (1..count).map(pose).chain(poses.last().cloned()).collect()
     }

@@ -36,6 +36,8 @@ const LEAST_STEPS: usize = 20;
 /// A way with contact is only tried on this many panels, and given up at a solve of this many iterations.
 const MOST_GUARDED_PANELS: usize = 400;
 const PATIENCE: usize = 200;
+/// A sheet that is all but folded is on its way to the end if its creases are within this many radians of their targets.
+const NEARING: f64 = 0.7;
 
 /// What is folded, and what holds it.
 #[derive(Clone, Copy)]
@@ -70,14 +72,23 @@ pub struct Aim {
 /// How a fold came to its end.
 #[derive(Clone, Debug, Default)]
 pub struct Route {
-    /// The folded state that it ended at or was opened from; or that paper cannot take.
+    /// The folded state that its targets agree on, if it ended there or paper cannot take that.
     pub state: Option<Arc<FoldedState>>,
-    /// Whether its layers lie as in that state.
-    pub is_in_order: bool,
-    /// Whether no barrier holds them apart.
-    pub lies_together: bool,
+    /// Whether it ended there.
+    pub is_in_state: bool,
+    /// Whether it is there or was opened from there, so that what touches does not block it.
+    pub is_on_its_branch: bool,
+    /// Whether it was opened from there through itself.
+    pub crosses: bool,
     /// If the frames on the way are not those of a real fold.
     pub illustration: Option<Illustration>,
+}
+
+impl Route {
+    /// The state that it ended in, if layers lie together there with no barrier between them.
+    pub fn layered(&self) -> Option<&Arc<FoldedState>> {
+        self.state.as_ref().filter(|state| self.is_in_state && state.layers.overlap())
+    }
 }
 
 /// How far frames are from those of a real fold.
@@ -87,6 +98,8 @@ pub struct Illustration {
     pub strain: f64,
     /// The share of them that is free of crossings.
     pub clear: f64,
+    /// If the way was tried with contact, the share of it that the creases went.
+    pub with_contact: Option<f64>,
 }
 
 /// Why a fold stopped.
@@ -252,7 +265,8 @@ impl Plan<'_> {
     /// Goes back to the start.
     fn rewind(&mut self) {
         self.statics.rewind();
-        self.fingers.firmness = SOFT;
+        aim_hinges(self.statics, [0.0, self.time], [&self.targets[0], &self.targets[1]]);
+        (self.fingers.firmness, self.fingers.stops) = (SOFT, None);
     }
 
     /// The steps to each frame, and in all.
@@ -285,12 +299,13 @@ impl Plan<'_> {
     fn illustrate(&mut self, mut poses: Vec<Pose>) -> Vec<Pose> {
         let Folded { surface, mechanics, .. } = self.sheet;
         self.sheet.steady(&mut poses);
-        let (frames, mut crossings) = (self.sheet.spaced(&poses, self.aim.frames), self.sheet.crossings());
+        let mut crossings = self.sheet.crossings();
+        let frames = self.sheet.spaced(&poses, self.aim.frames, |pose| crossings.any(&pose.blocks));
         let on_the_way = &frames[..frames.len() - 1];
         let strains = on_the_way.iter().map(|pose| mechanics.largest_strain(surface, |own| pose.blocks[own as usize]));
         let clear = on_the_way.iter().filter(|pose| !crossings.any(&pose.blocks)).count();
-        self.route.illustration =
-            Some(Illustration { strain: strains.fold(0.0, f64::max), clear: clear as f64 / on_the_way.len() as f64 });
+        let (strain, clear) = (strains.fold(0.0, f64::max), clear as f64 / on_the_way.len() as f64);
+        self.route.illustration = (!on_the_way.is_empty()).then_some(Illustration { strain, clear, with_contact: None });
         frames
     }
 }

@@ -1,23 +1,31 @@
-//! Opening a sheet from a folded state.
+//! The way to a folded shape, found by opening it.
 //!
-//! Its layers start with no gap, which a barrier cannot take. So this is a system of its own, in which they are
-//! kept in order by [`Layering`] if the model is small enough.
+//! Opening has no branch to choose. Its layers start with no gap, which a barrier cannot take, so it is done with no
+//! contact, on a system of its own. Played backwards, its angles then say when each crease must fold, and a sheet
+//! with contact can often follow them.
 
-use flexure_solver::{Care, Energy, Pose, Statics, System};
+use flexure_solver::{Care, Pose, Statics, System, Unsettled};
 
-use super::fingers::{Fingers, SOFT};
+use super::fingers::{Fingers, SOFT, Stops, read};
 use super::frames::distance;
-use super::{Halt, Plan, aim_hinges};
+use super::{Folded, Halt, LEAST_STEPS, Plan, aim_hinges};
 use crate::hinges::Hinges;
-use crate::{FoldedState, Layering};
 
-/// The most panels whose layers are kept in order.
-const MOST_LAYERED_PANELS: usize = 100;
 /// The most radians that a target moves in a step.
 const STEP: f64 = 0.13;
-/// At each step the sheet follows by short solves, until one moves it less than this share of its size.
-const STILL: f64 = 0.02;
-const MOST_SOLVES: usize = 10;
+/// At each step the sheet follows in strides of at most this share of its size, until it moves by less than the
+/// second. A straight line between two poses then hardly strains it.
+const STRIDE: f64 = 0.04;
+const STILL: f64 = 0.008;
+const MOST_STRIDES: usize = 40;
+/// With contact, a stride is this many iterations, and a step has no more than this many strides.
+const GUARDED: [usize; 2] = [5, 4];
+/// The most times that a sheet is opened again because a crease had wound through itself.
+const MOST_UNWINDINGS: usize = 8;
+/// The firmness at which a sheet with contact gets its flaps past each other.
+const LIMP: f64 = 5.0;
+/// It is led to this share of the angles of the folded shape. A barrier needs room.
+pub(super) const NEARLY: f64 = 0.95;
 
 pub(super) struct Unfolding {
     pub statics: Statics,
@@ -25,51 +33,81 @@ pub(super) struct Unfolding {
 }
 
 impl Unfolding {
-    /// It starts from a `pose` of the state, with its targets on their way there from the fold's start.
-    pub fn new(plan: &Plan, state: &FoldedState, pose: &Pose) -> Result<Self, Halt> {
-        let sheet = plan.sheet;
-        let mut energies = sheet.mechanics.energies(sheet.surface);
-        if plan.aim.has_contact && state.layers.is_ordered() && plan.pattern.panels() <= MOST_LAYERED_PANELS {
-            let gap = sheet.mechanics.thickness();
-            let stiffness = tune("K", 100.0) * sheet.mechanics.bending_force() / gap;
-            energies.push(Box::new(Layering::new(&plan.pattern.surface, state, stiffness, gap * tune("G", 1.0))) as Box<dyn Energy>);
-        }
-        let statics = Statics::new(System::new(sheet.unknowns, energies), plan.statics.settling());
-        let mut statics = statics.map_err(Halt::TooLarge)?;
-        aim_hinges(&mut statics, [0.0, pose.time], [&plan.targets[0], &state.angles]);
+    /// It starts from a `pose` in which the edges have some `angles`.
+    pub fn new(plan: &Plan, pose: &Pose, angles: &[f64]) -> Result<Self, Halt> {
+        let system = System::new(plan.sheet.unknowns, plan.sheet.mechanics.energies(plan.sheet.surface));
+        let mut statics = Statics::new(system, plan.statics.settling()).map_err(Halt::TooLarge)?;
+        aim_hinges(&mut statics, [0.0, 1.0], [angles; 2]);
         restart(&mut statics, pose);
         Ok(Self { statics, fingers: Fingers::new(plan.aim.strain) })
     }
 
-    /// Takes the targets back to where they are at `time`. Gives the pose that it is `from`, and all that it goes through.
-    pub fn open(&mut self, plan: &mut Plan, from: &Pose, time: f64) -> Vec<Pose> {
-        let (sheet, mut poses) = (plan.sheet, vec![from.clone()]);
-        let hinges = self.statics.view().system.energy::<Hinges>();
-        let steps = (hinges.map_or(0.0, |own| own.sweep([from.time, time])) / STEP).ceil() as usize;
-        let still = STILL * self.statics.view().system.size();
-        for left in (0..steps).rev() {
-            let time = time + (from.time - time) * left as f64 / steps as f64;
-            for _ in 0..MOST_SOLVES {
-                if self.fingers.lead(&mut self.statics, sheet, tune("F", SOFT), time, Care::Rough(STILL / 10.0, tune("I", 2.0) as usize)).is_err() {
-                    break;
-                }
-                poses.push(Pose { is_guarded: false, ..self.statics.pose() });
-                if distance(sheet, &poses[poses.len() - 2], &poses[poses.len() - 1]) < still {
-                    break;
-                }
-            }
+    /// Takes the targets from some angles to others. Gives the pose that it starts in, and all that it goes through.
+    pub fn open(&mut self, plan: &mut Plan, [from, to]: [&[f64]; 2]) -> Vec<Pose> {
+        let mut poses = vec![self.statics.pose()];
+        let begun = poses[0].time;
+        aim_hinges(&mut self.statics, [begun, begun + 1.0], [from, to]);
+        let steps = from.iter().zip(to).map(|(from, to)| ((to - from).abs() / STEP).ceil()).fold(1.0, f64::max);
+        for time in (1..=steps as usize).map(|step| begun + step as f64 / steps) {
+            // An illustration goes on from wherever a step that fails leaves it.
+            _ = stride(&mut self.fingers, &mut self.statics, plan.sheet, (SOFT, time), [1, MOST_STRIDES], &mut poses);
         }
         plan.fingers.work += std::mem::take(&mut self.fingers.work);
         poses
     }
+
+    /// The way from the fold's start to where it is now, with its targets at some `angles`.
+    pub fn way(mut self, plan: &mut Plan, angles: &[f64]) -> Vec<Pose> {
+        let start = plan.targets[0].clone();
+        self.fingers.stops = Some(Stops::Yielding);
+        let mut poses = self.open(plan, [angles, &start]);
+        for _ in 0..MOST_UNWINDINGS {
+            if read(&self.statics, Hinges::farthest_off) > STEP {
+                let pose = self.statics.pose();
+                restart(&mut self.statics, &pose);
+                poses.extend(self.open(plan, [&start; 2]));
+            }
+        }
+        poses.push(plan.sheet.start());
+        poses.reverse();
+        plan.sheet.steady(&mut poses);
+        poses
+    }
 }
 
-pub(super) fn tune(name: &str, usual: f64) -> f64 {
-    std::env::var(name).ok().and_then(|own| own.parse().ok()).unwrap_or(usual)
-}
-
-/// Leaps to a pose in which the creases are near their targets.
-pub(super) fn restart(statics: &mut Statics, pose: &Pose) {
+/// Goes on from a pose, with each crease taken to be within half a turn of its target.
+fn restart(statics: &mut Statics, pose: &Pose) {
     statics.system_mut().energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.expect(pose.time));
     statics.restart(pose);
+}
+
+/// Lets a sheet of some firmness follow its targets at a time, in strides of some iterations each, and adds its poses.
+fn stride(fingers: &mut Fingers, statics: &mut Statics, sheet: Folded, (firmness, time): (f64, f64), [iterations, most]: [usize; 2], poses: &mut Vec<Pose>) -> Result<(), Unsettled> {
+    for _ in 0..most {
+        fingers.lead(statics, sheet, firmness, time, Care::Short(STRIDE, iterations))?;
+        poses.push(statics.pose());
+        if distance(sheet, &poses[poses.len() - 2], &poses[poses.len() - 1]) < STILL * statics.view().system.size() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+impl Plan<'_> {
+    /// Leads the sheet, with contact, through the angles of a `way` that ends at some `angles`, until it is nearly
+    /// there. Gives its poses from the start on, and the targets that it ends with.
+    pub(super) fn follow(&mut self, way: &[Pose], angles: &[f64]) -> Result<(Vec<Pose>, Vec<f64>), Unsettled> {
+        let (mut poses, mut targets) = (vec![self.statics.pose()], self.targets[0].clone());
+        for pose in self.sheet.spaced(way, 2 * LEAST_STEPS, |_| false) {
+            let next = self.sheet.surface.edges.iter().zip(angles).map(|(edge, &end)| {
+                let [least, most] = [0.01, NEARLY].map(|share| share * end);
+                edge.fold_angle_near(&pose.blocks, end / 2.0).clamp(least.min(most), least.max(most))
+            });
+            let (next, time) = (Vec::from_iter(next), self.statics.view().time + 1.0);
+            aim_hinges(self.statics, [time - 1.0, time], [&targets, &next]);
+            stride(self.fingers, self.statics, self.sheet, (LIMP, time), GUARDED, &mut poses)?;
+            targets = next;
+        }
+        Ok((poses, targets))
+    }
 }

@@ -7,15 +7,15 @@ use flexure_solver::Pose;
 
 use super::fingers::read;
 use super::frames::between;
-use super::unfolding::Unfolding;
-use super::{Halt, Plan};
+use super::unfolding::{NEARLY, Unfolding};
+use super::{Halt, NEARING, Plan};
 use crate::hinges::Hinges;
 use crate::{FoldedState, Layering};
 
 /// A sheet with contact has shut if its creases are within this many radians of that. Its thickness takes some.
 const SHUT: f64 = 0.17;
-/// One step before the end, it is on its way there if they are within this many of their targets.
-const NEARING: f64 = 0.5;
+/// The most panels that are led along an unfolding with contact.
+const MOST_LED_PANELS: usize = 100;
 /// The share of the last step that a real fold stops short by, so that its layers do not touch.
 const AJAR: f64 = 1e-3;
 
@@ -25,7 +25,7 @@ impl Plan<'_> {
         let (aim, (each, steps)) = (self.aim, self.steps());
         let is_possible = state.is_possible();
         self.route.state = Some(state.clone()).filter(|_| !is_possible);
-        let Some(end) = self.sheet.seat(&state.positions, self.time) else { return Ok(Vec::new()) };
+        let Some(end) = self.sheet.seat(&state.positions) else { return Ok(Vec::new()) };
         let needs_way = aim.frames > 1 || aim.is_preceded || aim.is_followed;
         let is_blocked = aim.has_contact && !is_possible;
         let is_drivable = (needs_way || is_blocked) && !self.goes_astray().unwrap_or(true);
@@ -53,18 +53,13 @@ impl Plan<'_> {
             // Earlier stages decide which flap is under which.
             state = self.pattern.reordered(&state, &seen)?.unwrap_or(state);
         }
-        let lie_together = state.layers.overlap();
-        (self.route.is_in_order, self.route.lies_together) = (true, lie_together);
+        (self.route.is_in_state, self.route.is_on_its_branch) = (true, true);
         self.route.state = Some(state.clone());
         if aim.frames == 1 {
             return Ok(vec![end]);
         }
         if !nears {
-            let mut unfolding = Unfolding::new(self, &state, &end)?;
-            let mut poses = unfolding.open(self, &end, 0.0);
-            poses.push(self.sheet.start());
-            poses.reverse();
-            return Ok(self.illustrate(poses));
+            return self.unfolded(&state, end, aim.has_contact && is_possible);
         }
 
         way = [vec![self.sheet.start()], way, vec![end]].concat();
@@ -75,10 +70,27 @@ impl Plan<'_> {
         }
         self.sheet.steady(&mut way);
         let ajar = between(&way[steps], &way[steps - 1], AJAR);
-        if aim.has_contact && lie_together && !crossings.any(&ajar.blocks) {
+        if aim.has_contact && state.layers.overlap() && !crossings.any(&ajar.blocks) {
             way[steps].blocks = ajar.blocks;
         }
         Ok(way.into_iter().step_by(each).skip(1).collect())
+    }
+
+    /// The frames of an unfolding from the `end`, played backwards; with contact if that `is_guarded` and gets there.
+    fn unfolded(&mut self, state: &FoldedState, end: Pose, is_guarded: bool) -> Result<Vec<Pose>, Halt> {
+        let (mut way, mut with_contact) = (Unfolding::new(self, &end, &state.angles)?.way(self, &state.angles), None);
+        if is_guarded && self.pattern.panels() <= MOST_LED_PANELS && self.statics.view().system.has_contact() {
+            let followed = self.follow(&way, &state.angles);
+            with_contact = Some(NEARLY * read(self.statics, Hinges::progress).min(1.0));
+            if let (Ok((poses, _)), true) = (followed, read(self.statics, Hinges::farthest_off) <= NEARING) {
+                (way, with_contact) = ([poses, vec![end.clone()]].concat(), Some(1.0));
+            }
+            self.rewind();
+        }
+        way.last_mut().into_iter().for_each(|last| last.clone_from(&end));
+        let frames = self.illustrate(way);
+        self.route.illustration.iter_mut().for_each(|own| own.with_contact = with_contact);
+        Ok(frames)
     }
 
     fn orders_at(&self, state: &FoldedState, pose: &Pose) -> Given {

@@ -25,7 +25,7 @@ use methods::Pace;
 pub(crate) use newton::Newton;
 pub(crate) use objective::{Objective, Point, larger};
 pub(crate) use presser::Presser;
-pub(crate) use relax::{Aim, Guard, Relaxer, Task};
+pub(crate) use relax::{Aim, Guard, LONGEST_STEP, Relaxer, Task};
 
 /// How each step is solved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -39,6 +39,7 @@ impl Presser {
             proven: true,
             strict: false,
             most_iterations: MOST_ITERATIONS,
+            longest: super::LONGEST_STEP,
             shift,
             guard: Guard::Steps,
         };

@@ -47,6 +47,8 @@ pub struct Settling {
 pub enum Care {
     /// Until a step moves no block by more than this share of the model's size, or this many steps are made.
     Rough(f64, usize),
+    /// By steps that move no block by more than this share of the model's size, and at most this many.
+    Short(f64, usize),
     /// To a proven minimum, with positions within tolerance.
     Positions,
     /// With forces within tolerance too.
@@ -184,7 +186,7 @@ impl Statics {
             time: self.time,
             elastic_energy: self.settled.elastic,
             error: self.report.error,
-            is_guarded: self.watch != Watch::Never,
+            is_guarded: self.watch != Watch::Never && self.system.has_contact(),
         }
     }
 

@@ -4,7 +4,7 @@ use super::{Care, Statics, Watch, objective};
 use crate::block::Block;
 use crate::drive::Drive;
 use crate::energy::Tangent;
-use crate::minimise::{Aim, Guard, Relaxer, Task};
+use crate::minimise::{Aim, Guard, LONGEST_STEP, Relaxer, Task};
 
 /// Relaxing that moves less than this, in model sizes, was only a hard step.
 const LEAST_SNAP: f64 = 1e-3;
@@ -100,10 +100,10 @@ impl Statics {
 }
 
 fn aim(care: Care, patience: usize, tolerance: f64, shift: f64, guard: Guard) -> Aim {
+    let full = Aim { tolerance, proven: true, strict: false, most_iterations: patience, longest: LONGEST_STEP, shift, guard };
     match care {
-        Care::Rough(tolerance, most_iterations) => {
-            Aim { tolerance, proven: false, strict: false, most_iterations, shift, guard }
-        }
-        _ => Aim { tolerance, proven: true, strict: false, most_iterations: patience, shift, guard },
+        Care::Rough(tolerance, most_iterations) => Aim { tolerance, proven: false, most_iterations, ..full },
+        Care::Short(longest, most_iterations) => Aim { tolerance: longest / 10.0, proven: false, most_iterations, longest, ..full },
+        Care::Positions | Care::Forces => full,
     }
 }

@@ -23,8 +23,8 @@ use crate::minimise::objective::{Objective, Point};
 use crate::sparse::Matrix;
 use crate::system::System;
 
-/// The farthest that a step may move a block, in model sizes.
-const LONGEST_STEP: f64 = 0.5;
+/// The farthest that a step may usually move a block, in model sizes.
+pub(crate) const LONGEST_STEP: f64 = 0.5;
 /// After a step this short, in model sizes, the true Hessian is likely to be definite.
 const NEAR: f64 = 0.01;
 /// The most that `radius` grows to.
@@ -63,6 +63,8 @@ pub(crate) struct Aim<'a> {
     /// Whether the proof may not lean on any drag beyond the least.
     pub strict: bool,
     pub most_iterations: usize,
+    /// The farthest that one may move a block, in model sizes.
+    pub longest: f64,
     /// The least drag, in 1/s².
     pub shift: f64,
     /// What is done about contact.
@@ -204,7 +206,7 @@ impl Relaxer {
                 (parabola, reach) =
                     (Parabola { slope: 0.0, curvature: 0.0 }, descent.reach(&objective) / system.size);
             }
-            let (longest, before) = ((LONGEST_STEP / reach).min(1.0), descent.point.value);
+            let (longest, before) = ((aim.longest / reach).min(1.0), descent.point.value);
             let (length, was_stopped) = match guarded {
                 true => self.guarded_step(system, task, (descent, hessian), parabola, longest),
                 false => (self.step(&objective, descent, hessian, parabola, longest), false),
