@@ -35,7 +35,12 @@ pub struct Firmness {
 impl Firmness {
     /// What is kept by layers that are left to give. A coarse mesh cannot bend around those in a tight fold, and
     /// forcing them apart would wreck it.
-    pub const GIVING: f64 = 0.05;
+    const GIVING: f64 = 0.05;
+
+    /// For a fold, of a sheet that some forces bend and crush.
+    pub fn giving([bending, crushing]: [f64; 2]) -> Self {
+        Self { limits: [10.0 * bending, crushing], kept: Self::GIVING }
+    }
 }
 
 /// Where two bodies touch, or a sheet touches itself.

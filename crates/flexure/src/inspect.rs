@@ -52,7 +52,9 @@ pub fn info(path: impl AsRef<Path>) -> Result<Results, Error> {
 pub fn states(path: impl AsRef<Path>) -> Result<Results, Error> {
     let (mut results, path) = (info(&path)?, path.as_ref());
     let model = results.model.clone();
-    let sheet = model.sheet().ok_or_else(|| Error::in_file(path, "only a sheet has layers; give a crease pattern"))?;
+    let sheet = model
+        .sheet()
+        .ok_or_else(|| Error::in_file(path, "only a sheet has layers; give a crease pattern"))?;
     let count = || {
         let mut pattern = sheet.pattern();
         pattern.direct_free_hinges()?;
@@ -61,8 +63,12 @@ pub fn states(path: impl AsRef<Path>) -> Result<Results, Error> {
     };
     let counted: Result<_, Refusal> = timed(&mut results.summary.seconds.solve, || rayon::scope(|_| count()));
     let counted = counted.map_err(|refusal| Error::in_file(path, refusal))?;
-    results.summary.notes.extend(counted.is_none().then(|| "its angles agree on no shape, so it has no states".into()));
-    results.summary.layers = Some(counted.unwrap_or(LayerSummary { states: Some("0".into()), ..LayerSummary::default() }));
+    results
+        .summary
+        .notes
+        .extend(counted.is_none().then(|| "its angles agree on no shape, so it has no states".into()));
+    results.summary.layers =
+        Some(counted.unwrap_or(LayerSummary { states: Some("0".into()), ..LayerSummary::default() }));
     Ok(results)
 }
 

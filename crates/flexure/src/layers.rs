@@ -46,7 +46,10 @@ impl Apart<'_> {
 
     /// The sheet's triangle that each of its own begins on.
     pub fn sources(&self) -> Vec<usize> {
-        self.triangles().iter().map(|corners| self.cover.anchors[corners[0] as usize].triangle as usize).collect()
+        self.triangles()
+            .iter()
+            .map(|corners| self.cover.anchors[corners[0] as usize].triangle as usize)
+            .collect()
     }
 
     /// The layers part as they come together, so that the flat sheet is flat.
@@ -74,7 +77,9 @@ impl Results {
 
     /// Whether the last frame is that of a sheet folded flat.
     pub(crate) fn ends_flat(&self) -> bool {
-        self.layered.as_ref().is_some_and(|own| own.state.is_flat() && own.times[1] >= self.times()[self.last()])
+        self.layered
+            .as_ref()
+            .is_some_and(|own| own.state.is_flat() && own.times[1] >= self.times()[self.last()])
     }
 
     /// The sheet as one surface that does not cross itself, if it has layers that lie together.

@@ -82,6 +82,6 @@ pub use scene::Scene;
 pub use scenery::{Handle, Piece, PieceKind, Scenery, Spot};
 pub use simulation::{Simulation, Step, Value};
 pub use summary::{
-    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, IllustrationSummary, LayerSummary, RunSummary, Seconds, SheetSummary,
-    SkinSummary, StableState, Summary, Touching,
+    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, IllustrationSummary, LayerSummary,
+    RunSummary, Seconds, SheetSummary, SkinSummary, StableState, Summary, Touching,
 };

@@ -76,7 +76,8 @@ impl PanelGraph {
                     if !known.matrix3.abs_diff_eq(reached.matrix3, most) {
                         return None;
                     }
-                    let gap = |end: DVec3| known.transform_point3(end).distance(reached.transform_point3(end));
+                    let gap =
+                        |end: DVec3| known.transform_point3(end).distance(reached.transform_point3(end));
                     tear = gap(a).max(gap(b)).max(tear);
                 }
             }

@@ -61,7 +61,10 @@ impl Formula {
                 marks: vec![0; variables],
                 effort: &mut effort,
             };
-            let whole = Component { variables: (0..variables as u32).collect(), clauses: (0..clauses.len() as u32).collect() };
+            let whole = Component {
+                variables: (0..variables as u32).collect(),
+                clauses: (0..clauses.len() as u32).collect(),
+            };
             let units = clauses.iter().filter(|clause| clause.len() == 1).map(|clause| clause[0]);
             total *= counter.count_with(&whole, units, 0)?;
         }
@@ -119,13 +122,21 @@ impl Counter<'_> {
         }
         let (labels, count) = sets.labels();
         let mut parts = Vec::from_iter((0..count).map(|_| Component::default()));
-        variables.into_iter().zip(&labels).for_each(|(own, &label)| parts[label as usize].variables.push(own));
+        variables
+            .into_iter()
+            .zip(&labels)
+            .for_each(|(own, &label)| parts[label as usize].variables.push(own));
         active.into_iter().for_each(|(own, place)| parts[labels[place as usize] as usize].clauses.push(own));
         parts
     }
 
     /// The solutions of a component in which some literals hold.
-    fn count_with(&mut self, whole: &Component, mut given: impl Iterator<Item = Literal>, depth: usize) -> Option<BigUint> {
+    fn count_with(
+        &mut self,
+        whole: &Component,
+        mut given: impl Iterator<Item = Literal>,
+        depth: usize,
+    ) -> Option<BigUint> {
         let mark = self.trail.len();
         let mut total = BigUint::from(u8::from(given.all(|literal| self.assume(literal))));
         if total != BigUint::ZERO {

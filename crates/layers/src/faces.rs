@@ -3,19 +3,27 @@
 use flexure_geometry::{FaceOrder, Surface};
 use glam::{DVec2, DVec3};
 
+use crate::Layers;
 use crate::convex::{Line, clipped};
 use crate::overlay::Above;
 use crate::rows::members;
-use crate::Layers;
 
 impl Layers {
     /// Every pair of triangles that overlap.
-    pub fn face_orders(&self, surface: &Surface, positions: &[DVec3]) -> impl Iterator<Item = FaceOrder> + use<'_> {
+    pub fn face_orders(
+        &self,
+        surface: &Surface,
+        positions: &[DVec3],
+    ) -> impl Iterator<Item = FaceOrder> + use<'_> {
         self.of_triangles(self.over.pairs(), surface, positions)
     }
 
     /// Those of panels that have nothing between them at some corner of their patch.
-    pub fn neighbours(&self, surface: &Surface, positions: &[DVec3]) -> impl Iterator<Item = FaceOrder> + use<'_> {
+    pub fn neighbours(
+        &self,
+        surface: &Surface,
+        positions: &[DVec3],
+    ) -> impl Iterator<Item = FaceOrder> + use<'_> {
         let (overlay, mut under) = (&self.overlay, self.over.blank());
         self.over.pairs().for_each(|[a, b]| under.set(b, a));
         let touches = move |&[a, b]: &Above| {
@@ -36,12 +44,14 @@ impl Layers {
         surface: &Surface,
         positions: &[DVec3],
     ) -> impl Iterator<Item = FaceOrder> + use<'a, I> {
-        let outlines = Vec::from_iter(surface.triangles.iter().zip(&self.piece_of).map(|(corners, &piece)| {
-            let piece = self.overlay.piece(piece);
-            let [a, b, c] = corners.map(|own| self.overlay.planes[piece.plane].flatten(positions[own as usize]));
-            let corners = if piece.is_face_up { [a, b, c] } else { [a, c, b] };
-            (corners, [0, 1, 2].map(|i| Line::through(corners[i], corners[(i + 1) % 3])))
-        }));
+        let outlines =
+            Vec::from_iter(surface.triangles.iter().zip(&self.piece_of).map(|(corners, &piece)| {
+                let piece = self.overlay.piece(piece);
+                let [a, b, c] =
+                    corners.map(|own| self.overlay.planes[piece.plane].flatten(positions[own as usize]));
+                let corners = if piece.is_face_up { [a, b, c] } else { [a, c, b] };
+                (corners, [0, 1, 2].map(|i| Line::through(corners[i], corners[(i + 1) % 3])))
+            }));
         let all = pairs.flat_map(|pair| {
             let [high, low] = pair.map(|piece| self.overlay.piece(piece));
             let faces = high.triangles.iter().flat_map(|&f| low.triangles.iter().map(move |&g| [f, g]));
@@ -50,7 +60,9 @@ impl Layers {
         // A sliver counts, so that a patch is whole however the triangles cut it.
         let least = self.overlay.tolerance / 100.0;
         all.filter(move |&FaceOrder { faces: [f, g], .. }| {
-            let enters = |f: u32, g: u32| outlines[g as usize].1.iter().all(|line| line.reach(outlines[f as usize].0) > least);
+            let enters = |f: u32, g: u32| {
+                outlines[g as usize].1.iter().all(|line| line.reach(outlines[f as usize].0) > least)
+            };
             enters(f, g) && enters(g, f)
         })
     }
@@ -58,8 +70,9 @@ impl Layers {
     /// The pieces without their rims, as points and triangles. Pieces that only touch or lie together do not cross there.
     pub fn insides(&self) -> (Vec<DVec3>, Vec<[u32; 3]>) {
         let (mut points, mut triangles) = (Vec::new(), Vec::new());
+        let rim = (2.0 * self.overlay.give).max(self.overlay.slips);
         for piece in &self.overlay.pieces {
-            let inside = clipped(&piece.outline, piece.lines().map(|line| line.inset(2.0 * self.overlay.tolerance)));
+            let inside = clipped(&piece.outline, piece.lines().map(|line| line.inset(rim)));
             let first = points.len() as u32;
             points.extend(inside.iter().map(|&point| self.overlay.planes[piece.plane].raise(point, 0.0)));
             triangles.extend((first + 2..points.len() as u32).map(|last| [first, last - 1, last]));

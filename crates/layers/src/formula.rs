@@ -60,7 +60,8 @@ impl Formula {
         let (classes, count) = alike.labels();
         let mut of_class = vec![None; count];
         for &[a, b] in &pairs {
-            let [class, opposite] = [[a, b], [b, a]].map(|pair| classes[formula.rank(pair) as usize] as usize);
+            let [class, opposite] =
+                [[a, b], [b, a]].map(|pair| classes[formula.rank(pair) as usize] as usize);
             if class == opposite {
                 return None;
             }
@@ -99,7 +100,11 @@ impl Formula {
     /// The open statements that hold when the variables have these values.
     pub fn statements(&self, values: &[bool]) -> impl Iterator<Item = Above> {
         let holds = |literal: Literal| values[literal as usize / 2] == literal.is_multiple_of(2);
-        self.open.pairs().zip(&self.literals).filter(move |&(_, &literal)| holds(literal)).map(|(pair, _)| pair)
+        self.open
+            .pairs()
+            .zip(&self.literals)
+            .filter(move |&(_, &literal)| holds(literal))
+            .map(|(pair, _)| pair)
     }
 
     /// The rules of a pair that are more than a likeness: a clause against each way of getting the parity wrong.
@@ -115,7 +120,8 @@ impl Formula {
                 }
             }
             for wrong in (0..1_u32 << variables.len()).filter(|set| (set.count_ones() % 2 == 1) != is_odd) {
-                clauses.insert((0..).zip(&variables).map(|(i, variable)| variable | (wrong >> i & 1)).collect());
+                clauses
+                    .insert((0..).zip(&variables).map(|(i, variable)| variable | (wrong >> i & 1)).collect());
             }
         });
     }
@@ -136,7 +142,8 @@ impl Formula {
                 clause.extend(with_b.then(|| self.literal([b, c])));
                 clause.extend(with_a.then(|| self.literal([c, a])));
                 // A pair that is known leaves only the cycle that runs its way.
-                let runs = if with_a && with_b { None } else { known.value(if with_a { [b, c] } else { [c, a] }) };
+                let runs =
+                    if with_a && with_b { None } else { known.value(if with_a { [b, c] } else { [c, a] }) };
                 clause.iter_mut().for_each(|literal| *literal ^= Literal::from(runs == Some(true)));
                 clause.sort_unstable();
                 clause.dedup();

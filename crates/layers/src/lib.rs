@@ -113,12 +113,12 @@ impl Layers {
             piece.triangles.iter().for_each(|&triangle| piece_of[triangle as usize] = number);
         }
         let given = given.statements(&overlay, &piece_of);
-        // Creases that are meant to nest poke through each other by as much as the shape is off. They are given the
+        // Creases that are meant to nest poke through each other by as much as the drawing is off. They are given the
         // least that leaves an order.
         let (mut over, solved) = loop {
             let known = Known::new(&overlay, &overlay.overlaps, &given, true);
             let (solved, over) = (solve(&known, state)?, known.over);
-            if solved.is_some() || overlay.give >= shape.slack {
+            if solved.is_some() || overlay.give >= shape.slack.max(overlay.slips) {
                 break (over, solved);
             }
             overlay.give *= 2.0;
@@ -136,6 +136,11 @@ impl Layers {
     /// Whether any layers lie together.
     pub fn overlap(&self) -> bool {
         self.overlay.overlaps.pairs().next().is_some()
+    }
+
+    /// If creases had to be let poke through each other to leave an order, by how many metres at most.
+    pub fn give(&self) -> Option<f64> {
+        Some(self.overlay.give).filter(|&give| give > self.overlay.tolerance && self.is_ordered())
     }
 
     /// Whether they have an order.
@@ -160,12 +165,13 @@ impl Layers {
         let [high, low] = self.overlay.in_front(other, own, true);
         if self.over.has(high, low) { Some(true) } else { self.over.has(low, high).then_some(false) }
     }
-
 }
 
 /// The formula and its values in a state, unless there is no order.
 fn solve(known: &Known, state: u64) -> Result<Option<(Formula, Vec<bool>)>, Refusal> {
-    let Some(formula) = (!known.is_contradictory).then(|| Formula::new(known)).flatten() else { return Ok(None) };
+    let Some(formula) = (!known.is_contradictory).then(|| Formula::new(known)).flatten() else {
+        return Ok(None);
+    };
     Ok(formula.solve(state)?.map(|values| (formula, values)))
 }
 

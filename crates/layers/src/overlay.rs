@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use glam::DVec2;
 use rayon::prelude::*;
 
-use crate::convex::{Outline, clipped};
+use crate::convex::{Outline, clipped, girth};
 use crate::pieces::{Hinge, Piece, Plane, SLIP, Side, cut};
 use crate::rows::Rows;
 use crate::{Refusal, Shape, is_shut};
@@ -19,6 +19,8 @@ pub const MOST_PAIRS: usize = 100_000_000;
 /// The tolerance is looked for between these shares of the sheet's size. Paper is far thicker than the first.
 const FINEST: f64 = 1e-6;
 const COARSEST: f64 = 1e-3;
+/// A hand slips by no more than these shares of the sheet's size and of the thinnest piece, and paper gives by as much.
+const SLIPS: [f64; 2] = [0.01, 0.15];
 /// About this many pieces are sampled for it.
 const SAMPLES: usize = 200;
 
@@ -32,6 +34,9 @@ pub(crate) type Rule<'a> = &'a [Above];
 pub(crate) struct Overlay {
     pub planes: Vec<Plane>,
     pub pieces: Vec<Piece>,
+    /// The girth of the thinnest piece, and what a hand that drew it may have slipped by, in metres.
+    pub thinnest: f64,
+    pub slips: f64,
     /// In metres. Lines that are nearer coincide, and pieces must overlap by more.
     pub tolerance: f64,
     /// No less. A crease must reach farther than this into a piece to cross it, and coincides with any as near.
@@ -53,11 +58,19 @@ fn tolerance(pieces: &[Piece], size: f64, slack: f64) -> f64 {
     let least = slack.clamp(FINEST * size, COARSEST * size / 4.0);
     let mut counts = vec![0_usize; (COARSEST * size / least).log2().max(0.0) as usize + 3];
     for a in (0..pieces.len()).step_by(pieces.len().div_ceil(SAMPLES)) {
-        for (side, (_, other)) in near(pieces, a).flat_map(|other| pieces[a].sides.iter().map(move |s| (s, other))) {
+        for (side, (_, other)) in
+            near(pieces, a).flat_map(|other| pieces[a].sides.iter().map(move |s| (s, other)))
+        {
             let [from, to] = side.ends.map(|end| side.line.along(end));
-            for &corner in other.outline.iter().filter(|&&own| (from - least..to + least).contains(&side.line.along(own))) {
+            for &corner in other
+                .outline
+                .iter()
+                .filter(|&&own| (from - least..to + least).contains(&side.line.along(own)))
+            {
                 let multiple = (side.line.depth(corner).abs() / least) as u64;
-                if let Some(count) = multiple.checked_ilog2().and_then(|octave| counts.get_mut(octave as usize)) {
+                if let Some(count) =
+                    multiple.checked_ilog2().and_then(|octave| counts.get_mut(octave as usize))
+                {
                     *count += 1;
                 }
             }
@@ -69,16 +82,29 @@ fn tolerance(pieces: &[Piece], size: f64, slack: f64) -> f64 {
 
 impl Overlay {
     pub fn new(shape: Shape) -> Result<Self, Refusal> {
-        let (planes, pieces) = cut(shape);
-        let (tolerance, count) = (tolerance(&pieces, shape.size(), shape.slack), AtomicUsize::new(0));
+        let ((planes, pieces), size) = (cut(shape), shape.size());
+        let (tolerance, count) = (tolerance(&pieces, size, shape.slack), AtomicUsize::new(0));
         let later = |a: usize| {
             let own = &pieces[a];
-            let overlaps = |other: &Piece| own.reach(&other.outline) > tolerance && other.reach(&own.outline) > tolerance;
-            let partners = Vec::from_iter(near(&pieces, a).filter(|(_, other)| overlaps(other)).map(|(b, _)| b));
+            let overlaps = |other: &Piece| {
+                own.reach(&other.outline) > tolerance && other.reach(&own.outline) > tolerance
+            };
+            let partners =
+                Vec::from_iter(near(&pieces, a).filter(|(_, other)| overlaps(other)).map(|(b, _)| b));
             (count.fetch_add(partners.len(), Relaxed) + partners.len() <= MOST_PAIRS).then_some(partners)
         };
         let later: Option<Vec<_>> = (0..pieces.len()).into_par_iter().with_min_len(64).map(later).collect();
-        Ok(Self { overlaps: Rows::symmetric(&later.ok_or(Refusal::TooMany)?), planes, pieces, tolerance, give: tolerance })
+        let thinnest = pieces.iter().map(|piece| girth(&piece.outline)).fold(f64::MAX, f64::min);
+        let slips = (SLIPS[0] * size).min(SLIPS[1] * thinnest);
+        Ok(Self {
+            overlaps: Rows::symmetric(&later.ok_or(Refusal::TooMany)?),
+            planes,
+            pieces,
+            thinnest,
+            slips,
+            tolerance,
+            give: tolerance,
+        })
     }
 
     pub fn piece(&self, number: u32) -> &Piece {
@@ -125,7 +151,8 @@ impl Overlay {
         if one.line.normal.dot(other.line.normal) < FRAC_1_SQRT_2 {
             return false;
         }
-        let ([a, b], [c, d]) = (one.ends.map(|end| one.line.along(end)), other.ends.map(|end| one.line.along(end)));
+        let ([a, b], [c, d]) =
+            (one.ends.map(|end| one.line.along(end)), other.ends.map(|end| one.line.along(end)));
         let (from, to) = (a.max(c), b.min(d));
         let is_near = |along: f64| other.line.depth(one.line.point(along, 0.0)).abs() <= self.give;
         to - from > 2.0 * self.tolerance && is_near(from) && is_near(to)
@@ -146,7 +173,10 @@ impl Overlay {
                     self.meet((own, hinge), (other, Hinge { piece: other, angle: 0.0, ..hinge }), visit);
                 } else if own == a {
                     for along in self.piece(other).sides.iter().filter(|along| self.coincide(side, along)) {
-                        along.hinge.into_iter().for_each(|theirs| self.meet((own, hinge), (other, theirs), visit));
+                        along
+                            .hinge
+                            .into_iter()
+                            .for_each(|theirs| self.meet((own, hinge), (other, theirs), visit));
                     }
                 }
             }

@@ -120,7 +120,8 @@ pub(crate) fn cut(shape: Shape) -> (Vec<Plane>, Vec<Piece>) {
             spans.reverse();
         }
         // Edges in a straight line toward one neighbour are one side.
-        let goes_on = |([a, b], one): ([u32; 2], Option<Hinge>), ([_, c], next): ([u32; 2], Option<Hinge>)| {
+        let goes_on = |([a, b], one): ([u32; 2], Option<Hinge>),
+                       ([_, c], next): ([u32; 2], Option<Hinge>)| {
             let is_straight = (at(b) - at(a)).angle_to(at(c) - at(b)).abs() < STRAIGHT;
             let sense = |hinge: Hinge| (hinge.piece, hinge.angle.to_bits());
             is_straight && one.map(sense) == next.map(sense)
@@ -146,7 +147,12 @@ pub(crate) fn doubled_area(corners: [u32; 3], positions: &[DVec3]) -> DVec3 {
 }
 
 /// The sets of triangles that are joined across the edges whose angle `passes`.
-fn regions(angles: &[f64], beside: &[[Option<u32>; 2]], count: usize, passes: fn(f64) -> bool) -> Vec<Vec<u32>> {
+fn regions(
+    angles: &[f64],
+    beside: &[[Option<u32>; 2]],
+    count: usize,
+    passes: fn(f64) -> bool,
+) -> Vec<Vec<u32>> {
     let mut sets = Sets::new(count);
     for (&angle, both) in angles.iter().zip(beside) {
         if let ([Some(left), Some(right)], true) = (*both, passes(angle)) {
@@ -177,7 +183,8 @@ fn planes(shape: Shape, beside: &[[Option<u32>; 2]]) -> (Vec<Plane>, Vec<usize>)
     fitted.sort_by(|a, b| a.0.normal.dot(oblique).total_cmp(&b.0.normal.dot(oblique)));
     let (mut planes, mut plane_of) = (Vec::<Plane>::new(), vec![0; triangles.len()]);
     for (own, region) in fitted {
-        let first = planes.partition_point(|plane| plane.normal.dot(oblique) < own.normal.dot(oblique) - SLIP);
+        let first =
+            planes.partition_point(|plane| plane.normal.dot(oblique) < own.normal.dot(oblique) - SLIP);
         let holds = |plane: &Plane| {
             let mut corners = region.iter().flat_map(|&triangle| triangles[triangle as usize]);
             corners.all(|corner| plane.normal.dot(positions[corner as usize] - plane.origin).abs() <= near)
@@ -196,7 +203,8 @@ fn convex_regions(shape: Shape, beside: &[[Option<u32>; 2]]) -> Vec<(Rim, Vec<u3
     let Shape { surface, positions, angles, .. } = shape;
     let convex_rim = |triangles: &[u32]| {
         let sides_of = |&triangle: &u32| {
-            let (corners, edges) = (surface.triangles[triangle as usize], surface.triangle_edges[triangle as usize]);
+            let (corners, edges) =
+                (surface.triangles[triangle as usize], surface.triangle_edges[triangle as usize]);
             [0, 1, 2].map(|i| (corners[i], (corners[(i + 1) % 3], edges[i])))
         };
         let is_inner = |edge: u32| {
@@ -221,7 +229,8 @@ fn convex_regions(shape: Shape, beside: &[[Option<u32>; 2]]) -> Vec<(Rim, Vec<u3
             convex.push((rim, region));
             continue;
         }
-        let (mut sets, mut parts) = (Sets::new(region.len()), Vec::from_iter(region.iter().map(|&own| vec![own])));
+        let (mut sets, mut parts) =
+            (Sets::new(region.len()), Vec::from_iter(region.iter().map(|&own| vec![own])));
         for edge in region.iter().flat_map(|&triangle| surface.triangle_edges[triangle as usize]) {
             let part = |side: Option<u32>| Some(sets.leader(region.binary_search(&side?).ok()? as u32));
             let [Some(one), Some(other)] = beside[edge as usize].map(part) else { continue };

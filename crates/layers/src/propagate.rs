@@ -24,13 +24,17 @@ impl<'a> Known<'a> {
     /// Starts from the creases and what is `given`. With `to_the_end`, goes on past a contradiction.
     pub fn new(overlay: &'a Overlay, overlaps: &'a Rows, given: &[Above], to_the_end: bool) -> Self {
         let (over, under) = (overlaps.blank(), overlaps.blank());
-        let mut known = Self { overlay, overlaps, over, under, is_contradictory: false, queue: VecDeque::new() };
+        let mut known =
+            Self { overlay, overlaps, over, under, is_contradictory: false, queue: VecDeque::new() };
         for (a, piece) in (0..).zip(&overlay.pieces) {
             // Only a crease sets a pair outright: between its own two pieces, or if it is bent, against any.
-            let is_bent = |side: &Side| side.hinge.is_some_and(|own| overlay.piece(own.piece).plane != piece.plane);
+            let is_bent =
+                |side: &Side| side.hinge.is_some_and(|own| overlay.piece(own.piece).plane != piece.plane);
             let partners = match piece.sides.iter().any(is_bent) {
                 true => Vec::from_iter(overlaps.row(a)),
-                false => piece.sides.iter().filter_map(|side| Some(side.hinge?.piece)).filter(|&b| a < b).collect(),
+                false => {
+                    piece.sides.iter().filter_map(|side| Some(side.hinge?.piece)).filter(|&b| a < b).collect()
+                }
             };
             for b in partners.into_iter().filter(|&b| overlaps.has(a, b)) {
                 overlay.rules([a, b], &mut |rule| known.apply(rule));
@@ -95,7 +99,8 @@ impl<'a> Known<'a> {
         let [over_a, over_b] = [a, b].map(|piece| words(&self.under, piece));
         let mut found = Vec::new();
         for (i, word) in band.clone().enumerate() {
-            let (lower, higher) = (under_b[i] & meets_a[i] & !under_a[i], over_a[i] & meets_b[i] & !over_b[i]);
+            let (lower, higher) =
+                (under_b[i] & meets_a[i] & !under_a[i], over_a[i] & meets_b[i] & !over_b[i]);
             if lower | higher != 0 {
                 let patch = patch.get_or_insert_with(|| self.overlay.patch([a, b]));
                 let shares = |&c: &u32| self.overlay.covers(c, patch);

@@ -19,8 +19,10 @@ impl Group {
         }
         std::iter::from_fn(move || {
             (solver.solve_limited(&[]) == lbool::TRUE).then(|| {
-                let values = Vec::from_iter(variables.iter().map(|&own| solver.value_var(own) == lbool::TRUE));
-                let other = variables.iter().zip(&values).map(|(&variable, &value)| Lit::new(variable, !value));
+                let values =
+                    Vec::from_iter(variables.iter().map(|&own| solver.value_var(own) == lbool::TRUE));
+                let other =
+                    variables.iter().zip(&values).map(|(&variable, &value)| Lit::new(variable, !value));
                 solver.add_clause_reuse(&mut other.collect());
                 values
             })

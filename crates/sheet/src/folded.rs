@@ -18,21 +18,23 @@ const FITTING_ROUNDS: usize = 30;
 pub(crate) enum Agreement {
     /// To rounding.
     Exact,
-    /// As well as those of a drawing do.
+    /// As well as those of a careful drawing do.
+    Careful,
+    /// As well as those of any drawing. One that is to fold flat can mean nothing else, however it slips.
     Drawn,
     /// Enough to start a solve from.
     Rough,
 }
 
 impl Agreement {
-    /// The radians by which a loop of creases may fail to close, and the strain that closing it may leave. A
-    /// drawing that is to fold flat can mean nothing else, however it slips.
+    /// The radians by which a loop of creases may fail to close, and the share of the sheet's size by which closing it
+    /// may change an edge.
     fn limits(self, is_flat: bool) -> [f64; 2] {
         match (self, is_flat) {
-            (Self::Exact, _) => [EXACT, 0.005],
-            (Self::Drawn, false) => [0.02, 0.005],
-            (Self::Drawn, true) | (Self::Rough, false) => [0.5, 0.05],
-            (Self::Rough, true) => [1.5, 0.3],
+            (Self::Exact, _) => [EXACT, 1e-3],
+            (Self::Careful, _) | (Self::Drawn, false) => [0.02, 1e-3],
+            (Self::Drawn, true) | (Self::Rough, false) => [0.5, 5e-3],
+            (Self::Rough, true) => [1.5, 0.05],
         }
     }
 }
@@ -93,7 +95,9 @@ impl Pattern {
             if angle.abs() < Assignment::FLAT { 0.0 } else { angle }
         };
         let angles = Vec::from_iter(surface.edges.iter().map(angle));
-        let full = |(edge, &own): (&Edge, _)| if edge.role.assignment.sign() == 0.0 { own } else { edge.role.full_angle() };
+        let full = |(edge, &own): (&Edge, _)| {
+            if edge.role.assignment.sign() == 0.0 { own } else { edge.role.full_angle() }
+        };
         let full = surface.edges.iter().zip(&angles).map(full).collect();
         Self { graph: PanelGraph::new(&surface), surface, full, angles, given, state, directed: None }
     }
@@ -112,10 +116,12 @@ impl Pattern {
 
     /// Makes its free hinges mountains and valleys, if it then folds flat in some order. Returns whether it did.
     pub fn direct_free_hinges(&mut self) -> Result<bool, Refusal> {
-        let shut = |(edge, &own): (&Edge, _)| if edge.role.assignment == Assignment::Unassigned { f64::NAN } else { own };
+        let shut = |(edge, &own): (&Edge, _)| {
+            if edge.role.assignment == Assignment::Unassigned { f64::NAN } else { own }
+        };
         let angles = Vec::from_iter(self.surface.edges.iter().zip(&self.full).map(shut));
         if angles.iter().any(|angle| angle.is_nan()) && is_flat(&angles) {
-            self.directed = self.fold(&angles, Agreement::Drawn)?.filter(|state| state.layers.is_ordered());
+            self.directed = self.fold(&angles, Agreement::Careful)?.filter(|state| state.layers.is_ordered());
             self.directed.iter().for_each(|state| self.full.clone_from(&state.angles));
         }
         Ok(self.directed.is_some())
@@ -130,22 +136,28 @@ impl Pattern {
     /// Many models are finished by opening a flat one, as a crane is by spreading its wings.
     pub(crate) fn beyond(&self, angles: &[f64]) -> Option<Placed> {
         let with = |size: &dyn Fn(usize) -> f64| {
-            let whole = |(edge, &angle): (usize, &f64)| if angle == 0.0 { 0.0 } else { size(edge).copysign(angle) };
-            self.place(&self.with_creases(&Vec::from_iter(angles.iter().enumerate().map(whole))), Agreement::Rough)
+            let whole =
+                |(edge, &angle): (usize, &f64)| if angle == 0.0 { 0.0 } else { size(edge).copysign(angle) };
+            self.place(
+                &self.with_creases(&Vec::from_iter(angles.iter().enumerate().map(whole))),
+                Agreement::Rough,
+            )
         };
         with(&|edge| self.full[edge]).or_else(|| with(&|_| PI))
     }
 
     /// The same shape as a state's, in an order that agrees with some others, if there is one.
     pub(crate) fn reordered(&self, state: &FoldedState, given: &Given) -> Found {
-        let placed = Placed { positions: state.positions.clone(), angles: state.angles.clone(), tear: state.tear };
+        let placed =
+            Placed { positions: state.positions.clone(), angles: state.angles.clone(), tear: state.tear };
         let state = self.ordered(placed, given)?;
         Ok(state.layers.is_ordered().then_some(state))
     }
 
     /// Its state at some angles, if they agree.
     pub(crate) fn fold(&self, angles: &[f64], agreement: Agreement) -> Found {
-        let is_same = |state: &&Arc<FoldedState>| angles.iter().copied().map(snapped).eq(state.angles.iter().copied());
+        let is_same =
+            |state: &&Arc<FoldedState>| angles.iter().copied().map(snapped).eq(state.angles.iter().copied());
         if let Some(state) = self.directed.as_ref().filter(is_same) {
             return Ok(Some(state.clone()));
         }
@@ -154,11 +166,16 @@ impl Pattern {
 
     fn place(&self, angles: &[f64], agreement: Agreement) -> Option<Placed> {
         let angles = Vec::from_iter(angles.iter().copied().map(snapped));
-        let [most_mismatch, most_strain] = agreement.limits(is_flat(&angles));
+        let [most_mismatch, most_slip] = agreement.limits(is_flat(&angles));
         let turn = |edge: usize| if angles[edge].is_nan() { PI } else { angles[edge] } - self.angles[edge];
         let placement = self.graph.place(&self.surface, turn, most_mismatch)?;
         let (tear, positions) = (placement.tear, self.closed(placement)?);
-        let fits = self.surface.strains(&positions).all(|strain| strain.abs() <= most_strain);
+        let most = most_slip * self.surface.bounds().diagonal();
+        let fits = self
+            .surface
+            .edges
+            .iter()
+            .all(|edge| (edge.length(&positions) - edge.length(&self.surface.positions)).abs() <= most);
         fits.then_some(Placed { positions, angles, tear })
     }
 
@@ -169,7 +186,11 @@ impl Pattern {
         self.ordered(Placed { positions, angles, tear: 0.0 }, &self.given)
     }
 
-    fn ordered(&self, Placed { positions, mut angles, tear }: Placed, given: &Given) -> Result<Arc<FoldedState>, Refusal> {
+    fn ordered(
+        &self,
+        Placed { positions, mut angles, tear }: Placed,
+        given: &Given,
+    ) -> Result<Arc<FoldedState>, Refusal> {
         let shape = Shape { surface: &self.surface, positions: &positions, angles: &angles, slack: tear };
         let layers = Layers::new(shape, given, self.state)?;
         for (angle, beside) in angles.iter_mut().zip(self.surface.triangles_beside()) {
@@ -183,7 +204,8 @@ impl Pattern {
     /// The vertices, with the tears closed by the least strain. Each round fits the vertices to the panels' rotations,
     /// and then those to the vertices (Sorkine and Alexa 2007). That never leaves a plane, as a sheet would by buckling.
     fn closed(&self, placement: Placement) -> Option<Vec<DVec3>> {
-        let (Self { surface, graph, .. }, mut positions) = (self, self.graph.positions(&self.surface, &placement));
+        let (Self { surface, graph, .. }, mut positions) =
+            (self, self.graph.positions(&self.surface, &placement));
         let size = surface.bounds().diagonal();
         if placement.tear <= 1e-9 * size {
             return Some(positions);
@@ -197,11 +219,13 @@ impl Pattern {
         let (links, anchor) = (Vec::from_iter(corners.map(cotangent)), 1e-6);
         let mut diffusion = Diffusion::new(&links, &vec![anchor; positions.len()])?;
         let mut rotations = Vec::from_iter(placement.motions.iter().map(|motion| motion.matrix3));
-        let with_panels = || links.iter().zip(graph.of_triangle.iter().flat_map(|&panel| [panel as usize; 3]));
+        let with_panels =
+            || links.iter().zip(graph.of_triangle.iter().flat_map(|&panel| [panel as usize; 3]));
         for _ in 0..FITTING_ROUNDS {
             let mut moves = vec![DVec3::ZERO; positions.len()];
             for (&(ends, weight), panel) in with_panels() {
-                let pull = (rotations[panel] * span(&surface.positions, ends) - span(&positions, ends)) * weight;
+                let pull =
+                    (rotations[panel] * span(&surface.positions, ends) - span(&positions, ends)) * weight;
                 moves[ends[0] as usize] -= pull;
                 moves[ends[1] as usize] += pull;
             }

@@ -53,12 +53,11 @@ pub struct Hinges {
 /// What keeps creases on their branch during a fold, as a folder's fingers do.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Guide {
-    /// How many times its own stiffness a crease meets below its floor, or beyond shut.
-    pub stiffness: f64,
-    /// The share of its target that it is kept above.
+    /// The share of its target that it is kept above, and the angle that it is kept below unless it aims beyond.
     pub floor: f64,
-    /// The angle beyond which it counts as folding through itself, unless it aims there.
     pub shut: f64,
+    /// How many times its own stiffness it meets at each of those.
+    pub stiffness: [f64; 2],
 }
 
 #[inline(always)]
@@ -110,7 +109,9 @@ impl Hinges {
     /// The most that any crease is off its target, in radians, at the last accepted state.
     pub(crate) fn farthest_off(&self, time: f64) -> f64 {
         let creases = self.terms.all().filter(|term| term.data.is_crease);
-        creases.map(|term| (self.ramp.at(time, term.data.targets) - term.data.angle).abs()).fold(0.0, f64::max)
+        creases
+            .map(|term| (self.ramp.at(time, term.data.targets) - term.data.angle).abs())
+            .fold(0.0, f64::max)
     }
 
     /// The most that any target changes between two times.
@@ -166,9 +167,9 @@ impl Hinges {
         let above = angle - self.guide.floor * target;
         let shut = self.guide.shut.max(target.abs());
         let (wrong, guide) = match angle - angle.clamp(-shut, shut) {
-            _ if hinge.is_crease && above * target < 0.0 => (above, self.guide.stiffness),
+            _ if hinge.is_crease && above * target < 0.0 => (above, self.guide.stiffness[0]),
             0.0 => (0.0, 0.0),
-            beyond => (beyond, self.guide.stiffness),
+            beyond => (beyond, self.guide.stiffness[1]),
         };
         let off = angle - target;
         [off * off + guide * wrong * wrong, off + guide * wrong, 1.0 + guide]

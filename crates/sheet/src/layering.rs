@@ -62,9 +62,14 @@ fn weighed(weights: &[f64; 6], corners: &[DVec3; 6]) -> DVec3 {
 }
 
 impl Pair {
-    fn new(surface: &Surface, state: &FoldedState, FaceOrder { faces, is_in_front }: FaceOrder) -> ([u32; 6], Self) {
+    fn new(
+        surface: &Surface,
+        state: &FoldedState,
+        FaceOrder { faces, is_in_front }: FaceOrder,
+    ) -> ([u32; 6], Self) {
         let [[a, b, c], [d, e, f]] = faces.map(|face| surface.triangles[face as usize]);
-        let [one, other] = [[a, b, c], [d, e, f]].map(|own| doubled_area(own.map(|i| state.positions[i as usize])));
+        let [one, other] =
+            [[a, b, c], [d, e, f]].map(|own| doubled_area(own.map(|i| state.positions[i as usize])));
         let pair = Self {
             facing: one.dot(other).signum(),
             side: if is_in_front { 1.0 } else { -1.0 },
@@ -80,14 +85,18 @@ impl Pair {
     /// Puts a spring at each corner of the patch, as seen along the mean normal.
     fn project(&mut self, corners: [DVec3; 6], stiffness: f64) {
         let [one, other] = [0, 3].map(|i| [corners[i], corners[i + 1], corners[i + 2]]);
-        let (normals, was_apart) = ([doubled_area(one) * self.facing, doubled_area(other)].map(DVec3::normalize_or_zero), self.count == 0);
+        let (normals, was_apart) = (
+            [doubled_area(one) * self.facing, doubled_area(other)].map(DVec3::normalize_or_zero),
+            self.count == 0,
+        );
         (self.seen, self.count) = (corners, 0);
         if normals[0].dot(normals[1]) < PARTED {
             return;
         }
         let mean = (normals[0] + normals[1]).normalize();
         let (right, up) = mean.any_orthonormal_pair();
-        let [one, other] = [one, other].map(|own| own.map(|corner| DVec2::new(corner.dot(right), corner.dot(up))));
+        let [one, other] =
+            [one, other].map(|own| own.map(|corner| DVec2::new(corner.dot(right), corner.dot(up))));
         let patch = intersection(&one, &other);
         let shares = |[a, b, c]: [DVec2; 3], point: DVec2| {
             let along = DMat2::from_cols(b - a, c - a).inverse() * (point - a);
@@ -101,13 +110,18 @@ impl Pair {
             self.count += 1;
         }
         self.normal = mean * self.side;
-        if was_apart && self.count > 0 && self.gaps(&corners).all(|(_, gap)| gap < -ROUND_THE_BACK * self.size) {
+        if was_apart
+            && self.count > 0
+            && self.gaps(&corners).all(|(_, gap)| gap < -ROUND_THE_BACK * self.size)
+        {
             (self.side, self.normal) = (-self.side, -self.normal);
         }
     }
 
     fn gaps(&self, corners: &[DVec3; 6]) -> impl Iterator<Item = (&Spring, f64)> {
-        self.springs[..self.count].iter().map(|spring| (spring, self.normal.dot(weighed(&spring.weights, corners))))
+        self.springs[..self.count]
+            .iter()
+            .map(|spring| (spring, self.normal.dot(weighed(&spring.weights, corners))))
     }
 }
 
@@ -129,7 +143,8 @@ impl Layering {
             let corners = blocks.map(|corner| positions[corner as usize]);
             pair.project(corners, 1.0);
             let gap: f64 = pair.gaps(&corners).map(|(_, gap)| gap).sum();
-            (gap.abs() > 1e-7 * pair.size).then_some(FaceOrder { is_in_front: gap * pair.side > 0.0, ..order })
+            (gap.abs() > 1e-7 * pair.size)
+                .then_some(FaceOrder { is_in_front: gap * pair.side > 0.0, ..order })
         };
         state.layers.neighbours(surface, &state.positions).filter_map(seen).collect()
     }
@@ -161,9 +176,13 @@ impl Energy for Layering {
     fn add_hessian(&self, part: &Part, At { x, .. }: At, _: Tangent, columns: &mut Columns<DMat3>) {
         for (term, stencil) in self.terms.stencils(part) {
             let (mut stiffness, mut is_pressed) = ([[0.0; 6]; 6], false);
-            for (spring, _) in term.data.gaps(&corners(term, x)).filter(|(_, gap)| *gap < 1e-9 * term.data.size) {
+            for (spring, _) in
+                term.data.gaps(&corners(term, x)).filter(|(_, gap)| *gap < 1e-9 * term.data.size)
+            {
                 for (row, weight) in stiffness.iter_mut().zip(spring.weights) {
-                    row.iter_mut().zip(spring.weights).for_each(|(own, other)| *own += spring.stiffness * weight * other);
+                    row.iter_mut()
+                        .zip(spring.weights)
+                        .for_each(|(own, other)| *own += spring.stiffness * weight * other);
                 }
                 is_pressed = true;
             }

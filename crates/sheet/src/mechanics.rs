@@ -232,13 +232,21 @@ impl Mechanics {
         f64::max(1.0 - least.sqrt(), most.sqrt() - 1.0)
     }
 
-    /// About the force that folds a crease or bends a panel by a radian, in newtons.
-    pub fn bending_force(&self) -> f64 {
+    /// In metres.
+    pub fn thickness(&self) -> f64 {
+        self.material.thickness
+    }
+
+    /// About the force that folds a crease or bends a panel by a radian, and the one that crushes it, in newtons.
+    pub fn forces(&self) -> [f64; 2] {
         let width =
             (2.0 * self.flats.iter().map(|flat| flat.area()).sum::<f64>() / self.flats.len() as f64).sqrt();
         let (creases, plate) =
             (self.joints.iter().filter_map(|joint| joint.crease), self.material.bending() / width);
-        plate.max(creases.clone().sum::<f64>() / creases.count().max(1) as f64)
+        [
+            plate.max(creases.clone().sum::<f64>() / creases.count().max(1) as f64),
+            self.stretching() * self.thickness(),
+        ]
     }
 
     /// The stiffness of the membrane, in N/m.

@@ -122,10 +122,14 @@ pub(super) fn gltf(results: &Results, path: &Path, to: &mut Staging) -> io::Resu
 }
 
 pub(super) fn fold(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    let surface = results.directed().ok_or_else(|| io::Error::other("FOLD holds sheets, and this is a frame"))?;
-    let state = results.layered.as_ref().map(|layered| &layered.state).filter(|state| state.layers.is_ordered());
+    let surface =
+        results.directed().ok_or_else(|| io::Error::other("FOLD holds sheets, and this is a frame"))?;
+    let state =
+        results.layered.as_ref().map(|layered| &layered.state).filter(|state| state.layers.is_ordered());
     let orders = state.map(|state| state.layers.face_orders(&surface, &state.positions));
-    to.file(path, |out| results.with_animation(|animation| formats::fold::write(out, &surface, animation, degrees, orders)))
+    to.file(path, |out| {
+        results.with_animation(|animation| formats::fold::write(out, &surface, animation, degrees, orders))
+    })
 }
 
 pub(super) fn svg(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {

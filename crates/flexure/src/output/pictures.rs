@@ -98,7 +98,8 @@ impl<'a> Stage<'a> {
         }
         // A sheet is looked at for the shape that it ends in, which may be flat and edge on to some sides.
         let shown = &points[if results.sheet().is_some() { before_last } else { 0 }..];
-        let (view, mut seen, mut strain) = (given.unwrap_or_else(|| view(results, shown)), Bounds::EMPTY, 0.0);
+        let (view, mut seen, mut strain) =
+            (given.unwrap_or_else(|| view(results, shown)), Bounds::EMPTY, 0.0);
         let around = Bounds::around(points);
         let around = [around.min, around.max];
         for &shot in shots {
@@ -133,13 +134,17 @@ impl<'a> Stage<'a> {
                 _ => Ink::Shared(palette::OUTLINE),
             };
             // A shut crease hides the triangle that would draw the other half of its line.
-            let is_shut = |edge: u32| results.layered.as_ref().is_some_and(|own| is_shut(own.state.angles[edge as usize]));
+            let is_shut = |edge: u32| {
+                results.layered.as_ref().is_some_and(|own| is_shut(own.state.angles[edge as usize]))
+            };
             let ink = |edge: u32| match ink(edge) {
                 Ink::Shared(colour) if is_shut(edge) => Ink::Whole(colour),
                 other => other,
             };
-            let edges = edges.unwrap_or_else(|| surface.triangle_edges.iter().map(|own| own.map(Some)).collect());
-            inks = edges.iter().map(|edges| edges.map(|edge| edge.map_or(Ink::None, ink))).collect::<Vec<_>>();
+            let edges =
+                edges.unwrap_or_else(|| surface.triangle_edges.iter().map(|own| own.map(Some)).collect());
+            inks =
+                edges.iter().map(|edges| edges.map(|edge| edge.map_or(Ink::None, ink))).collect::<Vec<_>>();
         } else {
             let twins = first_at_same_place(&rest);
             let triangles: Vec<_> =
@@ -159,9 +164,9 @@ impl<'a> Stage<'a> {
         let normals = results.sheet().is_none().then(|| vertex_normals(&positions, &welded.1));
         let normals: Option<Vec<DVec3>> =
             normals.map(|normals| welded.0.iter().map(|&twin| normals[twin as usize]).collect());
-        let finish = normals
-            .as_deref()
-            .map_or(Finish::Paper(&self.inks, &self.conflicts), |normals| Finish::Clay(normals, palette::CLAY));
+        let finish = normals.as_deref().map_or(Finish::Paper(&self.inks, &self.conflicts), |normals| {
+            Finish::Clay(normals, palette::CLAY)
+        });
         let parted = self.apart.as_ref().map(|apart| apart.over(shot.0, &positions));
         let solid = Solid {
             positions: parted.as_ref().unwrap_or(&positions),
@@ -264,10 +269,15 @@ fn trouble_marks(results: &Results) -> Vec<Mark> {
 
 /// The outlines of the panels in conflict, which other layers may hide, and their key.
 fn conflict_marks(results: &Results, positions: &[DVec3]) -> Vec<Mark> {
-    let Some(surface) = results.sheet().filter(|_| !results.conflicting().is_empty()) else { return Vec::new() };
+    let Some(surface) = results.sheet().filter(|_| !results.conflicting().is_empty()) else {
+        return Vec::new();
+    };
     let edges = results.conflicting().iter().flat_map(|&triangle| surface.triangle_edges[triangle as usize]);
-    let edges = edges.map(|edge| surface.edges[edge as usize]).filter(|edge| edge.role.assignment != Assignment::Flat);
-    let outlines = edges.map(|edge| Mark::Conflict(positions[edge.ends[0] as usize], positions[edge.ends[1] as usize]));
+    let edges = edges
+        .map(|edge| surface.edges[edge as usize])
+        .filter(|edge| edge.role.assignment != Assignment::Flat);
+    let outlines =
+        edges.map(|edge| Mark::Conflict(positions[edge.ends[0] as usize], positions[edge.ends[1] as usize]));
     outlines.chain([Mark::Key("Panels in conflict".into(), palette::CONFLICT)]).collect()
 }
 
@@ -285,7 +295,9 @@ fn pair(results: &Results) -> Option<[(usize, Option<View>, &'static str); 2]> {
 pub(super) fn png(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
     if let Some(halves) = pair(results) {
         let [width, height] = results.picture.size.unwrap_or(STILL_SIZE);
-        let draw = |(frame, view, label)| Stage::new(results, &[(frame, 1.0)], [width / 2, height], view)?.draw((frame, 1.0), label, 3);
+        let draw = |(frame, view, label)| {
+            Stage::new(results, &[(frame, 1.0)], [width / 2, height], view)?.draw((frame, 1.0), label, 3)
+        };
         let images = halves.into_iter().map(draw).collect::<io::Result<Vec<_>>>()?;
         return to.file(path, |out| Image::grid(&images, 2).write_png(out));
     }

@@ -36,11 +36,14 @@ pub(super) fn view(results: &Results, points: &[DVec3]) -> View {
 /// Straight at a model that ends folded flat, and upright.
 pub(super) fn face_on(results: &Results) -> Option<View> {
     let (_, positions) = (results.ends_flat().then_some(())?, results.mesh_at(results.last()).ok()?);
-    let corners = || results.triangles().iter().map(|triangle| triangle.map(|corner| positions[corner as usize]));
+    let corners =
+        || results.triangles().iter().map(|triangle| triangle.map(|corner| positions[corner as usize]));
     let normals = corners().map(|[a, b, c]| (b - a).cross(c - a));
     let normal = normals.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?.normalize();
     let normal = normal * normal.dot(results.model.up()).signum();
     let [x, y] = plane_axes(normal);
-    let up = upright(&Vec::from_iter(corners().map(|own| own.map(|point| DVec2::new(point.dot(x), point.dot(y))))));
+    let up = upright(&Vec::from_iter(
+        corners().map(|own| own.map(|point| DVec2::new(point.dot(x), point.dot(y)))),
+    ));
     Some(View::facing(normal, x * up.x + y * up.y))
 }

@@ -88,7 +88,8 @@ pub(crate) fn of_svg(bytes: &[u8]) -> Result<Raw, String> {
 
 /// A flat pattern's faces are traced from its edges if it has none, or they disagree with those.
 pub(crate) fn of_fold(bytes: &[u8]) -> Result<Raw, String> {
-    let fold::Fold { mesh, orders, unit, other_frames, y_down } = fold::read(bytes).map_err(|error| error.0)?;
+    let fold::Fold { mesh, orders, unit, other_frames, y_down } =
+        fold::read(bytes).map_err(|error| error.0)?;
     let disagrees = || {
         let has_outline = mesh.creases.iter().any(|crease| crease.role.assignment == Assignment::Border);
         let is_slit = |face: &[u32]| {
@@ -123,7 +124,8 @@ pub(crate) fn of_fold(bytes: &[u8]) -> Result<Raw, String> {
                 (!mesh.faces.is_empty())
                     .then(|| "its faces disagree with its edges, so they were traced anew".into()),
             );
-            raw.notes.extend((!orders.is_empty()).then(|| "the order of its old faces was passed over".into()));
+            raw.notes
+                .extend((!orders.is_empty()).then(|| "the order of its old faces was passed over".into()));
             raw
         }
     };

@@ -64,8 +64,11 @@ impl Aims {
                 || (0..edges.len()).filter(|&i| start.surface.edges[i].role.assignment.is_crease()).collect();
             let amount = fold.amount.or(chosen.is_empty().then_some(1.0));
             let free = |edge: &&usize| mechanics.joints[**edge].crease == Some(0.0);
-            let (free, is_set) = (Vec::from_iter(edges.iter().filter(free)), |own: &Keyed<Crease>| own.table.stiffness.is_some());
-            if let Some(pattern) = aims.pattern.as_mut().filter(|_| amount.is_some() && !plan.creases.iter().any(is_set))
+            let (free, is_set) = (Vec::from_iter(edges.iter().filter(free)), |own: &Keyed<Crease>| {
+                own.table.stiffness.is_some()
+            });
+            if let Some(pattern) =
+                aims.pattern.as_mut().filter(|_| amount.is_some() && !plan.creases.iter().any(is_set))
                 && pattern.direct_free_hinges().map_err(|refusal| refused(plan, refusal))?
             {
                 free.into_iter().for_each(|&edge| mechanics.joints[edge].crease = Some(*crease_stiffness));
@@ -83,8 +86,10 @@ impl Aims {
             let key = |key: Keyframe| Keyframe { value: DVec3::new(key.value.x, arrived, 0.0), ..key };
             for i in selected {
                 let own = &mut aims.edges[edges[i]];
-                let directed = aims.pattern.as_ref().filter(|_| start.surface.edges[i].role.assignment.sign() == 0.0);
-                let full = directed.map_or(start.surface.edges[i].role.full_angle(), |pattern| pattern.full[edges[i]]);
+                let directed =
+                    aims.pattern.as_ref().filter(|_| start.surface.edges[i].role.assignment.sign() == 0.0);
+                let full = directed
+                    .map_or(start.surface.edges[i].role.full_angle(), |pattern| pattern.full[edges[i]]);
                 *own = (Some(aims.schedules.len() as u32), own.1, full);
             }
             aims.schedules.push(Action {

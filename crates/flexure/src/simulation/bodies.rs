@@ -71,7 +71,8 @@ impl Bodies {
     ) -> (System, Vec<Mass>, Vec<Unknown>) {
         let (mut unknowns, own) = self.sheet.as_mut().map(|live| live.assemble(actions)).unwrap_or_default();
         energies.splice(..0, own);
-        energies.extend(self.sheet.iter().filter_map(Live::layering).map(|layering| Box::new(layering) as _));
+        let layering = self.sheet.iter().filter(|_| analysis.is_loaded()).filter_map(Live::layering);
+        energies.extend(layering.map(|layering| Box::new(layering) as _));
         let vertices = self.joined().into_iter().flat_map(Sheet::vertices);
         let mut masses = Vec::from_iter(vertices.filter_map(|(vertex, _)| {
             Some((vertex, unknowns[vertex as usize].mass, model.sheet()?.surface.positions[vertex as usize]))
@@ -176,9 +177,7 @@ impl Bodies {
         let weight =
             scene.gravity.length() * masses.iter().map(|mass| mass.1).sum::<f64>() / masses.len() as f64;
         let firmness = match analysis {
-            Analysis::Fold(_) | Analysis::Close(..) => {
-                Firmness { limits: [10.0 * bending, crushing], kept: Firmness::GIVING }
-            }
+            Analysis::Fold(_) | Analysis::Close(..) => Firmness::giving([bending, crushing]),
             _ => Firmness {
                 limits: [if weight > 0.0 { bending.min(10.0 * weight) } else { bending }, crushing],
                 kept: 0.93,

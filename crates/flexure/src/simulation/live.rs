@@ -16,7 +16,8 @@ use crate::sheet::Sheet;
 const TOUCHING: f64 = 1e-5;
 
 /// Layers that lie together sink into each other by their thickness under this many times the force that bends them.
-const LAYERING: f64 = 1e4;
+/// With stiffer springs, static solves of small models began to fail.
+const LAYERING: f64 = 100.0;
 
 pub(super) enum Law {
     Springs { table: scene::Springs, springs: Vec<Spring> },
@@ -52,8 +53,11 @@ impl Live {
         springs: Vec<Spring>,
     ) -> Result<Self, Fault> {
         let mut sheet = sheet.clone();
-        let layered = sheet.state.clone().filter(|state| scene.contact != Some(false) && state.layers.is_ordered());
-        let is_parted = scene.contact != Some(false) && layered.is_none() && sheet.surface.part_lips(sheet.thickness / 4.0) > 0.0;
+        let layered =
+            sheet.state.clone().filter(|state| scene.contact != Some(false) && state.layers.is_ordered());
+        let is_parted = scene.contact != Some(false)
+            && layered.is_none()
+            && sheet.surface.part_lips(sheet.thickness / 4.0) > 0.0;
         let law = match table.springs {
             Some(table) => Law::Springs { table, springs },
             None => {
@@ -92,7 +96,11 @@ impl Live {
 
     /// What keeps layers that lie together in their order.
     pub fn layering(&self) -> Option<Layering> {
-        Some(Layering::new(&self.sheet.surface, self.layered.as_ref()?, self.forces()[0] * LAYERING / self.sheet.thickness))
+        Some(Layering::new(
+            &self.sheet.surface,
+            self.layered.as_ref()?,
+            self.forces()[0] * LAYERING / self.sheet.thickness,
+        ))
     }
 
     /// Whether any parts of it cross, or touch with no gap.
@@ -242,9 +250,7 @@ impl Live {
     /// Forces, in newtons, that bend it noticeably, and that crush it.
     pub fn forces(&self) -> [f64; 2] {
         match &self.law {
-            Law::Material { mechanics, .. } => {
-                [mechanics.bending_force(), mechanics.stretching() * self.sheet.thickness]
-            }
+            Law::Material { mechanics, .. } => mechanics.forces(),
             Law::Springs { table, .. } => {
                 [1.0, 1e5].map(|multiple| multiple * table.stretch * self.sheet.thickness)
             }

@@ -157,9 +157,18 @@ impl Simulation {
         let Analysis::Fold(fold) = self.plans[self.begun - 1].analysis else { return None };
         let running = self.running.as_ref().filter(|running| running.is_finished())?;
         let (route, targets) = (running.route()?, self.target_angles()?);
-        let (surface, positions) = (directed(&self.model.sheet()?.surface, &targets), Vec::from_iter(self.positions()));
+        let (surface, positions) =
+            (directed(&self.model.sheet()?.surface, &targets), Vec::from_iter(self.positions()));
         let is_touching = running.touches() > 0;
-        Some((FoldSummary::new(&surface, &positions, targets, is_touching, (route, fold.state)), route.clone()))
+        Some((
+            FoldSummary::new(&surface, &positions, targets, is_touching, (route, fold.state)),
+            route.clone(),
+        ))
+    }
+
+    /// Whether the present stage began with layers that lie together.
+    pub(crate) fn is_layered(&self) -> bool {
+        self.bodies.sheet.as_ref().is_some_and(|live| live.layered.is_some())
     }
 
     /// What touches what now.
@@ -173,7 +182,8 @@ impl Simulation {
             });
         let route = running.and_then(Running::route);
         let state = route.filter(|route| route.is_in_state).and_then(|route| route.state.as_ref());
-        let may_cross = self.scene.contact == Some(false) || route.is_some_and(|route| route.crosses);
+        let may_cross = self.scene.contact == Some(false)
+            || route.is_some_and(|route| route.crosses || self.is_layered());
         let intersects = match (state, self.bodies.joined().filter(|_| may_cross)) {
             (Some(state), _) => !state.is_possible(),
             (None, sheet) => sheet.is_some_and(|sheet| {

@@ -127,7 +127,8 @@ impl Running {
                 .filter(|_| matches!(plan.analysis, Analysis::Static(_) | Analysis::Curve(_)));
             let course = match plan.analysis {
                 Analysis::Fold(fold) | Analysis::Close(_, fold) => {
-                    let is_alone = model.rig.is_none() && actions.obstacles.is_empty() && actions.cords.is_empty();
+                    let is_alone =
+                        model.rig.is_none() && actions.obstacles.is_empty() && actions.cords.is_empty();
                     let is_plain = actions.corners.len() == 1 && actions.moving().count() == 0;
                     aims.pattern.take_if(|_| !(is_alone && is_plain));
                     let aim = Aim {
@@ -174,7 +175,11 @@ impl Running {
 
     /// How it came to its end, if it is a fold.
     pub fn route(&self) -> Option<&Route> {
-        if let Engine::Statics(_, Course::Fold(folding, _)) = &self.engine { Some(&folding.route) } else { None }
+        if let Engine::Statics(_, Course::Fold(folding, _)) = &self.engine {
+            Some(&folding.route)
+        } else {
+            None
+        }
     }
 
     pub fn is_finished(&self) -> bool {
@@ -327,7 +332,13 @@ impl Running {
                     live.and_then(|live| Some((&live.sheet.surface, live.mechanics()?))),
                 ) {
                     (Course::Fold(folding, unknowns), Some((surface, mechanics))) => {
-                        let sheet = Folded { surface, mechanics, unknowns, drive: actions, pattern: self.aims.pattern.as_ref() };
+                        let sheet = Folded {
+                            surface,
+                            mechanics,
+                            unknowns,
+                            drive: actions,
+                            pattern: self.aims.pattern.as_ref(),
+                        };
                         folding.advance(statics, sheet, [stop, actions.end()])?
                     }
                     _ => statics.advance(actions, stop).map_err(Failure::Unsettled)?,

@@ -95,7 +95,13 @@ fn range(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
 
 impl FoldSummary {
     /// Its layers were to end in one `state`, counted from 1.
-    pub(crate) fn new(surface: &Surface, positions: &[DVec3], targets: Vec<f64>, is_touching: bool, (route, state): (&Route, u64)) -> Self {
+    pub(crate) fn new(
+        surface: &Surface,
+        positions: &[DVec3],
+        targets: Vec<f64>,
+        is_touching: bool,
+        (route, state): (&Route, u64),
+    ) -> Self {
         let creases = surface.creases().map(|edge| (edge, degrees(edge, positions))).zip(targets);
         let creases =
             creases.map(|((edge, angle), target)| CreaseAngle { vertices: edge.ends, angle, target });
@@ -115,20 +121,33 @@ impl FoldSummary {
         let mut short =
             Vec::from_iter(aimed.iter().copied().filter(|crease| is_touching && lack(crease) > SHORT));
         short.sort_by(|a, b| lack(b).total_cmp(&lack(a)));
-        let progress = if aimed.is_empty() { 1.0 } else { sum(|crease| crease.angle) / sum(|crease| crease.target) };
+        let progress =
+            if aimed.is_empty() { 1.0 } else { sum(|crease| crease.angle) / sum(|crease| crease.target) };
         let hindrance = match &route.state {
             Some(state) if !state.layers.is_ordered() => Some("its layers have no order"),
-            Some(state) if !state.is_possible() => Some("the shape that it asks for passes through itself"),
-            _ if !short.is_empty() && progress < UNHINDERED && !route.is_on_its_branch => Some("it was blocked on the way"),
+            Some(state) if (route.is_in_state || progress < UNHINDERED) && !state.is_possible() => {
+                Some("the shape that it asks for passes through itself")
+            }
+            _ if !short.is_empty() && progress < UNHINDERED && !route.is_on_its_branch => {
+                Some("it was blocked on the way")
+            }
             _ if !reversed.is_empty() => Some("creases went the wrong way"),
-            _ => ((progress - 1.0).abs() > NEAR_ENOUGH).then_some("its angles agree on no shape that it can take"),
+            _ => ((progress - 1.0).abs() > NEAR_ENOUGH)
+                .then_some("its angles agree on no shape that it can take"),
         };
-        let layers = route.state.as_ref().filter(|own| own.layers.overlap());
+        let layers = route
+            .state
+            .as_ref()
+            .filter(|own| own.layers.overlap() && (route.is_in_state || !own.layers.is_ordered()));
         Self {
             arrived: hindrance.is_none(),
             hindrance,
             layers: layers.map(|own| LayerSummary::new(surface, &own.layers, Some(state), BRIEFLY)),
-            illustration: route.illustration.map(|own| IllustrationSummary { largest_strain: own.strain, clear: own.clear, with_contact: own.with_contact }),
+            illustration: route.illustration.map(|own| IllustrationSummary {
+                largest_strain: own.strain,
+                clear: own.clear,
+                with_contact: own.with_contact,
+            }),
             short,
             progress,
             mountain_angles: toward(-1.0),

@@ -15,6 +15,9 @@ pub struct LayerSummary {
     pub states: Option<String>,
     /// If there is none, the middles of a few panels of the pattern that have no order among themselves.
     pub conflict: Vec<DVec3>,
+    /// If creases poke through each other, and that was taken for slips of the drawing: by how many metres at most.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slip: Option<f64>,
     /// The triangles of those.
     #[serde(skip)]
     pub(crate) conflicting: Vec<u32>,
@@ -30,10 +33,17 @@ impl LayerSummary {
             conflicting.sort_by_key(panel);
             conflict.extend(conflicting.chunk_by(|a, b| panel(a) == panel(b)).map(|triangles| {
                 let corners = triangles.iter().flat_map(|&triangle| surface.triangles[triangle as usize]);
-                corners.map(|corner| surface.positions[corner as usize]).sum::<DVec3>() / (3 * triangles.len()) as f64
+                corners.map(|corner| surface.positions[corner as usize]).sum::<DVec3>()
+                    / (3 * triangles.len()) as f64
             }));
         }
         let states = layers.states(effort).map(|count| count.to_string());
-        Self { state: state.filter(|_| layers.is_ordered()), states, conflict, conflicting }
+        Self {
+            state: state.filter(|_| layers.is_ordered()),
+            states,
+            conflict,
+            slip: layers.give(),
+            conflicting,
+        }
     }
 }

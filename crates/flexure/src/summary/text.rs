@@ -7,8 +7,8 @@ use flexure_solver::Integrator;
 use glam::DVec3;
 
 use super::{
-    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, LayerSummary, RunSummary, Seconds, SheetSummary,
-    Summary,
+    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, LayerSummary, RunSummary, Seconds,
+    SheetSummary, Summary,
 };
 
 /// A number to four significant digits.
@@ -43,7 +43,10 @@ impl Display for Summary {
         let layers = self.layers();
         if let (Some(sheet), Some(own)) = (&self.sheet, layers.filter(|own| !own.conflict.is_empty())) {
             let places = some(&own.conflict, 4, |&place| brief(place, sheet.size));
-            writeln!(f, "NO ORDER its layers would pass through each other; the panels in conflict are at {places}")?;
+            writeln!(
+                f,
+                "NO ORDER its layers would pass through each other; the panels in conflict are at {places}"
+            )?;
         }
         self.sheet.iter().try_for_each(|sheet| write!(f, "{sheet}"))?;
         self.frame.iter().try_for_each(|frame| write!(f, "{frame}"))?;
@@ -71,9 +74,14 @@ impl Display for Summary {
 
 impl Display for LayerSummary {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        self.slip.iter().try_for_each(|&slip| {
+            writeln!(f, "slips    creases poke through each other by under {} m, which is taken for slips of the drawing", rounded(slip))
+        })?;
         match (self.state, self.states.as_deref()) {
             (Some(state), Some(states)) => writeln!(f, "layers   in state {state} of {states}"),
-            (Some(state), None) => writeln!(f, "layers   in state {state}; `flexure info --states` counts them all"),
+            (Some(state), None) => {
+                writeln!(f, "layers   in state {state}; `flexure info --states` counts them all")
+            }
             (None, Some(states)) => writeln!(f, "states   {states}"),
             (None, None) => writeln!(f, "states   too many to count"),
         }

@@ -102,9 +102,9 @@ pub fn read(bytes: &[u8]) -> Result<Fold, ReadError> {
 /// A sign of 0 says that the order is not known.
 fn orders(listed: &[(Index, Index, f32)], faces: usize) -> Result<Vec<FaceOrder>, String> {
     let order = |(entry, &(Index(f), Index(g), sign)): (usize, _)| match f.max(g) {
-        face if face as usize >= faces => {
-            Err(format!("`faceOrders` entry {entry} uses face {face}, but there are only {faces} faces, counted from 0"))
-        }
+        face if face as usize >= faces => Err(format!(
+            "`faceOrders` entry {entry} uses face {face}, but there are only {faces} faces, counted from 0"
+        )),
         _ => Ok(FaceOrder { faces: [f, g], is_in_front: sign > 0.0 }),
     };
     listed.iter().enumerate().filter(|(_, own)| own.2 != 0.0).map(order).collect()

@@ -24,12 +24,15 @@ pub fn write(
     orders: Option<impl Iterator<Item = FaceOrder>>,
 ) -> io::Result<()> {
     let (start, animated) = ((animation.frame)(0)?, animation.times.len() > 1);
-    let is_pattern = surface.front().is_some() && surface.creases().all(|edge| degrees(edge, &start).abs() < 90.0);
+    let is_pattern =
+        surface.front().is_some() && surface.creases().all(|edge| degrees(edge, &start).abs() < 90.0);
     let write_shape = |out: &mut _, positions: &[DVec3], time: f64| {
         key(out, "flexure:time", &time)?;
         key(out, "vertices_coords", &positions)?;
         let reached = |edge: &Edge| degrees(edge, positions).clamp(-180.0, 180.0);
-        write_edges(out, surface, |edge| Some(if edge.role.assignment.is_crease() { reached(edge) } else { 0.0 }))
+        write_edges(out, surface, |edge| {
+            Some(if edge.role.assignment.is_crease() { reached(edge) } else { 0.0 })
+        })
     };
     write!(out, "{{\"file_spec\":1.2")?;
     key(&mut out, "file_creator", &"Flexure")?;

@@ -16,12 +16,12 @@ use glam::DVec2;
 
 use super::levels::Fragment;
 use super::{Cover, Stack};
-use crate::convex::{Line, clipped, girth, sides};
+use crate::convex::{Line, clipped, sides};
 use crate::is_shut;
 use crate::overlay::Overlay;
 
-/// The widest margin, over the model's size and over the girth of its thinnest piece.
-const MARGIN: [f64; 2] = [2e-3, 0.1];
+/// The usual margin, over the model's size and over the girth of its thinnest piece; and the most over the latter.
+const MARGIN: [f64; 3] = [2e-3, 0.1, 0.3];
 /// The tallest stack, over the model's size.
 const TALLEST: f64 = 0.02;
 /// What is left of the margin at a hinge that is not shut. A shut one leaves from twice this to all of it.
@@ -60,7 +60,9 @@ fn shared_lines(overlay: &Overlay) -> Vec<Vec<Line>> {
     let mut sets = Sets::new(all.len());
     for [a, b] in overlay.overlaps.pairs().filter(|[a, b]| a < b) {
         for (i, one) in numbered(a) {
-            numbered(b).filter(|(_, other)| overlay.coincide(one, other)).for_each(|(j, _)| _ = sets.join(i, j));
+            numbered(b)
+                .filter(|(_, other)| overlay.coincide(one, other))
+                .for_each(|(j, _)| _ = sets.join(i, j));
         }
     }
     // The least-squares line through the ends of each set.
@@ -74,7 +76,8 @@ fn shared_lines(overlay: &Overlay) -> Vec<Vec<Line>> {
         Line::through(centre, centre + direction * direction.dot(ends[1] - ends[0]).signum())
     };
     let lines = Vec::from_iter(ends.iter().map(fit));
-    let of_piece = |ends: &[u32]| (ends[0]..ends[1]).map(|side| lines[labels[side as usize] as usize]).collect();
+    let of_piece =
+        |ends: &[u32]| (ends[0]..ends[1]).map(|side| lines[labels[side as usize] as usize]).collect();
     firsts.windows(2).map(of_piece).collect()
 }
 
@@ -94,12 +97,17 @@ impl<'a> Core<'a> {
         Self { fragment, sides: sides(&outline).filter_map(side).filter(|_| outline.len() > 2).collect() }
     }
 
-    /// Its side that runs along a line.
-    fn side_along(&self, line: Line, within: f64) -> Option<usize> {
-        self.sides.iter().position(|side| {
-            let is_on = |along: &f64| line.depth(side.line.point(*along, 0.0)).abs() <= within;
-            side.line.normal.dot(line.normal) > 0.9 && side.along.iter().all(is_on)
-        })
+    /// Its side that runs the farthest along a line between two places, and the shares of that way where it does.
+    fn side_along(&self, line: Line, [from, to]: [f64; 2], within: f64) -> Option<(usize, [f64; 2])> {
+        let stretch = |(nth, side): (usize, &CoreSide)| {
+            let ends = side.along.map(|along| side.line.point(along, 0.0));
+            let is_on = side.line.normal.dot(line.normal) > 0.9
+                && ends.iter().all(|&end| line.depth(end).abs() <= within);
+            let [a, b] = ends.map(|end| ((line.along(end) - from) / (to - from)).clamp(0.0, 1.0));
+            is_on.then_some((nth, [a.min(b), a.max(b)]))
+        };
+        let length = |(_, [from, to]): &(usize, [f64; 2])| to - from;
+        self.sides.iter().enumerate().filter_map(stretch).max_by(|a, b| length(a).total_cmp(&length(b)))
     }
 }
 
@@ -156,8 +164,19 @@ impl Stack<'_> {
         let ((surface, positions), overlay) = (self.sheet, &self.layers.overlay);
         let corners = surface.triangles.as_flattened().iter().map(|&corner| positions[corner as usize]);
         let (size, depth) = (Bounds::around(corners).diagonal(), self.depth() as f64);
-        let thinnest = overlay.pieces.iter().map(|piece| girth(&piece.outline)).fold(f64::MAX, f64::min);
-        let margin = (MARGIN[0] * size).min(MARGIN[1] * thinnest).max(self.layers.slack.min(overlay.give));
+        // It must also take up what the drawing slips by, as far as that leaves every piece.
+        let slips = self
+            .layers
+            .give()
+            .unwrap_or((2.0 * self.layers.slack).min(overlay.slips))
+            .min(MARGIN[2] * overlay.thinnest);
+        let margin = (MARGIN[0] * size).min(MARGIN[1] * overlay.thinnest).max(slips);
+        // Mesh files have single precision, and the step from one level's crease to the next must outlast it.
+        let farthest = positions
+            .iter()
+            .map(|position| position.abs().max_element())
+            .fold(surface.bounds().diagonal(), f64::max);
+        let margin = margin.max(2.0 * depth * f64::from(f32::EPSILON) * farthest);
         // The strips add at most a tenth to the area, and where planes meet they stay clear of each other's layers.
         let (mut strips, mut tallest) = (0.0, TALLEST * size);
         for (piece, fragments) in overlay.pieces.iter().zip(&self.fragments) {
@@ -175,19 +194,22 @@ impl Stack<'_> {
 
     /// The pairs of spans to join, with their ends in step, and whether the hinge between them is shut.
     /// `firsts` has the place of each piece's first core.
-    fn hinges(&self, cores: &[Core], firsts: &[usize], lines: &[Vec<Line>], margin: f64) -> Vec<([Span; 2], bool)> {
+    fn hinges(
+        &self,
+        cores: &[Core],
+        firsts: &[usize],
+        lines: &[Vec<Line>],
+        margin: f64,
+    ) -> Vec<([Span; 2], bool)> {
         let (overlay, mut hinges) = (&self.layers.overlay, Vec::new());
         let of_piece = |piece: u32| firsts[piece as usize]..firsts[piece as usize + 1];
         // Each side of a hinge comes as a fragment, a line, and the places of the hinge's two ends along it.
         let mut join = |both: [(usize, Line, [f64; 2]); 2], is_shut: bool| {
-            let spans = both.map(|(fragment, line, [from, to])| {
-                let side = cores[fragment].side_along(line, overlay.tolerance + margin / 8.0)?;
-                let own = &cores[fragment].sides[side];
-                let [a, b] = own.along.map(|along| (line.along(own.line.point(along, 0.0)) - from) / (to - from));
-                Some((side, [a.min(b), a.max(b)]))
+            let spans = both.map(|(fragment, line, ends)| {
+                cores[fragment].side_along(line, ends, overlay.tolerance + margin / 8.0)
             });
             let [Some((first, [a, b])), Some((second, [c, d]))] = spans else { return };
-            let (from, to) = (a.max(c).max(0.0), b.min(d).min(1.0));
+            let (from, to) = (a.max(c), b.min(d));
             let unit = margin / (both[0].2[1] - both[0].2[0]);
             // A tab that reaches far keeps well away from the corners, where it could meet another crease's strip.
             let clearance = (if is_shut { unit } else { 8.0 * unit }).min((to - from) / 3.0);
@@ -195,7 +217,11 @@ impl Stack<'_> {
                 let span = |(fragment, line, [start, end]): (usize, Line, [f64; 2]), side: usize| {
                     let place = |share: f64| line.point(start + (end - start) * share, 0.0);
                     let own = cores[fragment].sides[side].line;
-                    Span { fragment, side, along: [from + clearance, to - clearance].map(|at| own.along(place(at))) }
+                    Span {
+                        fragment,
+                        side,
+                        along: [from + clearance, to - clearance].map(|at| own.along(place(at))),
+                    }
                 };
                 hinges.push(([span(both[0], first), span(both[1], second)], is_shut));
             }
@@ -204,14 +230,25 @@ impl Stack<'_> {
             for (side, &line) in piece.sides.iter().zip(&lines[a as usize]) {
                 let Some(hinge) = side.hinge.filter(|hinge| a < hinge.piece) else { continue };
                 let mut theirs = overlay.piece(hinge.piece).sides.iter().zip(&lines[hinge.piece as usize]);
-                let Some((_, &other)) = theirs.find(|(own, _)| own.hinge.is_some_and(|own| own.edge == hinge.edge)) else { continue };
+                let Some((_, &other)) =
+                    theirs.find(|(own, _)| own.hinge.is_some_and(|own| own.edge == hinge.edge))
+                else {
+                    continue;
+                };
                 let plane = &overlay.planes[overlay.piece(hinge.piece).plane];
-                let ends = side.vertices.map(|vertex| other.along(plane.flatten(self.sheet.1[vertex as usize])));
-                for (one, two) in of_piece(a).flat_map(|one| of_piece(hinge.piece).map(move |two| (one, two))) {
-                    join([(one, line, side.ends.map(|end| line.along(end))), (two, other, ends)], is_shut(hinge.angle));
+                let ends =
+                    side.vertices.map(|vertex| other.along(plane.flatten(self.sheet.1[vertex as usize])));
+                for (one, two) in of_piece(a).flat_map(|one| of_piece(hinge.piece).map(move |two| (one, two)))
+                {
+                    join(
+                        [(one, line, side.ends.map(|end| line.along(end))), (two, other, ends)],
+                        is_shut(hinge.angle),
+                    );
                 }
             }
-            for (one, two) in of_piece(a).flat_map(|one| of_piece(a).filter(move |&two| one < two).map(move |two| (one, two))) {
+            for (one, two) in of_piece(a)
+                .flat_map(|one| of_piece(a).filter(move |&two| one < two).map(move |two| (one, two)))
+            {
                 // Two fragments of a piece meet only along the cut that first parted them.
                 let mut cuts = cores[one].fragment.cuts.iter().zip(&cores[two].fragment.cuts);
                 if let Some((&line, &other)) = cuts.find(|(line, other)| line.normal != other.normal) {

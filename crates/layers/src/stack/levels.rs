@@ -61,7 +61,8 @@ impl Search<'_> {
             let corners = self.fragments[own].outline.iter().copied();
             self.lines(other).all(|line| line.reach(corners.clone()) > self.layers.overlay.tolerance)
         };
-        (self.fragments[a].cuts.is_empty() && self.fragments[b].cuts.is_empty()) || (enters(a, b) && enters(b, a))
+        (self.fragments[a].cuts.is_empty() && self.fragments[b].cuts.is_empty())
+            || (enters(a, b) && enters(b, a))
     }
 
     fn is_over(&self, a: usize, b: usize) -> bool {
@@ -73,7 +74,8 @@ impl Search<'_> {
         let (mut path, mut next) = (Vec::<(usize, Vec<u32>)>::new(), Some(root));
         loop {
             if let Some(fragment) = next.take() {
-                (self.fragments[fragment].progress, self.fragments[fragment].level) = (Progress::OnThePath, 0);
+                (self.fragments[fragment].progress, self.fragments[fragment].level) =
+                    (Progress::OnThePath, 0);
                 path.push((fragment, self.layers.over.row(self.fragments[fragment].piece).collect()));
             }
             let Some((own, pending)) = path.last_mut() else { return };
@@ -95,7 +97,8 @@ impl Search<'_> {
             if next.is_some() {
                 continue;
             }
-            let cycle = returns_to.map(|first| path.iter().map(|step| step.0).skip_while(move |&own| own != first));
+            let cycle =
+                returns_to.map(|first| path.iter().map(|step| step.0).skip_while(move |&own| own != first));
             match cycle.and_then(|cycle| self.cut(cycle.collect())) {
                 Some(cut) => {
                     let undone = path.drain(path.iter().position(|step| step.0 == cut).unwrap_or(0)..);
@@ -135,7 +138,13 @@ impl Search<'_> {
         let [kept, added] = [line, line.reversed()].map(|line| {
             let Fragment { piece, outline, cuts, .. } = &self.fragments[own];
             let cuts = [cuts, &[line][..]].concat();
-            Fragment { piece: *piece, outline: line.clip(outline), cuts, level: 0, progress: Progress::Waiting }
+            Fragment {
+                piece: *piece,
+                outline: line.clip(outline),
+                cuts,
+                level: 0,
+                progress: Progress::Waiting,
+            }
         });
         self.of_piece[added.piece as usize].push(self.fragments.len());
         self.fragments[own] = kept;

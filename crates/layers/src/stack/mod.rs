@@ -121,10 +121,14 @@ impl<'a> Stack<'a> {
                         let off = |end: &DVec2| (to - from).normalize_or_zero().perp_dot(end - from).abs();
                         ends.iter().all(|end| off(end) < overlay.tolerance / 100.0)
                     };
-                    sides(&corners).position(is_on).map(|side| surface.triangle_edges[triangle as usize][side])
+                    sides(&corners)
+                        .position(is_on)
+                        .map(|side| surface.triangle_edges[triangle as usize][side])
                 };
                 let first = cover.anchors.len() as u32;
-                part.iter().for_each(|&point| _ = cover.add(self.sheet, &[triangle], self.raise(fragment, point, gap)));
+                part.iter().for_each(|&point| {
+                    _ = cover.add(self.sheet, &[triangle], self.raise(fragment, point, gap))
+                });
                 for i in 2..part.len() {
                     cover.triangles.push([0, i - 1, i].map(|corner| first + corner as u32));
                     edges.push([[0, i - 1], [i - 1, i], [i, 0]].map(|ends| edge(ends.map(|end| part[end]))));

@@ -22,21 +22,14 @@ const MOST_SWEEP: f64 = 0.7;
 /// A sheet with more than this share of its creases reversed is on a wrong branch.
 const MOST_REVERSED: f64 = 0.02;
 /// While the sheet finds its way; and at the end, unless it is to be the real material.
-const LEADING: Guide = Guide { stiffness: 10.0, floor: 0.6, shut: PI };
-const GUARDING: Guide = Guide { stiffness: 10.0, floor: 0.0, shut: PI };
-
-/// What keeps the creases between flat and all but shut, in place of those guides. Each is its own multiple of a
-/// crease's stiffness.
-#[derive(Clone, Copy)]
-pub(super) enum Stops {
-    /// For a soft sheet that opens. Harder ones would trap it.
-    Yielding = 100,
-    /// For one that would rather turn creases over than stretch.
-    Hard = 10_000,
-}
-
-/// The angle of a stop.
-const SHUT: f64 = 175.0_f64.to_radians();
+const LEADING: Guide = Guide { floor: 0.6, shut: PI, stiffness: [10.0; 2] };
+const GUARDING: Guide = Guide { floor: 0.0, ..LEADING };
+/// While a soft sheet opens from a folded state. Harder stops would trap it.
+pub(super) const OPENING: Guide = Guide { floor: 0.0, shut: 175.0_f64.to_radians(), stiffness: [100.0; 2] };
+/// While a stiff one does, which would rather fold creases through themselves than stretch; or with a barrier against
+/// that, turn them over.
+pub(super) const STOPPING: Guide = Guide { stiffness: [10.0, 1e5], ..OPENING };
+pub(super) const HOLDING: Guide = Guide { floor: 0.03, shut: PI, stiffness: [3e4, 10.0] };
 
 pub(super) struct Fingers {
     /// Stiffening ends once no edge is strained by more than this; or with 0, at the real material.
@@ -44,7 +37,8 @@ pub(super) struct Fingers {
     /// The membrane's stiffness, over the one at which it gives as easily as the creases.
     pub firmness: f64,
     is_stiffest: bool,
-    pub stops: Option<Stops>,
+    /// In place of the usual guides.
+    pub guide: Option<Guide>,
     /// What the solves have taken.
     pub work: Settled,
 }
@@ -60,12 +54,12 @@ pub(super) fn is_astray(statics: &Statics) -> bool {
 
 impl Fingers {
     pub fn new(strain: f64) -> Self {
-        Self { strain, firmness: SOFT, is_stiffest: false, stops: None, work: Settled::default() }
+        Self { strain, firmness: SOFT, is_stiffest: false, guide: None, work: Settled::default() }
     }
 
     fn set(&mut self, statics: &mut Statics, firmness: f64, guide: Guide) {
         let (system, ceiling) = (statics.system_mut(), if self.strain > 0.0 { CEILING } else { 1.0 });
-        let guide = self.stops.map_or(guide, |stops| Guide { stiffness: f64::from(stops as u32), floor: 0.0, shut: SHUT });
+        let guide = self.guide.unwrap_or(guide);
         system.energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.guide = guide);
         self.is_stiffest =
             system.energy_mut::<Membrane>().is_none_or(|membrane| membrane.set_firmness(firmness, ceiling));
@@ -73,13 +67,26 @@ impl Fingers {
     }
 
     /// Puts the targets where they are at `time`, and lets the sheet follow with some `care`.
-    pub fn lead(&mut self, statics: &mut Statics, sheet: Folded, firmness: f64, time: f64, care: Care) -> Result<(), Unsettled> {
+    pub fn lead(
+        &mut self,
+        statics: &mut Statics,
+        sheet: Folded,
+        firmness: f64,
+        time: f64,
+        care: Care,
+    ) -> Result<(), Unsettled> {
         self.set(statics, firmness, LEADING);
         statics.relax(sheet.drive, time, care).map(|work| self.work += work)
     }
 
     /// Moves the targets there a little at a time, with the sheet roughly following.
-    pub fn sweep(&mut self, statics: &mut Statics, sheet: Folded, firmness: f64, time: f64) -> Result<(), Unsettled> {
+    pub fn sweep(
+        &mut self,
+        statics: &mut Statics,
+        sheet: Folded,
+        firmness: f64,
+        time: f64,
+    ) -> Result<(), Unsettled> {
         let view = statics.view();
         let (begun, sweep) =
             (view.time, view.system.energy::<Hinges>().map_or(0.0, |hinges| hinges.sweep([view.time, time])));
@@ -113,7 +120,13 @@ impl Fingers {
     }
 
     /// Folds on to a converged state at `time`. With `stays_firm` it is not softened first.
-    pub fn fold(&mut self, statics: &mut Statics, sheet: Folded, time: f64, stays_firm: bool) -> Result<(), Unsettled> {
+    pub fn fold(
+        &mut self,
+        statics: &mut Statics,
+        sheet: Folded,
+        time: f64,
+        stays_firm: bool,
+    ) -> Result<(), Unsettled> {
         // Softening a sheet that touches would only open its contacts and close them again.
         let firmness = if stays_firm || statics.view().system.is_touching() { self.firmness } else { SOFT };
         self.sweep(statics, sheet, firmness, time)?;

@@ -49,7 +49,10 @@ impl Folded<'_> {
     /// The pose of rigid panels with their vertices at some positions, [seated](Self::seated).
     pub(super) fn seat(&self, positions: &[DVec3]) -> Option<Pose> {
         let slopes = std::iter::repeat(DVec3::ZERO);
-        self.seated(Pose { blocks: positions.iter().copied().chain(slopes).take(self.unknowns.len()).collect(), ..Pose::default() })
+        self.seated(Pose {
+            blocks: positions.iter().copied().chain(slopes).take(self.unknowns.len()).collect(),
+            ..Pose::default()
+        })
     }
 
     /// A pose, moved as a whole to where the sheet starts. Gives `None` if it cannot keep to the supports.
@@ -77,9 +80,12 @@ impl Folded<'_> {
             let motion = fit(&poses[i], &poses[i + 1]);
             moved(&mut poses[i], weights.len(), motion);
         }
-        let centre = first.blocks.iter().zip(&weights).map(|(p, w)| p * w).sum::<DVec3>() / weights.iter().sum::<f64>();
+        let centre = first.blocks.iter().zip(&weights).map(|(p, w)| p * w).sum::<DVec3>()
+            / weights.iter().sum::<f64>();
         let (turn, gone) = (DQuat::from_mat3(&fit(&poses[0], &first).matrix3), self.distances(poses));
-        for (pose, share) in poses.iter_mut().zip(gone.iter().map(|own| own / gone[last].max(f64::MIN_POSITIVE))).take(last) {
+        for (pose, share) in
+            poses.iter_mut().zip(gone.iter().map(|own| own / gone[last].max(f64::MIN_POSITIVE))).take(last)
+        {
             let turn = turn.slerp(DQuat::IDENTITY, share);
             moved(pose, weights.len(), DAffine3::from_rotation_translation(turn, centre - turn * centre));
         }
@@ -93,15 +99,22 @@ impl Folded<'_> {
     }
 
     /// A `count` of poses after the first, evenly spaced along the way through them all. In place of one that
-    /// `crosses`, the nearer of the two around it is taken if contact kept that clear.
-    pub(super) fn spaced(&self, poses: &[Pose], count: usize, mut crosses: impl FnMut(&Pose) -> bool) -> Vec<Pose> {
+    /// `crosses`, the nearer of the two around it is taken if contact kept that clear, and it is not a neighbour's.
+    pub(super) fn spaced(
+        &self,
+        poses: &[Pose],
+        count: usize,
+        mut crosses: impl FnMut(&Pose) -> bool,
+    ) -> Vec<Pose> {
         let (gone, last) = (self.distances(poses), poses.len() - 1);
         let pose = |nth: usize| {
             let wanted = gone[last] * nth as f64 / count as f64;
             let next = gone.partition_point(|&own| own < wanted).clamp(1, last);
             let share = (wanted - gone[next - 1]) / (gone[next] - gone[next - 1]).max(f64::MIN_POSITIVE);
-            let (pose, nearer) = (between(&poses[next - 1], &poses[next], share), &poses[next - usize::from(share < 0.5)]);
-            if nearer.is_guarded && crosses(&pose) { nearer.clone() } else { pose }
+            let (pose, nearer) =
+                (between(&poses[next - 1], &poses[next], share), next - usize::from(share < 0.5));
+            let is_near = (gone[nearer] - wanted).abs() < 0.45 * gone[last] / count as f64;
+            if is_near && poses[nearer].is_guarded && crosses(&pose) { poses[nearer].clone() } else { pose }
         };
         (1..count).map(pose).chain(poses.last().cloned()).collect()
     }

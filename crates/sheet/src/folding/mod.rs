@@ -78,7 +78,7 @@ pub struct Route {
     pub is_in_state: bool,
     /// Whether it is there or was opened from there, so that what touches does not block it.
     pub is_on_its_branch: bool,
-    /// Whether it was opened from there through itself.
+    /// Whether it passes through itself: slightly, in a state that is drawn by hand, or as it was opened from there.
     pub crosses: bool,
     /// If the frames on the way are not those of a real fold.
     pub illustration: Option<Illustration>,
@@ -87,7 +87,7 @@ pub struct Route {
 impl Route {
     /// The state that it ended in, if layers lie together there with no barrier between them.
     pub fn layered(&self) -> Option<&Arc<FoldedState>> {
-        self.state.as_ref().filter(|state| self.is_in_state && state.layers.overlap())
+        self.state.as_ref().filter(|state| self.is_in_state && (self.crosses || state.layers.overlap()))
     }
 }
 
@@ -153,7 +153,14 @@ impl Folding {
     /// A fold that has not begun.
     pub fn new(aim: Aim) -> Self {
         let fingers = Fingers::new(aim.strain);
-        Self { aim, fingers, planned: None, frames: VecDeque::new(), is_steered: false, route: Route::default() }
+        Self {
+            aim,
+            fingers,
+            planned: None,
+            frames: VecDeque::new(),
+            is_steered: false,
+            route: Route::default(),
+        }
     }
 
     /// From now on the targets may go anywhere, a little at a time.
@@ -162,7 +169,12 @@ impl Folding {
     }
 
     /// Folds to the next frame, which is at `time`. The fold `end`s at some later time, unless it is steered.
-    pub fn advance(&mut self, statics: &mut Statics, sheet: Folded, [time, end]: [f64; 2]) -> Result<Settled, Halt> {
+    pub fn advance(
+        &mut self,
+        statics: &mut Statics,
+        sheet: Folded,
+        [time, end]: [f64; 2],
+    ) -> Result<Settled, Halt> {
         self.fingers.work = Settled::default();
         let is_first = self.planned.is_none() && !self.is_steered;
         if self.frames.len() > 1 && !self.is_steered {
@@ -173,8 +185,9 @@ impl Folding {
             self.plan(statics, sheet, time, 1)?;
         }
         let Some(pose) = self.frames.front_mut() else {
-            let is_settled =
-                self.is_steered && read(statics, Hinges::progress) > 0.5 && read(statics, Hinges::farthest) > 0.3;
+            let is_settled = self.is_steered
+                && read(statics, Hinges::progress) > 0.5
+                && read(statics, Hinges::farthest) > 0.3;
             self.fingers.fold(statics, sheet, time, is_settled)?;
             return Ok(Settled { error: statics.error(), ..self.fingers.work });
         };
@@ -195,17 +208,21 @@ impl Folding {
 
     /// Starts over, and finds the frames up to `time`; or leaves none if the sheet is simply to be driven there.
     fn plan(&mut self, statics: &mut Statics, sheet: Folded, time: f64, frames: usize) -> Result<(), Halt> {
-        let targets = [sheet.mechanics.joints.iter().map(|joint| joint.target).collect(), sheet.targets(statics, time)];
-        (self.planned, self.frames, self.route) = (Some(targets[1].clone()), VecDeque::new(), Route::default());
+        let targets =
+            [sheet.mechanics.joints.iter().map(|joint| joint.target).collect(), sheet.targets(statics, time)];
+        (self.planned, self.frames, self.route) =
+            (Some(targets[1].clone()), VecDeque::new(), Route::default());
         if self.is_steered {
             statics.rewind();
             aim_hinges(statics, [0.0, time], [&targets[0], &targets[1]]);
         }
         let Some(pattern) = sheet.pattern.filter(|_| targets[0] != targets[1]) else { return Ok(()) };
         let (aim, route) = (Aim { frames, ..self.aim }, Route::default());
-        let mut plan = Plan { aim, fingers: &mut self.fingers, statics, sheet, pattern, time, targets, route };
+        let mut plan =
+            Plan { aim, fingers: &mut self.fingers, statics, sheet, pattern, time, targets, route };
         let angles = pattern.with_creases(&plan.targets[1]);
-        let agreement = if sheet.is_drawn(pattern, &plan.targets[1]) { Agreement::Drawn } else { Agreement::Exact };
+        let agreement =
+            if sheet.is_drawn(pattern, &plan.targets[1]) { Agreement::Drawn } else { Agreement::Exact };
         self.frames = match pattern.fold(&angles, agreement)? {
             Some(state) => plan.whole(state)?,
             None => plan.part(&angles)?,
@@ -227,7 +244,10 @@ impl Folded<'_> {
     fn targets(&self, statics: &Statics, time: f64) -> Vec<f64> {
         let mut targets = Vec::from_iter(self.mechanics.joints.iter().map(|joint| joint.target));
         let hinges = statics.view().system.energy::<Hinges>();
-        hinges.into_iter().flat_map(|own| own.targets(time)).for_each(|(edge, target)| targets[edge] = target);
+        hinges
+            .into_iter()
+            .flat_map(|own| own.targets(time))
+            .for_each(|(edge, target)| targets[edge] = target);
         targets
     }
 
@@ -266,7 +286,7 @@ impl Plan<'_> {
     fn rewind(&mut self) {
         self.statics.rewind();
         aim_hinges(self.statics, [0.0, self.time], [&self.targets[0], &self.targets[1]]);
-        (self.fingers.firmness, self.fingers.stops) = (SOFT, None);
+        (self.fingers.firmness, self.fingers.guide) = (SOFT, None);
     }
 
     /// The steps to each frame, and in all.
@@ -302,10 +322,12 @@ impl Plan<'_> {
         let mut crossings = self.sheet.crossings();
         let frames = self.sheet.spaced(&poses, self.aim.frames, |pose| crossings.any(&pose.blocks));
         let on_the_way = &frames[..frames.len() - 1];
-        let strains = on_the_way.iter().map(|pose| mechanics.largest_strain(surface, |own| pose.blocks[own as usize]));
+        let strains =
+            on_the_way.iter().map(|pose| mechanics.largest_strain(surface, |own| pose.blocks[own as usize]));
         let clear = on_the_way.iter().filter(|pose| !crossings.any(&pose.blocks)).count();
         let (strain, clear) = (strains.fold(0.0, f64::max), clear as f64 / on_the_way.len() as f64);
-        self.route.illustration = (!on_the_way.is_empty()).then_some(Illustration { strain, clear, with_contact: None });
+        self.route.illustration =
+            (!on_the_way.is_empty()).then_some(Illustration { strain, clear, with_contact: None });
         frames
     }
 }

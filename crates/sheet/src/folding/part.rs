@@ -1,9 +1,13 @@
 //! A fold whose targets agree on no shape, as most do below an amount of 1. It ends at a minimum of energy, and of
 //! the many that there are, at the one from which it would go on to its folded state.
+//!
+//! That is where driving takes a tessellation. Any other sheet is opened from the folded state; and if that passes
+//! through itself, it is led there with contact and let back.
 
-use flexure_solver::{Care, Pose, Statics, Unsettled};
+use flexure_contact::{Body, Contacts, Firmness, Search};
+use flexure_solver::{Care, Pose, Statics, System, Unsettled};
 
-use super::fingers::{Fingers, Stops, is_astray, read};
+use super::fingers::{Fingers, HOLDING, STOPPING, read};
 use super::unfolding::{NEARLY, Unfolding};
 use super::{Folded, Halt, MOST_GUARDED_PANELS, NEARING, Plan, aim_hinges};
 use crate::hinges::Hinges;
@@ -13,6 +17,8 @@ const UNHINDERED: f64 = 0.9;
 /// The firmness at which a sheet that was shut is let back, and in how many steps.
 const FIRM: f64 = 300.0;
 const LETTING_BACK: usize = 6;
+/// A sheet that is left with more strain than this, and than it is allowed, has tied itself into a knot.
+const KNOTTED: f64 = 0.01;
 
 impl Plan<'_> {
     /// The frames of a fold to some `angles`; or none, if it is simply to be driven there.
@@ -23,47 +29,38 @@ impl Plan<'_> {
             self.fingers.stiffen(self.statics, self.sheet)?;
             return Ok(vec![self.statics.pose()]);
         }
-        let needs_help = goes_astray || aim.has_contact && self.sheet.crossings().any(&self.statics.pose().blocks);
+        let needs_help = goes_astray || self.crosses(&self.statics.pose());
         self.rewind();
         let beyond = needs_help.then(|| self.pattern.beyond(angles)).flatten();
-        let Some((shut, whole)) = beyond.and_then(|own| Some((self.sheet.seat(&own.positions)?, own.angles))) else {
+        let Some((shut, whole)) = beyond.and_then(|own| Some((self.sheet.seat(&own.positions)?, own.angles)))
+        else {
             return Ok(Vec::new());
         };
-        let (may_guard, mut driven) = (self.pattern.panels() <= MOST_GUARDED_PANELS, Vec::new());
+        let (may_guard, mut is_driven) = (self.pattern.panels() <= MOST_GUARDED_PANELS, false);
         if !goes_astray && may_guard {
-            driven = self.drive((1..=aim.frames).map(|frame| time * frame as f64 / aim.frames as f64));
-            if driven.len() == aim.frames && read(self.statics, Hinges::progress) >= UNHINDERED * progress {
+            let driven = self.drive((1..=aim.frames).map(|frame| time * frame as f64 / aim.frames as f64));
+            is_driven = driven.len() == aim.frames;
+            if is_driven && read(self.statics, Hinges::progress) >= UNHINDERED * progress {
                 return Ok(driven);
             }
             self.rewind();
         }
 
-        let mut opened = Unfolding::new(self, &shut, &whole)?;
         let is_drawn = self.sheet.is_drawn(self.pattern, &self.targets[1]);
-        let near = Vec::from_iter(self.pattern.full.iter().zip(angles).map(|(full, angle)| (NEARLY * full.abs()).max(angle.abs()).copysign(*angle) * f64::from(*angle != 0.0)));
-        opened.open(self, [&whole, &near]);
-        opened.fingers.stops = (!is_drawn).then_some(Stops::Hard);
-        let settled = let_back(&mut opened.fingers, &mut opened.statics, self.sheet, [&near, angles]);
-        self.fingers.work += std::mem::take(&mut opened.fingers.work);
-        let end = opened.statics.pose();
-        let end = self.sheet.seated(end).filter(|_| settled.is_ok());
-        let crosses = (aim.has_contact || !is_drawn) && end.as_ref().is_none_or(|end| self.sheet.crossings().any(&end.blocks));
-        if crosses && may_guard {
+        let opened = self.opened(&shut, [&whole, angles], is_drawn)?;
+        let crosses = opened.as_ref().is_some_and(|end| self.crosses(end));
+        // A finished model that contact cannot reach is still shown as its designer meant it.
+        let opened = opened.filter(|_| !crosses || (goes_astray && is_drawn && !aim.is_followed));
+        if may_guard && (crosses || opened.is_none()) {
             let way = Unfolding::new(self, &shut, &whole)?.way(self, &whole);
-            let pressed = self.shut_and_let_back(&way, &whole, angles);
+            let led = self.guarded(|plan| plan.shut_and_let_back(&way, [&whole, angles]))?;
             self.rewind();
-            // A finished model that contact cannot reach is shown as its designer meant it.
-            let is_finished = goes_astray && is_drawn && !is_astray(&opened.statics);
-            match pressed {
-                Ok((poses, has_shut)) if has_shut || (driven.len() < aim.frames && !is_finished) => {
-                    self.route.is_on_its_branch = has_shut;
-                    return Ok(self.illustrate(poses));
-                }
-                _ if !is_finished => return Ok(Vec::new()),
-                _ => {}
+            if let Some((poses, has_shut)) = led.filter(|led| led.1 || !(is_driven || opened.is_some())) {
+                self.route.is_on_its_branch = has_shut;
+                return Ok(self.illustrate(poses));
             }
         }
-        let Some(end) = end.filter(|_| !crosses || may_guard && !aim.is_followed) else { return Ok(Vec::new()) };
+        let Some(end) = opened else { return Ok(Vec::new()) };
         (self.route.is_on_its_branch, self.route.crosses) = (true, crosses);
         if aim.frames == 1 {
             return Ok(vec![end]);
@@ -72,26 +69,87 @@ impl Plan<'_> {
         Ok(self.illustrate([&way[..way.len() - 1], &[end]].concat()))
     }
 
+    /// Whether a pose passes through itself, and may not.
+    fn crosses(&self, pose: &Pose) -> bool {
+        self.aim.has_contact && self.sheet.crossings().any(&pose.blocks)
+    }
+
+    fn is_knotted(&self, pose: &Pose) -> bool {
+        let strain =
+            self.sheet.mechanics.largest_strain(self.sheet.surface, |vertex| pose.blocks[vertex as usize]);
+        strain > KNOTTED.max(self.aim.strain)
+    }
+
+    /// The sheet at some `angles`, opened with no contact from where it is `shut` in the `whole` fold.
+    fn opened(
+        &mut self,
+        shut: &Pose,
+        [whole, angles]: [&[f64]; 2],
+        is_drawn: bool,
+    ) -> Result<Option<Pose>, Halt> {
+        let near = |(full, &angle): (&f64, &f64)| match angle {
+            0.0 => 0.0,
+            _ => (NEARLY * full.abs()).max(angle.abs()).copysign(angle),
+        };
+        let near = Vec::from_iter(self.pattern.full.iter().zip(angles).map(near));
+        let mut unfolding = Unfolding::new(self, shut, whole)?;
+        unfolding.open(self, [whole, &near]);
+        let Unfolding { mut statics, mut fingers } = unfolding;
+        fingers.guide = (!is_drawn).then_some(STOPPING);
+        let end = let_back(&mut fingers, &mut statics, self.sheet, [&near, angles])
+            .ok()
+            .and_then(|mut poses| poses.pop());
+        self.fingers.work += fingers.work;
+        Ok(end.filter(|end| !self.is_knotted(end)).and_then(|end| self.sheet.seated(end)))
+    }
+
+    /// Does some work with a barrier. A sheet that may pass through itself gets one too, since its creases would
+    /// otherwise wind through themselves as it is let back.
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Result<Option<T>, Halt> {
+        if self.statics.view().system.has_contact() {
+            return Ok(work(self));
+        }
+        let Folded { surface, mechanics, unknowns, .. } = self.sheet;
+        let bodies = [Body::sheet(surface, &self.pattern.surface.positions, mechanics.thickness(), &[])];
+        let (mut search, system) = (Search::new(&bodies), System::new(unknowns, mechanics.energies(surface)));
+        if search.clash(&surface.positions, true).is_some() {
+            return Ok(None);
+        }
+        let contacts = Contacts::new(search, &bodies, Firmness::giving(mechanics.forces()), system.size());
+        let statics = Statics::new(system.with_contact(Box::new(contacts)), self.statics.settling());
+        let own = std::mem::replace(self.statics, statics.map_err(Halt::TooLarge)?);
+        let outcome = work(self);
+        *self.statics = own;
+        Ok(outcome)
+    }
+
     /// Follows a `way` to the `whole` fold, where the angles agree and the sheet can be stiffened, and opens it from
     /// there to some `angles`. Gives all its poses, and whether it got to the whole fold.
-    fn shut_and_let_back(&mut self, way: &[Pose], whole: &[f64], angles: &[f64]) -> Result<(Vec<Pose>, bool), Unsettled> {
-        self.fingers.stops = (!self.aim.has_contact).then_some(Stops::Hard);
-        let (mut poses, targets) = self.follow(way, whole)?;
+    fn shut_and_let_back(&mut self, way: &[Pose], [whole, angles]: [&[f64]; 2]) -> Option<(Vec<Pose>, bool)> {
+        let (mut poses, targets) = self.follow(way, whole).ok()?;
         let has_shut = read(self.statics, Hinges::farthest_off) <= NEARING;
-        self.fingers.stops = Some(Stops::Hard);
-        poses.extend(let_back(self.fingers, self.statics, self.sheet, [&targets, angles])?);
-        Ok((poses, has_shut))
+        self.fingers.guide = Some(HOLDING);
+        poses.extend(let_back(self.fingers, self.statics, self.sheet, [&targets, angles]).ok()?);
+        (!self.is_knotted(poses.last()?)).then_some((poses, has_shut))
     }
 }
 
 /// Firms a sheet where its angles agree, takes its targets from those to others, and converges. Gives its poses.
-fn let_back(fingers: &mut Fingers, statics: &mut Statics, sheet: Folded, targets: [&[f64]; 2]) -> Result<Vec<Pose>, Unsettled> {
-    let begun = statics.view().time;
+fn let_back(
+    fingers: &mut Fingers,
+    statics: &mut Statics,
+    sheet: Folded,
+    targets: [&[f64]; 2],
+) -> Result<Vec<Pose>, Unsettled> {
+    let (begun, care) = (statics.view().time, Care::Rough(0.005, 30));
     aim_hinges(statics, [begun, begun + 1.0], targets);
+    fingers.lead(statics, sheet, FIRM, begun, care)?;
+    // A soft sheet would open to where no stiff one can be, and then leave its branch as it stiffened.
+    fingers.stiffen(statics, sheet)?;
     let step = |step: usize| {
-        fingers.lead(statics, sheet, FIRM, begun + step as f64 / LETTING_BACK as f64, Care::Rough(0.005, 30))?;
+        fingers.lead(statics, sheet, fingers.firmness, begun + step as f64 / LETTING_BACK as f64, care)?;
         (step == LETTING_BACK).then(|| fingers.stiffen(statics, sheet)).transpose()?;
         Ok(statics.pose())
     };
-    (0..=LETTING_BACK).map(step).collect()
+    (1..=LETTING_BACK).map(step).collect()
 }

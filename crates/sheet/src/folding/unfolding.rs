@@ -6,7 +6,7 @@
 
 use flexure_solver::{Care, Pose, Statics, System, Unsettled};
 
-use super::fingers::{Fingers, SOFT, Stops, read};
+use super::fingers::{Fingers, OPENING, SOFT, read};
 use super::frames::distance;
 use super::{Folded, Halt, LEAST_STEPS, Plan, aim_hinges};
 use crate::hinges::Hinges;
@@ -47,10 +47,18 @@ impl Unfolding {
         let mut poses = vec![self.statics.pose()];
         let begun = poses[0].time;
         aim_hinges(&mut self.statics, [begun, begun + 1.0], [from, to]);
-        let steps = from.iter().zip(to).map(|(from, to)| ((to - from).abs() / STEP).ceil()).fold(1.0, f64::max);
+        let steps =
+            from.iter().zip(to).map(|(from, to)| ((to - from).abs() / STEP).ceil()).fold(1.0, f64::max);
         for time in (1..=steps as usize).map(|step| begun + step as f64 / steps) {
             // An illustration goes on from wherever a step that fails leaves it.
-            _ = stride(&mut self.fingers, &mut self.statics, plan.sheet, (SOFT, time), [1, MOST_STRIDES], &mut poses);
+            _ = stride(
+                &mut self.fingers,
+                &mut self.statics,
+                plan.sheet,
+                (SOFT, time),
+                [1, MOST_STRIDES],
+                &mut poses,
+            );
         }
         plan.fingers.work += std::mem::take(&mut self.fingers.work);
         poses
@@ -59,7 +67,7 @@ impl Unfolding {
     /// The way from the fold's start to where it is now, with its targets at some `angles`.
     pub fn way(mut self, plan: &mut Plan, angles: &[f64]) -> Vec<Pose> {
         let start = plan.targets[0].clone();
-        self.fingers.stops = Some(Stops::Yielding);
+        self.fingers.guide = Some(OPENING);
         let mut poses = self.open(plan, [angles, &start]);
         for _ in 0..MOST_UNWINDINGS {
             if read(&self.statics, Hinges::farthest_off) > STEP {
@@ -82,11 +90,20 @@ fn restart(statics: &mut Statics, pose: &Pose) {
 }
 
 /// Lets a sheet of some firmness follow its targets at a time, in strides of some iterations each, and adds its poses.
-fn stride(fingers: &mut Fingers, statics: &mut Statics, sheet: Folded, (firmness, time): (f64, f64), [iterations, most]: [usize; 2], poses: &mut Vec<Pose>) -> Result<(), Unsettled> {
+fn stride(
+    fingers: &mut Fingers,
+    statics: &mut Statics,
+    sheet: Folded,
+    (firmness, time): (f64, f64),
+    [iterations, most]: [usize; 2],
+    poses: &mut Vec<Pose>,
+) -> Result<(), Unsettled> {
     for _ in 0..most {
         fingers.lead(statics, sheet, firmness, time, Care::Short(STRIDE, iterations))?;
         poses.push(statics.pose());
-        if distance(sheet, &poses[poses.len() - 2], &poses[poses.len() - 1]) < STILL * statics.view().system.size() {
+        if distance(sheet, &poses[poses.len() - 2], &poses[poses.len() - 1])
+            < STILL * statics.view().system.size()
+        {
             break;
         }
     }
@@ -96,7 +113,11 @@ fn stride(fingers: &mut Fingers, statics: &mut Statics, sheet: Folded, (firmness
 impl Plan<'_> {
     /// Leads the sheet, with contact, through the angles of a `way` that ends at some `angles`, until it is nearly
     /// there. Gives its poses from the start on, and the targets that it ends with.
-    pub(super) fn follow(&mut self, way: &[Pose], angles: &[f64]) -> Result<(Vec<Pose>, Vec<f64>), Unsettled> {
+    pub(super) fn follow(
+        &mut self,
+        way: &[Pose],
+        angles: &[f64],
+    ) -> Result<(Vec<Pose>, Vec<f64>), Unsettled> {
         let (mut poses, mut targets) = (vec![self.statics.pose()], self.targets[0].clone());
         for pose in self.sheet.spaced(way, 2 * LEAST_STEPS, |_| false) {
             let next = self.sheet.surface.edges.iter().zip(angles).map(|(edge, &end)| {

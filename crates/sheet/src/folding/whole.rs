@@ -48,12 +48,17 @@ impl Plan<'_> {
         let mut way = if is_drivable { self.attempt(times) } else { Vec::new() };
         let nears = way.len() + 1 == steps && read(self.statics, Hinges::farthest_off) <= NEARING;
         self.rewind();
-        let seen = way.last().filter(|_| aim.has_contact).map(|last| self.orders_at(&state, last)).unwrap_or_default();
+        let seen = way
+            .last()
+            .filter(|_| aim.has_contact)
+            .map(|last| self.orders_at(&state, last))
+            .unwrap_or_default();
         if aim.is_preceded && !seen.orders.is_empty() {
             // Earlier stages decide which flap is under which.
             state = self.pattern.reordered(&state, &seen)?.unwrap_or(state);
         }
         (self.route.is_in_state, self.route.is_on_its_branch) = (true, true);
+        self.route.crosses = !state.layers.overlap() && self.sheet.crossings().any(&end.blocks);
         self.route.state = Some(state.clone());
         if aim.frames == 1 {
             return Ok(vec![end]);
@@ -64,7 +69,8 @@ impl Plan<'_> {
 
         way = [vec![self.sheet.start()], way, vec![end]].concat();
         let mut crossings = self.sheet.crossings();
-        let keeps_order = seen.orders.iter().all(|own| state.layers.is_in_front(own.faces) == Some(own.is_in_front));
+        let keeps_order =
+            seen.orders.iter().all(|own| state.layers.is_in_front(own.faces) == Some(own.is_in_front));
         if aim.has_contact && (!keeps_order || way[..steps].iter().any(|pose| crossings.any(&pose.blocks))) {
             return Ok(self.illustrate(way));
         }
@@ -78,8 +84,10 @@ impl Plan<'_> {
 
     /// The frames of an unfolding from the `end`, played backwards; with contact if that `is_guarded` and gets there.
     fn unfolded(&mut self, state: &FoldedState, end: Pose, is_guarded: bool) -> Result<Vec<Pose>, Halt> {
-        let (mut way, mut with_contact) = (Unfolding::new(self, &end, &state.angles)?.way(self, &state.angles), None);
-        if is_guarded && self.pattern.panels() <= MOST_LED_PANELS && self.statics.view().system.has_contact() {
+        let (mut way, mut with_contact) =
+            (Unfolding::new(self, &end, &state.angles)?.way(self, &state.angles), None);
+        if is_guarded && self.pattern.panels() <= MOST_LED_PANELS && self.statics.view().system.has_contact()
+        {
             let followed = self.follow(&way, &state.angles);
             with_contact = Some(NEARLY * read(self.statics, Hinges::progress).min(1.0));
             if let (Ok((poses, _)), true) = (followed, read(self.statics, Hinges::farthest_off) <= NEARING) {

@@ -192,7 +192,11 @@ impl Statics {
 
     fn arranged(&self, pose: &Pose) -> Vec<Block> {
         let mut x = self.system.start.clone();
-        self.system.places.iter().zip(&pose.blocks).for_each(|(&place, &block)| x[place as usize] = block.into());
+        self.system
+            .places
+            .iter()
+            .zip(&pose.blocks)
+            .for_each(|(&place, &block)| x[place as usize] = block.into());
         x
     }
 
@@ -207,7 +211,8 @@ impl Statics {
 
     /// Goes on from a pose, which must be [relaxed](Self::relax) first. With contact, it must be free of crossings.
     pub fn restart(&mut self, pose: &Pose) {
-        (self.settled.x, self.settled.elastic, self.time) = (self.arranged(pose), pose.elastic_energy, pose.time);
+        (self.settled.x, self.settled.elastic, self.time) =
+            (self.arranged(pose), pose.elastic_energy, pose.time);
         (self.factorised, self.relaxer, self.shown) = (false, None, None);
         self.system.resume(&self.settled.x);
     }

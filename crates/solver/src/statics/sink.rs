@@ -100,10 +100,20 @@ impl Statics {
 }
 
 fn aim(care: Care, patience: usize, tolerance: f64, shift: f64, guard: Guard) -> Aim {
-    let full = Aim { tolerance, proven: true, strict: false, most_iterations: patience, longest: LONGEST_STEP, shift, guard };
+    let full = Aim {
+        tolerance,
+        proven: true,
+        strict: false,
+        most_iterations: patience,
+        longest: LONGEST_STEP,
+        shift,
+        guard,
+    };
     match care {
         Care::Rough(tolerance, most_iterations) => Aim { tolerance, proven: false, most_iterations, ..full },
-        Care::Short(longest, most_iterations) => Aim { tolerance: longest / 10.0, proven: false, most_iterations, longest, ..full },
+        Care::Short(longest, most_iterations) => {
+            Aim { tolerance: longest / 10.0, proven: false, most_iterations, longest, ..full }
+        }
         Care::Positions | Care::Forces => full,
     }
 }
