@@ -26,20 +26,21 @@ def fold(
     *,
     size: float | None = None,
     steps: int | None = None,
+    state: int | None = None,
     contact: bool = True,
     progress: bool | None = None,
 ) -> Result:
     """Folds a flat pattern, with each crease aiming at `amount` times its angle.
 
     The pattern is a path, a `Mesh` with creases, or the name of a tessellation. `size` is its longer side,
-    and `steps` the frames after the flat one.
+    `steps` the frames after the flat one, and `state` which order of its layers it ends in, counted from 1.
     """
     is_named = isinstance(pattern, str) and pattern in _core.GENERATORS and not Path(pattern).is_file()
     sheet = {pattern: {}} if is_named else {"file": pattern}
     scene = {
         "contact": contact,
         "sheet": {**sheet, "size": size, "panels": "hinges"},
-        "fold": {"amount": amount, "steps": steps, "strain": _core.QUICK_STRAIN},
+        "fold": {"amount": amount, "steps": steps, "state": state, "strain": _core.QUICK_STRAIN},
     }
     return run(scene, progress=progress)
 
@@ -56,9 +57,12 @@ def skeleton(mesh: Any, detail: float | None = None) -> Result:
     return Result(_core.skeleton(Scene({"skin": {"file": mesh}, "frame": {"detail": detail}})._parsed()))
 
 
-def info(path: PathLike) -> Result:
-    """Reads a pattern, a mesh, a skeleton or a scene. The summary says what was mended or ignored."""
-    return Result(_core.info(path))
+def info(path: PathLike, *, states: bool = False) -> Result:
+    """Reads a pattern, a mesh, a skeleton or a scene. The summary says what was mended or ignored.
+
+    With `states`, it also counts the orders that a pattern's layers can have once it is folded.
+    """
+    return Result(_core.info(path, states))
 
 
 def examples() -> dict[str, str]:

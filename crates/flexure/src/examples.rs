@@ -20,6 +20,7 @@ macro_rules! examples {
 /// All built-in scenes, the simplest first.
 pub const EXAMPLES: &[Example] = examples![
     "waterbomb",
+    "crane",
     "miura",
     "curved",
     "popup",

@@ -1,14 +1,15 @@
 //! Layers that lie together, as results show them.
 
+use std::borrow::Cow;
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use flexure_geometry::Surface;
 use flexure_layers::{Cover, Stack};
-use flexure_sheet::{FoldedState, Route};
+use flexure_sheet::FoldedState;
 use glam::DVec3;
 
-use crate::Results;
+use crate::{Error, Results};
 
 /// In a picture, the levels of a stack are this share of the sheet's size apart. A depth buffer can tell them
 /// apart, and an eye cannot.
@@ -19,15 +20,17 @@ pub(crate) struct Layered {
     pub state: Arc<FoldedState>,
     /// The times between which they came together.
     times: [f64; 2],
+    /// What pictures draw, once one has.
+    loose: OnceLock<(Cover, Vec<[Option<u32>; 3]>)>,
 }
 
 impl Layered {
-    pub fn of(route: Route, times: [f64; 2]) -> Option<Self> {
-        Some(Self { state: route.layered()?.clone(), times })
+    pub fn new(state: &Arc<FoldedState>, times: [f64; 2]) -> Self {
+        Self { state: state.clone(), times, loose: OnceLock::new() }
     }
 
-    pub fn from_the_start(state: Arc<FoldedState>) -> Self {
-        Self { state, times: [-1.0, 0.0] }
+    fn stack<'a>(&'a self, surface: &'a Surface) -> Stack<'a> {
+        Stack::new(&self.state.layers, surface, &self.state.positions)
     }
 }
 
@@ -36,7 +39,7 @@ pub(crate) struct Apart<'a> {
     results: &'a Results,
     surface: &'a Surface,
     times: [f64; 2],
-    cover: Cover,
+    cover: Cow<'a, Cover>,
 }
 
 impl Apart<'_> {
@@ -64,10 +67,16 @@ impl Apart<'_> {
 }
 
 impl Results {
-    fn covered<T>(&self, cover: impl FnOnce(Stack) -> (Cover, T)) -> Option<(Apart<'_>, T)> {
-        let (Layered { state, times }, surface) = self.layered.as_ref().zip(self.sheet())?;
-        let (cover, rest) = cover(Stack::new(&state.layers, surface, &state.positions));
-        Some((Apart { results: self, surface, times: *times, cover }, rest))
+    /// For each of a sheet's triangles, how far to move it in a frame so that a depth buffer shows the layers that lie
+    /// together in their order. Empty if none do. Unlike a picture, this cannot show flaps that cover each other in turn.
+    pub fn lifts(&self, frame: usize) -> Result<Vec<DVec3>, Error> {
+        let Some((apart, _)) = self.in_depth() else { return Ok(Vec::new()) };
+        let (sheet, mut lifts) = (self.positions(frame)?, vec![DVec3::ZERO; self.triangles().len()]);
+        let (lifted, level) = (apart.over(frame, &sheet), apart.cover.positions(apart.surface, &sheet, 0.0));
+        for (anchor, (lifted, level)) in apart.cover.anchors.iter().zip(lifted.iter().zip(level)) {
+            lifts[anchor.triangle as usize] = lifted - level;
+        }
+        Ok(lifts)
     }
 
     /// The triangles of the panels that have no order.
@@ -84,13 +93,17 @@ impl Results {
 
     /// The sheet as one surface that does not cross itself, if it has layers that lie together.
     pub(crate) fn apart(&self) -> Option<Apart<'_>> {
-        let thickness = self.model.sheet()?.thickness;
-        self.covered(|stack| (stack.joined(thickness), ())).map(|(apart, ())| apart)
+        let (layered, sheet) = self.layered.as_ref().zip(self.model.sheet())?;
+        let cover = Cow::Owned(layered.stack(&sheet.surface).joined(sheet.thickness));
+        Some(Apart { results: self, surface: &sheet.surface, times: layered.times, cover })
     }
 
     /// Likewise as loose triangles for a picture, with the sheet's edge along each of their sides.
-    pub(crate) fn in_depth(&self) -> Option<(Apart<'_>, Vec<[Option<u32>; 3]>)> {
-        let size = self.sheet()?.bounds().diagonal();
-        self.covered(|stack| stack.loose(DEPTH_STEP * size))
+    pub(crate) fn in_depth(&self) -> Option<(Apart<'_>, &[[Option<u32>; 3]])> {
+        let (layered, surface) = self.layered.as_ref().zip(self.sheet())?;
+        let (cover, edges) = layered
+            .loose
+            .get_or_init(|| layered.stack(surface).loose(DEPTH_STEP * surface.bounds().diagonal()));
+        Some((Apart { results: self, surface, times: layered.times, cover: Cow::Borrowed(cover) }, edges))
     }
 }

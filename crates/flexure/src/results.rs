@@ -147,7 +147,10 @@ impl Results {
             summary: model.summary(seconds),
             steps,
             picture: scene.picture,
-            layered: model.sheet().and_then(|sheet| sheet.state.clone()).map(Layered::from_the_start),
+            layered: model
+                .sheet()
+                .and_then(|sheet| sheet.state.as_ref())
+                .map(|state| Layered::new(state, [-1.0, 0.0])),
             model,
             content,
             frames,

@@ -212,8 +212,10 @@ impl Run {
         if let Some((summary, route)) = timed(&mut seconds.solve, || simulation.folded()) {
             let begun = simulation.chapters.last().map_or(0.0, |chapter| chapter.time);
             let earlier = self.results.layered.take().filter(|_| simulation.is_layered());
-            (self.fold, self.results.layered) =
-                (Some(summary), Layered::of(route, [begun, simulation.time()]).or(earlier));
+            (self.fold, self.results.layered) = (
+                Some(summary),
+                route.layered().map(|state| Layered::new(state, [begun, simulation.time()])).or(earlier),
+            );
         }
         self.has_ended |= is_last;
         if self.keep.frames_in.is_some() && simulation.is_frame_due() {

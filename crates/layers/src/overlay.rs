@@ -55,7 +55,8 @@ fn near(pieces: &[Piece], a: usize) -> impl Iterator<Item = (u32, &Piece)> {
 /// Distances from corners to other pieces' sides are either slips of the drawing or its features. The tolerance
 /// is put where they are fewest, in the gap between the two, and above what the drawing is known to slip by.
 fn tolerance(pieces: &[Piece], size: f64, slack: f64) -> f64 {
-    let least = slack.clamp(FINEST * size, COARSEST * size / 4.0);
+    // Each of two lines may have slipped.
+    let least = (2.0 * slack).clamp(FINEST * size, COARSEST * size / 4.0);
     let mut counts = vec![0_usize; (COARSEST * size / least).log2().max(0.0) as usize + 3];
     for a in (0..pieces.len()).step_by(pieces.len().div_ceil(SAMPLES)) {
         for (side, (_, other)) in

@@ -95,8 +95,9 @@ fn buffers_of(py: Python, path: PathBuf) -> Vec<String> {
 }
 
 #[pyfunction]
-fn info(py: Python, path: PathBuf) -> PyResult<Results> {
-    patiently(py, || flexure::info(&path)).map(Results::from)
+fn info(py: Python, path: PathBuf, counts_states: bool) -> PyResult<Results> {
+    patiently(py, || if counts_states { flexure::states(&path) } else { flexure::info(&path) })
+        .map(Results::from)
 }
 
 /// The skeleton of a scene's skin.

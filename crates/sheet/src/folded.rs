@@ -121,7 +121,11 @@ impl Pattern {
         };
         let angles = Vec::from_iter(self.surface.edges.iter().zip(&self.full).map(shut));
         if angles.iter().any(|angle| angle.is_nan()) && is_flat(&angles) {
-            self.directed = self.fold(&angles, Agreement::Careful)?.filter(|state| state.layers.is_ordered());
+            // One that has no order either way is directed too, so that its conflict can be shown.
+            let has_no_other = self.place(&self.full, Agreement::Drawn).is_none();
+            self.directed = self
+                .fold(&angles, Agreement::Careful)?
+                .filter(|state| state.layers.is_ordered() || has_no_other);
             self.directed.iter().for_each(|state| self.full.clone_from(&state.angles));
         }
         Ok(self.directed.is_some())

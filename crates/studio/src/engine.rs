@@ -144,6 +144,7 @@ impl Engine {
         Ok(Shot {
             frame,
             positions: narrow(&mesh),
+            lifts: narrow(&results.lifts(frame)?),
             scenery: results.scenery(frame, &snapshot, around),
             values: (request.colouring, values),
             caption: results.caption(frame),

@@ -118,6 +118,8 @@ pub enum Line {
 pub struct Shot {
     pub frame: usize,
     pub positions: Vec<Vec3>,
+    /// How far each triangle is moved, so that layers which lie together do not flicker. Empty if none do.
+    pub lifts: Vec<Vec3>,
     pub scenery: Scenery,
     /// Strains in percent for each triangle, degrees for each edge, or millimetres for each vertex.
     pub values: (Colouring, Vec<f32>),

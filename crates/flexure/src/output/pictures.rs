@@ -124,7 +124,7 @@ impl<'a> Stage<'a> {
         results.conflicting().iter().for_each(|&triangle| conflicts[triangle as usize] = true);
         let conflicts = sources.iter().map(|&source| conflicts[source]).collect();
         let (mut inks, mut welded) = Default::default();
-        if let Some(surface) = results.sheet() {
+        if let Some(surface) = results.directed() {
             let ink = |edge: u32| match (surface.edges[edge as usize].role.assignment, colour) {
                 (Assignment::Border, _) => Ink::Whole(palette::OUTLINE),
                 (Assignment::Flat, _) => Ink::None,
@@ -141,8 +141,9 @@ impl<'a> Stage<'a> {
                 Ink::Shared(colour) if is_shut(edge) => Ink::Whole(colour),
                 other => other,
             };
-            let edges =
-                edges.unwrap_or_else(|| surface.triangle_edges.iter().map(|own| own.map(Some)).collect());
+            let edges = edges
+                .map(Vec::from)
+                .unwrap_or_else(|| surface.triangle_edges.iter().map(|own| own.map(Some)).collect());
             inks =
                 edges.iter().map(|edges| edges.map(|edge| edge.map_or(Ink::None, ink))).collect::<Vec<_>>();
         } else {

@@ -33,9 +33,8 @@ use crate::{FoldedState, Mechanics, Pattern};
 
 /// A way that decides anything takes at least this many steps, however few frames are kept.
 const LEAST_STEPS: usize = 20;
-/// A way with contact is only tried on this many panels, and given up at a solve of this many iterations.
+/// A way that may come to nothing is tried with contact on at most this many panels.
 const MOST_GUARDED_PANELS: usize = 400;
-const PATIENCE: usize = 200;
 /// A sheet that is all but folded is on its way to the end if its creases are within this many radians of their targets.
 const NEARING: f64 = 0.7;
 
@@ -282,6 +281,11 @@ impl Plan<'_> {
         Ok(is_astray(self.statics))
     }
 
+    /// Whether a pose passes through itself, and may not.
+    fn crosses(&self, pose: &Pose) -> bool {
+        self.aim.has_contact && self.sheet.crossings().any(&pose.blocks)
+    }
+
     /// Goes back to the start.
     fn rewind(&mut self) {
         self.statics.rewind();
@@ -295,24 +299,13 @@ impl Plan<'_> {
         (each, each * self.aim.frames)
     }
 
-    /// Drives the sheet through some times, for as long as it converges and keeps to its branch. Gives its pose at each.
+    /// Drives the sheet through some times, for as long as it converges and crosses nothing. Gives its pose at each.
     fn drive(&mut self, times: impl Iterator<Item = f64>) -> Vec<Pose> {
         let step = |time: f64| {
             self.fingers.fold(self.statics, self.sheet, time, false).ok()?;
-            (!is_astray(self.statics)).then(|| self.statics.pose())
+            Some(self.statics.pose()).filter(|pose| pose.is_guarded || !self.crosses(pose))
         };
         times.map_while(step).collect()
-    }
-
-    /// The same for a way that is only worth some effort. A large sheet goes without contact.
-    fn attempt(&mut self, times: impl Iterator<Item = f64>) -> Vec<Pose> {
-        let patience = std::mem::replace(&mut self.statics.patience, PATIENCE);
-        let poses = match self.pattern.panels() <= MOST_GUARDED_PANELS {
-            true => self.drive(times),
-            false => self.unguarded(|plan| plan.drive(times)),
-        };
-        self.statics.patience = patience;
-        poses
     }
 
     /// The frames along some poses from the start to the end, which are no real fold.

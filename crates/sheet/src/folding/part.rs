@@ -7,7 +7,7 @@
 use flexure_contact::{Body, Contacts, Firmness, Search};
 use flexure_solver::{Care, Pose, Statics, System, Unsettled};
 
-use super::fingers::{Fingers, HOLDING, STOPPING, read};
+use super::fingers::{Fingers, HOLDING, STOPPING, is_astray, read};
 use super::unfolding::{NEARLY, Unfolding};
 use super::{Folded, Halt, MOST_GUARDED_PANELS, NEARING, Plan, aim_hinges};
 use crate::hinges::Hinges;
@@ -39,7 +39,7 @@ impl Plan<'_> {
         let (may_guard, mut is_driven) = (self.pattern.panels() <= MOST_GUARDED_PANELS, false);
         if !goes_astray && may_guard {
             let driven = self.drive((1..=aim.frames).map(|frame| time * frame as f64 / aim.frames as f64));
-            is_driven = driven.len() == aim.frames;
+            is_driven = driven.len() == aim.frames && !is_astray(self.statics);
             if is_driven && read(self.statics, Hinges::progress) >= UNHINDERED * progress {
                 return Ok(driven);
             }
@@ -67,11 +67,6 @@ impl Plan<'_> {
         }
         let way = Unfolding::new(self, &end, angles)?.way(self, angles);
         Ok(self.illustrate([&way[..way.len() - 1], &[end]].concat()))
-    }
-
-    /// Whether a pose passes through itself, and may not.
-    fn crosses(&self, pose: &Pose) -> bool {
-        self.aim.has_contact && self.sheet.crossings().any(&pose.blocks)
     }
 
     fn is_knotted(&self, pose: &Pose) -> bool {

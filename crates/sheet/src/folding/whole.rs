@@ -2,20 +2,21 @@
 
 use std::sync::Arc;
 
+use flexure_geometry::FaceOrder;
 use flexure_layers::Given;
 use flexure_solver::Pose;
 
 use super::fingers::read;
-use super::frames::between;
+use super::frames::{between, distance};
 use super::unfolding::{NEARLY, Unfolding};
-use super::{Halt, NEARING, Plan};
+use super::{Halt, MOST_GUARDED_PANELS, NEARING, Plan};
 use crate::hinges::Hinges;
 use crate::{FoldedState, Layering};
 
 /// A sheet with contact has shut if its creases are within this many radians of that. Its thickness takes some.
 const SHUT: f64 = 0.17;
-/// The most panels that are led along an unfolding with contact.
-const MOST_LED_PANELS: usize = 100;
+/// A real fold's last step moves it by at most this share of its size, or else it had jammed.
+const LAST_MOVE: f64 = 0.15;
 /// The share of the last step that a real fold stops short by, so that its layers do not touch.
 const AJAR: f64 = 1e-3;
 
@@ -30,8 +31,9 @@ impl Plan<'_> {
         let is_blocked = aim.has_contact && !is_possible;
         let is_drivable = (needs_way || is_blocked) && !self.goes_astray().unwrap_or(true);
         self.rewind();
-        // A shape that paper cannot take is shown only where driving would give a lump, and nothing builds on it.
-        if is_blocked && (is_drivable || aim.is_followed || !state.is_flat()) {
+        // A shape that paper cannot take is shown only where driving would give a lump or take long, and nothing builds on it.
+        let may_guard = self.pattern.panels() <= MOST_GUARDED_PANELS;
+        if is_blocked && (is_drivable && may_guard || aim.is_followed || !state.is_flat()) {
             return Ok(Vec::new());
         }
         let time = self.time;
@@ -45,7 +47,11 @@ impl Plan<'_> {
         }
 
         let times = (1..steps).map(|step| time * step as f64 / steps as f64);
-        let mut way = if is_drivable { self.attempt(times) } else { Vec::new() };
+        let mut way = match is_drivable {
+            true if may_guard => self.drive(times),
+            true => self.unguarded(|plan| plan.drive(times)),
+            false => Vec::new(),
+        };
         let nears = way.len() + 1 == steps && read(self.statics, Hinges::farthest_off) <= NEARING;
         self.rewind();
         let seen = way
@@ -63,20 +69,17 @@ impl Plan<'_> {
         if aim.frames == 1 {
             return Ok(vec![end]);
         }
-        if !nears {
+        way = [vec![self.sheet.start()], way, vec![end.clone()]].concat();
+        self.sheet.steady(&mut way);
+        let keeps_order = |own: &FaceOrder| state.layers.is_in_front(own.faces) == Some(own.is_in_front);
+        let is_real = nears
+            && seen.orders.iter().all(keeps_order)
+            && distance(self.sheet, &way[steps - 1], &end) <= LAST_MOVE * self.statics.view().system.size();
+        if !is_real {
             return self.unfolded(&state, end, aim.has_contact && is_possible);
         }
-
-        way = [vec![self.sheet.start()], way, vec![end]].concat();
-        let mut crossings = self.sheet.crossings();
-        let keeps_order =
-            seen.orders.iter().all(|own| state.layers.is_in_front(own.faces) == Some(own.is_in_front));
-        if aim.has_contact && (!keeps_order || way[..steps].iter().any(|pose| crossings.any(&pose.blocks))) {
-            return Ok(self.illustrate(way));
-        }
-        self.sheet.steady(&mut way);
         let ajar = between(&way[steps], &way[steps - 1], AJAR);
-        if aim.has_contact && state.layers.overlap() && !crossings.any(&ajar.blocks) {
+        if aim.has_contact && state.layers.overlap() && !self.crosses(&ajar) {
             way[steps].blocks = ajar.blocks;
         }
         Ok(way.into_iter().step_by(each).skip(1).collect())
@@ -86,7 +89,9 @@ impl Plan<'_> {
     fn unfolded(&mut self, state: &FoldedState, end: Pose, is_guarded: bool) -> Result<Vec<Pose>, Halt> {
         let (mut way, mut with_contact) =
             (Unfolding::new(self, &end, &state.angles)?.way(self, &state.angles), None);
-        if is_guarded && self.pattern.panels() <= MOST_LED_PANELS && self.statics.view().system.has_contact()
+        if is_guarded
+            && self.pattern.panels() <= MOST_GUARDED_PANELS
+            && self.statics.view().system.has_contact()
         {
             let followed = self.follow(&way, &state.angles);
             with_contact = Some(NEARLY * read(self.statics, Hinges::progress).min(1.0));

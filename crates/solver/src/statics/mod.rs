@@ -25,7 +25,6 @@ const LONGEST_PREDICTION: f64 = 0.6;
 const MOST_CORRECTIONS: usize = 12;
 /// Failures in a row after which the path is taken to have ended.
 const MOST_HALVINGS: usize = 6;
-const MOST_RELAXATIONS: usize = 2000;
 const MOST_STEPS: usize = 5000;
 /// The share of a step over which the tangent is differenced.
 const PROBE: f64 = 1e-4;
@@ -120,8 +119,6 @@ pub struct Pose {
 pub struct Statics {
     /// When its steps are guarded.
     pub watch: Watch,
-    /// The iterations after which a relaxation is given up.
-    pub patience: usize,
     system: System,
     settling: Settling,
     newton: Newton,
@@ -152,7 +149,6 @@ impl Statics {
         let blocks = || vec![Block::ZERO; system.places.len()];
         Ok(Self {
             watch: Watch::default(),
-            patience: MOST_RELAXATIONS,
             newton: Newton::new(&system, Precision::Double)?,
             descent: Descent::new(&system),
             relaxer: None,

@@ -6,6 +6,7 @@ use crate::drive::Drive;
 use crate::energy::Tangent;
 use crate::minimise::{Aim, Guard, LONGEST_STEP, Relaxer, Task};
 
+const MOST_RELAXATIONS: usize = 2000;
 /// Relaxing that moves less than this, in model sizes, was only a hard step.
 const LEAST_SNAP: f64 = 1e-3;
 /// Times that the tolerance of positions is tightened for forces to balance.
@@ -52,7 +53,7 @@ impl Statics {
         let Self { system, descent, newton, relaxer, .. } = self;
         let goal = std::mem::replace(&mut descent.point.x, self.settled.x.clone());
         let task = Task { target: &self.origin, inertia: 0.0, forces: &self.forces, time };
-        let aim = aim(care, self.patience, self.settling.tolerance, self.settling.shift, Guard::Steps);
+        let aim = aim(care, self.settling.tolerance, self.settling.shift, Guard::Steps);
         let relaxer = relaxer.get_or_insert_with(|| Relaxer::new(system));
         let reached = relaxer.lead(system, task, (descent, &mut newton.hessian), &goal, aim).is_some()
             && self.sink(time, care, true);
@@ -69,7 +70,7 @@ impl Statics {
                 Watch::Never => Guard::None,
                 _ => Guard::From(&self.settled.x),
             };
-            let aim = Aim { strict, ..aim(care, self.patience, tolerance, shift, guard) };
+            let aim = Aim { strict, ..aim(care, tolerance, shift, guard) };
             let Self { system, descent, newton, relaxer, .. } = self;
             let task = Task { target: &self.origin, inertia: 0.0, forces: &self.forces, time };
             let relaxer = relaxer.get_or_insert_with(|| Relaxer::new(system));
@@ -99,12 +100,12 @@ impl Statics {
     }
 }
 
-fn aim(care: Care, patience: usize, tolerance: f64, shift: f64, guard: Guard) -> Aim {
+fn aim(care: Care, tolerance: f64, shift: f64, guard: Guard) -> Aim {
     let full = Aim {
         tolerance,
         proven: true,
         strict: false,
-        most_iterations: patience,
+        most_iterations: MOST_RELAXATIONS,
         longest: LONGEST_STEP,
         shift,
         guard,

@@ -5,11 +5,15 @@ mod gl;
 use bytemuck::{Pod, Zeroable};
 use flexure::{DVec3, PieceKind, Scale, palette, vertex_normals};
 pub use gl::Renderer;
+use glam::Vec3;
 
 use crate::protocol::{Colouring, Line, Model, Sheet, Shot};
 
 pub type Colour = [u8; 3];
 pub const SELECTED: Colour = [255, 176, 0];
+
+/// A graphics card's depths are coarser than a picture's, so layers are lifted this many times as far.
+const LIFT: f32 = 10.0;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -99,7 +103,9 @@ impl Triangles {
                     let [front, back] = [palette::FRONT, palette::BACK]
                         .map(|own| with_alpha(tint(triangle, corner).unwrap_or(own), 255));
                     Vertex {
-                        position: shot.positions[corner as usize].into(),
+                        position: (shot.positions[corner as usize]
+                            + LIFT * shot.lifts.get(triangle).unwrap_or(&Vec3::ZERO))
+                        .into(),
                         normal: [0.0; 3],
                         front,
                         back,
