@@ -55,10 +55,14 @@ impl Apart<'_> {
             .collect()
     }
 
-    /// The layers part as they come together, so that the flat sheet is flat.
+    /// How far the layers have parted in a frame. They do so as they come together, so that the flat sheet is flat.
+    pub fn share(&self, frame: usize) -> f64 {
+        ((self.results.times()[frame] - self.times[0]) / (self.times[1] - self.times[0])).clamp(0.0, 1.0)
+    }
+
+    /// Its vertices in a frame in which the `sheet` has these.
     pub fn over(&self, frame: usize, sheet: &[DVec3]) -> Vec<DVec3> {
-        let share = (self.results.times()[frame] - self.times[0]) / (self.times[1] - self.times[0]);
-        self.cover.positions(self.surface, sheet, share.clamp(0.0, 1.0))
+        self.cover.positions(self.surface, sheet, self.share(frame))
     }
 
     pub fn positions(&self, frame: usize) -> io::Result<Vec<DVec3>> {

@@ -4,10 +4,11 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 use flexure_contact::Crossings;
-use flexure_geometry::{Assignment, Edge, PanelGraph, Placement, Surface, best_rotation};
+use flexure_geometry::{Assignment, Edge, PanelGraph, Placement, Surface};
 use flexure_layers::{Given, Layers, Refusal, Shape, is_shut};
-use flexure_solver::{Diffusion, outer};
-use glam::{DMat3, DVec3};
+use glam::DVec3;
+
+use crate::sketch::{Stitcher, turning};
 
 /// Angles within this many radians of flat or shut are so.
 const EXACT: f64 = 1e-6;
@@ -150,6 +151,13 @@ impl Pattern {
         with(&|edge| self.full[edge]).or_else(|| with(&|_| PI))
     }
 
+    /// Its vertices at each of some steps, as its creases turn steadily from some angles to others.
+    pub(crate) fn sketch(&self, angles: [&[f64]; 2], steps: usize) -> Option<Vec<Vec<DVec3>>> {
+        let [from, to] =
+            angles.map(|own| Vec::from_iter(own.iter().zip(&self.angles).map(|(own, rest)| own - rest)));
+        turning(&self.surface, &self.graph, [&from, &to], steps)
+    }
+
     /// The same shape as a state's, in an order that agrees with some others, if there is one.
     pub(crate) fn reordered(&self, state: &FoldedState, given: &Given) -> Found {
         let placed =
@@ -214,32 +222,12 @@ impl Pattern {
         if placement.tear <= 1e-9 * size {
             return Some(positions);
         }
-        let span = |points: &[DVec3], [a, b]: [u32; 2]| points[b as usize] - points[a as usize];
-        let cotangent = |[a, b, c]: [u32; 3]| {
-            let [u, v] = [a, b].map(|end| span(&surface.positions, [c, end]));
-            ([a, b], u.dot(v) / u.cross(v).length())
-        };
-        let corners = surface.triangles.iter().flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
-        let (links, anchor) = (Vec::from_iter(corners.map(cotangent)), 1e-6);
-        let mut diffusion = Diffusion::new(&links, &vec![anchor; positions.len()])?;
-        let mut rotations = Vec::from_iter(placement.motions.iter().map(|motion| motion.matrix3));
-        let with_panels =
-            || links.iter().zip(graph.of_triangle.iter().flat_map(|&panel| [panel as usize; 3]));
+        let mut stitcher = Stitcher::new(surface, graph)?;
+        stitcher
+            .stitch(&mut positions, &Vec::from_iter(placement.motions.iter().map(|motion| motion.matrix3)));
         for _ in 0..FITTING_ROUNDS {
-            let mut moves = vec![DVec3::ZERO; positions.len()];
-            for (&(ends, weight), panel) in with_panels() {
-                let pull =
-                    (rotations[panel] * span(&surface.positions, ends) - span(&positions, ends)) * weight;
-                moves[ends[0] as usize] -= pull;
-                moves[ends[1] as usize] += pull;
-            }
-            diffusion.solve(&mut moves);
-            positions.iter_mut().zip(moves).for_each(|(position, moved)| *position += moved);
-            let mut products = vec![DMat3::ZERO; rotations.len()];
-            for (&(ends, weight), panel) in with_panels() {
-                products[panel] += outer(span(&positions, ends) * weight, span(&surface.positions, ends));
-            }
-            rotations = products.into_iter().map(best_rotation).collect();
+            let rotations = stitcher.rotations(&positions);
+            stitcher.stitch(&mut positions, &rotations);
         }
         Some(positions)
     }

@@ -2,7 +2,8 @@
 //!
 //! A sheet is either masses and springs, from a [`SpringModel`], or a [`Material`]. The latter's
 //! [`Mechanics`] hold its rest shape, and give its energies: a membrane, hinges at all edges, and for plate
-//! theory a remainder of bending in each triangle.
+//! theory a remainder of bending in each triangle. A [`Pattern`] finds the [`FoldedState`] that a sheet's angles agree
+//! on, and a [`Folding`] takes it there.
 
 mod across;
 mod angle;
@@ -15,6 +16,7 @@ mod mechanics;
 mod membrane;
 mod plate;
 mod pressure;
+mod sketch;
 mod springs;
 mod ties;
 

@@ -42,9 +42,9 @@ struct Stage<'a> {
     rest: Vec<DVec3>,
     /// What is drawn in place of a sheet whose layers lie together.
     apart: Option<Apart<'a>>,
-    /// For each triangle that is drawn of a sheet: which it is part of, its lines, and whether it is in conflict.
+    /// For each triangle that is drawn of a sheet: which it is part of, its lines before and after it has shut, and whether it is in conflict.
     sources: Vec<usize>,
-    inks: Vec<[Ink; 3]>,
+    inks: [Vec<[Ink; 3]>; 2],
     conflicts: Vec<bool>,
     /// For other meshes, the first vertex at each one's place, and the triangles on those.
     welded: (Vec<u32>, Vec<[u32; 3]>),
@@ -137,15 +137,15 @@ impl<'a> Stage<'a> {
             let is_shut = |edge: u32| {
                 results.layered.as_ref().is_some_and(|own| is_shut(own.state.angles[edge as usize]))
             };
-            let ink = |edge: u32| match ink(edge) {
-                Ink::Shared(colour) if is_shut(edge) => Ink::Whole(colour),
-                other => other,
-            };
             let edges = edges
-                .map(Vec::from)
-                .unwrap_or_else(|| surface.triangle_edges.iter().map(|own| own.map(Some)).collect());
-            inks =
-                edges.iter().map(|edges| edges.map(|edge| edge.map_or(Ink::None, ink))).collect::<Vec<_>>();
+                .map_or_else(|| surface.triangle_edges.iter().map(|own| own.map(Some)).collect(), Vec::from);
+            inks = [false, true].map(|has_shut| {
+                let ink = |edge: u32| match ink(edge) {
+                    Ink::Shared(colour) if has_shut && is_shut(edge) => Ink::Whole(colour),
+                    other => other,
+                };
+                Vec::from_iter(edges.iter().map(|edges| edges.map(|edge| edge.map_or(Ink::None, ink))))
+            });
         } else {
             let twins = first_at_same_place(&rest);
             let triangles: Vec<_> =
@@ -165,9 +165,12 @@ impl<'a> Stage<'a> {
         let normals = results.sheet().is_none().then(|| vertex_normals(&positions, &welded.1));
         let normals: Option<Vec<DVec3>> =
             normals.map(|normals| welded.0.iter().map(|&twin| normals[twin as usize]).collect());
-        let finish = normals.as_deref().map_or(Finish::Paper(&self.inks, &self.conflicts), |normals| {
-            Finish::Clay(normals, palette::CLAY)
-        });
+        let has_shut = self.apart.as_ref().is_some_and(|apart| apart.share(shot.0) == 1.0);
+        let finish = normals
+            .as_deref()
+            .map_or(Finish::Paper(&self.inks[usize::from(has_shut)], &self.conflicts), |normals| {
+                Finish::Clay(normals, palette::CLAY)
+            });
         let parted = self.apart.as_ref().map(|apart| apart.over(shot.0, &positions));
         let solid = Solid {
             positions: parted.as_ref().unwrap_or(&positions),

@@ -46,20 +46,23 @@ impl Folded<'_> {
         weights
     }
 
-    /// The pose of rigid panels with their vertices at some positions, [seated](Self::seated).
-    pub(super) fn seat(&self, positions: &[DVec3]) -> Option<Pose> {
-        let slopes = std::iter::repeat(DVec3::ZERO);
-        self.seated(Pose {
-            blocks: positions.iter().copied().chain(slopes).take(self.unknowns.len()).collect(),
-            ..Pose::default()
-        })
+    /// The pose of flat panels with their vertices at some positions.
+    pub(super) fn pose(&self, positions: &[DVec3]) -> Pose {
+        let blocks =
+            positions.iter().copied().chain(std::iter::repeat(DVec3::ZERO)).take(self.unknowns.len());
+        Pose { blocks: blocks.collect(), ..Pose::default() }
     }
 
-    /// A pose, moved as a whole to where the sheet starts. Gives `None` if it cannot keep to the supports.
-    pub(super) fn seated(&self, mut pose: Pose) -> Option<Pose> {
-        let start = &self.surface.positions;
-        let motion = best_motion(&pose.blocks, start, &self.weights());
-        moved(&mut pose, start.len(), motion);
+    /// A pose, moved as a whole to be as near as it can to where the sheet starts.
+    pub(super) fn fitted(&self, mut pose: Pose) -> Pose {
+        let motion = best_motion(&pose.blocks, &self.surface.positions, &self.weights());
+        moved(&mut pose, self.surface.positions.len(), motion);
+        pose
+    }
+
+    /// The same, on its supports. Gives `None` if it cannot keep to them.
+    pub(super) fn seated(&self, pose: Pose) -> Option<Pose> {
+        let (start, mut pose) = (&self.surface.positions, self.fitted(pose));
         let near = FITS * self.surface.bounds().diagonal();
         for vertex in self.supported() {
             let held = DVec3::select(self.unknowns[vertex].held, start[vertex], pose.blocks[vertex]);

@@ -32,7 +32,8 @@ impl Plan<'_> {
         let needs_help = goes_astray || self.crosses(&self.statics.pose());
         self.rewind();
         let beyond = needs_help.then(|| self.pattern.beyond(angles)).flatten();
-        let Some((shut, whole)) = beyond.and_then(|own| Some((self.sheet.seat(&own.positions)?, own.angles)))
+        let Some((shut, whole)) =
+            beyond.and_then(|own| Some((self.sheet.seated(self.sheet.pose(&own.positions))?, own.angles)))
         else {
             return Ok(Vec::new());
         };
@@ -52,7 +53,7 @@ impl Plan<'_> {
         // A finished model that contact cannot reach is still shown as its designer meant it.
         let opened = opened.filter(|_| !crosses || (goes_astray && is_drawn && !aim.is_followed));
         if may_guard && (crosses || opened.is_none()) {
-            let way = Unfolding::new(self, &shut, &whole)?.way(self, &whole);
+            let way = self.way_to(&shut, &whole)?;
             let led = self.guarded(|plan| plan.shut_and_let_back(&way, [&whole, angles]))?;
             self.rewind();
             if let Some((poses, has_shut)) = led.filter(|led| led.1 || !(is_driven || opened.is_some())) {
@@ -65,8 +66,8 @@ impl Plan<'_> {
         if aim.frames == 1 {
             return Ok(vec![end]);
         }
-        let way = Unfolding::new(self, &end, angles)?.way(self, angles);
-        Ok(self.illustrate([&way[..way.len() - 1], &[end]].concat()))
+        let way = self.way_to(&end, angles)?;
+        Ok(self.illustrate(way))
     }
 
     fn is_knotted(&self, pose: &Pose) -> bool {

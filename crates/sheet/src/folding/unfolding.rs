@@ -20,8 +20,6 @@ const STILL: f64 = 0.008;
 const MOST_STRIDES: usize = 40;
 /// With contact, a stride is this many iterations, and a step has no more than this many strides.
 const GUARDED: [usize; 2] = [5, 4];
-/// The most times that a sheet is opened again because a crease had wound through itself.
-const MOST_UNWINDINGS: usize = 8;
 /// The firmness at which a sheet with contact gets its flaps past each other.
 const LIMP: f64 = 5.0;
 /// It is led to this share of the angles of the folded shape. A barrier needs room.
@@ -38,7 +36,8 @@ impl Unfolding {
         let system = System::new(plan.sheet.unknowns, plan.sheet.mechanics.energies(plan.sheet.surface));
         let mut statics = Statics::new(system, plan.statics.settling()).map_err(Halt::TooLarge)?;
         aim_hinges(&mut statics, [0.0, 1.0], [angles; 2]);
-        restart(&mut statics, pose);
+        statics.system_mut().energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.expect(0.0));
+        statics.restart(pose);
         Ok(Self { statics, fingers: Fingers::new(plan.aim.strain) })
     }
 
@@ -63,30 +62,6 @@ impl Unfolding {
         plan.fingers.work += std::mem::take(&mut self.fingers.work);
         poses
     }
-
-    /// The way from the fold's start to where it is now, with its targets at some `angles`.
-    pub fn way(mut self, plan: &mut Plan, angles: &[f64]) -> Vec<Pose> {
-        let start = plan.targets[0].clone();
-        self.fingers.guide = Some(OPENING);
-        let mut poses = self.open(plan, [angles, &start]);
-        for _ in 0..MOST_UNWINDINGS {
-            if read(&self.statics, Hinges::farthest_off) > STEP {
-                let pose = self.statics.pose();
-                restart(&mut self.statics, &pose);
-                poses.extend(self.open(plan, [&start; 2]));
-            }
-        }
-        poses.push(plan.sheet.start());
-        poses.reverse();
-        plan.sheet.steady(&mut poses);
-        poses
-    }
-}
-
-/// Goes on from a pose, with each crease taken to be within half a turn of its target.
-fn restart(statics: &mut Statics, pose: &Pose) {
-    statics.system_mut().energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.expect(pose.time));
-    statics.restart(pose);
 }
 
 /// Lets a sheet of some firmness follow its targets at a time, in strides of some iterations each, and adds its poses.
@@ -111,6 +86,23 @@ fn stride(
 }
 
 impl Plan<'_> {
+    /// The way, with no contact, from the fold's start to an `end` that has some `angles`. A sheet can knot itself as
+    /// it opens, and then a sketch stands in, which strains it more but cannot knot.
+    pub(super) fn way_to(&mut self, end: &Pose, angles: &[f64]) -> Result<Vec<Pose>, Halt> {
+        let (mut opening, targets) = (Unfolding::new(self, end, angles)?, self.targets[0].clone());
+        opening.fingers.guide = Some(OPENING);
+        let mut way = Vec::from_iter(opening.open(self, [angles, &targets]).into_iter().skip(1).rev());
+        if read(&opening.statics, Hinges::farthest_off) > STEP {
+            let sketch = self.pattern.sketch([&targets, angles], 2 * LEAST_STEPS);
+            way = sketch.map_or(way, |own| {
+                own.iter().map(|shape| self.sheet.fitted(self.sheet.pose(shape))).collect()
+            });
+        }
+        way = [vec![self.sheet.start()], way, vec![end.clone()]].concat();
+        self.sheet.steady(&mut way);
+        Ok(way)
+    }
+
     /// Leads the sheet, with contact, through the angles of a `way` that ends at some `angles`, until it is nearly
     /// there. Gives its poses from the start on, and the targets that it ends with.
     pub(super) fn follow(

@@ -8,7 +8,7 @@ use flexure_solver::Pose;
 
 use super::fingers::read;
 use super::frames::{between, distance};
-use super::unfolding::{NEARLY, Unfolding};
+use super::unfolding::NEARLY;
 use super::{Halt, MOST_GUARDED_PANELS, NEARING, Plan};
 use crate::hinges::Hinges;
 use crate::{FoldedState, Layering};
@@ -26,7 +26,7 @@ impl Plan<'_> {
         let (aim, (each, steps)) = (self.aim, self.steps());
         let is_possible = state.is_possible();
         self.route.state = Some(state.clone()).filter(|_| !is_possible);
-        let Some(end) = self.sheet.seat(&state.positions) else { return Ok(Vec::new()) };
+        let Some(end) = self.sheet.seated(self.sheet.pose(&state.positions)) else { return Ok(Vec::new()) };
         let needs_way = aim.frames > 1 || aim.is_preceded || aim.is_followed;
         let is_blocked = aim.has_contact && !is_possible;
         let is_drivable = (needs_way || is_blocked) && !self.goes_astray().unwrap_or(true);
@@ -87,8 +87,7 @@ impl Plan<'_> {
 
     /// The frames of an unfolding from the `end`, played backwards; with contact if that `is_guarded` and gets there.
     fn unfolded(&mut self, state: &FoldedState, end: Pose, is_guarded: bool) -> Result<Vec<Pose>, Halt> {
-        let (mut way, mut with_contact) =
-            (Unfolding::new(self, &end, &state.angles)?.way(self, &state.angles), None);
+        let (mut way, mut with_contact) = (self.way_to(&end, &state.angles)?, None);
         if is_guarded
             && self.pattern.panels() <= MOST_GUARDED_PANELS
             && self.statics.view().system.has_contact()
@@ -96,11 +95,10 @@ impl Plan<'_> {
             let followed = self.follow(&way, &state.angles);
             with_contact = Some(NEARLY * read(self.statics, Hinges::progress).min(1.0));
             if let (Ok((poses, _)), true) = (followed, read(self.statics, Hinges::farthest_off) <= NEARING) {
-                (way, with_contact) = ([poses, vec![end.clone()]].concat(), Some(1.0));
+                (way, with_contact) = ([poses, vec![end]].concat(), Some(1.0));
             }
             self.rewind();
         }
-        way.last_mut().into_iter().for_each(|last| last.clone_from(&end));
         let frames = self.illustrate(way);
         self.route.illustration.iter_mut().for_each(|own| own.with_contact = with_contact);
         Ok(frames)
