@@ -35,6 +35,7 @@ def main() -> None:
     )
     for name in ["crush", "wheel", "umbrella", "gripper", "bistable", "kresling"]:
         flexure("run", name, "-o", HERE / f"{name}.plot.png", "--pixels", 480, 320)
+    flexure("run", "crane", "-o", HERE / "crane.gif", "--pixels", 400, 300)
     flexure("run", "crush", "-o", HERE / "crush.gif", "--pixels", 400, 300)
 
 

@@ -154,3 +154,12 @@ def test_a_result_shows_and_plots():
 def test_the_docstrings_hold(name):
     outcome = doctest.testmod(sys.modules[name])
     assert outcome.attempted and not outcome.failed
+
+
+def test_states_are_counted_and_chosen(tmp_path):
+    lines = "<rect width='10' height='10' stroke='black'/><path d='M3 0V10M7 0V10' stroke='blue'/>"
+    (tmp_path / "letter.svg").write_text(f"<svg viewBox='0 0 10 10'>{lines}</svg>")
+    assert flexure.info(tmp_path / "letter.svg", states=True).summary["states"] == "2"
+    first, second = (flexure.fold(tmp_path / "letter.svg", steps=1, state=state) for state in (1, 2))
+    assert second.summary["arrived"] and second.summary["state"] == 2
+    assert first.to_bytes("stl") != second.to_bytes("stl")

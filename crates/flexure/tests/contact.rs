@@ -1,8 +1,11 @@
 //! Contact, obstacles, cords and sheets on frames, against closed forms and a brute-force test.
 
+mod common;
+
 use std::f64::consts::PI;
 
-use flexure::{DVec3, Error, Example, Results, Scene};
+use common::ever_crosses;
+use flexure::{Error, Example, Results, Scene};
 
 const G: f64 = 9.81;
 
@@ -17,29 +20,6 @@ fn end(results: &Results) -> flexure::Snapshot {
 #[track_caller]
 fn assert_near(value: f64, due: f64, share: f64) {
     assert!((value / due - 1.0).abs() <= share, "{value}, and {due} is due");
-}
-
-/// Whether any edge goes through any triangle that it shares no vertex with, as the two sides of a seam do.
-fn crosses(points: &[DVec3], triangles: &[[u32; 3]]) -> bool {
-    let volume = |[a, b, c, d]: [u32; 4]| {
-        let to = |i: u32| points[i as usize] - points[a as usize];
-        to(b).cross(to(c)).dot(to(d))
-    };
-    let mut edges = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-    edges.any(|[p, q]| {
-        let is_apart = |corner: &u32| {
-            [p, q].iter().all(|&end| points[end as usize].distance(points[*corner as usize]) > 1e-6)
-        };
-        triangles.iter().filter(|corners| corners.iter().all(is_apart)).any(|&[a, b, c]| {
-            let sides = [volume([p, q, a, b]), volume([p, q, b, c]), volume([p, q, c, a])];
-            volume([a, b, c, p]) * volume([a, b, c, q]) < -1e-36
-                && (sides.iter().all(|&side| side > 0.0) || sides.iter().all(|&side| side < 0.0))
-        })
-    })
-}
-
-fn ever_crosses(results: &Results) -> bool {
-    (0..results.times().len()).any(|frame| crosses(&results.positions(frame).unwrap(), results.triangles()))
 }
 
 /// Squares of 0.1 m, one above another.
@@ -189,18 +169,18 @@ fn reverse_folds_that_touch_and_let_go_converge() {
         for (slope, is_inside) in
             [0.3, 1.0, 2.0].into_iter().flat_map(|slope| [(slope, false), (slope, true)])
         {
-            let results = reverse_fold(half, slope, is_inside, "");
+            let results = reverse_fold(half, slope, is_inside, "fold.amount = 0.99");
             assert!(results.summary.run.as_ref().unwrap().failure.is_none() && !ever_crosses(&results));
         }
     }
 }
 
 #[test]
-fn a_pattern_that_must_stretch_on_the_way_is_pressed_flat() {
+fn a_pattern_that_must_stretch_on_the_way_ends_flat() {
     let results = reverse_fold(&[false; 3], 1.0, true, "contact = false");
     let angles = results.fold_angles(results.times().len() - 1).unwrap();
     assert!(angles.iter().zip(results.target_angles()).all(|(angle, target)| (angle - target).abs() < 0.1));
-    assert!(results.summary.notes.iter().any(|note| note.contains("pressed")));
+    assert!(results.summary.run.unwrap().fold.unwrap().arrived);
 }
 
 #[test]

@@ -70,8 +70,6 @@ impl Edge {
 pub struct Repairs {
     /// Faces with more than three corners, which were cut into triangles.
     pub polygons: usize,
-    /// The face that each triangle came from.
-    pub face_of: Vec<u32>,
     /// Triangles turned over to match most of their piece.
     pub flipped: usize,
     /// Whether some piece, like a Möbius strip, has no consistent front.
@@ -101,7 +99,12 @@ impl Surface {
     /// Checks, triangulates and orients a mesh, and opens its slits. An edge that the mesh does not
     /// describe is a crease if it is folded by more than `sharp` radians.
     pub fn new(mesh: &Mesh, sharp: f64) -> Result<(Self, Repairs), SurfaceError> {
-        let (mut triangles, faces) = checked_triangles(mesh)?;
+        Self::with_faces(mesh, sharp).map(|(surface, repairs, _)| (surface, repairs))
+    }
+
+    /// The same, with the mesh's face that each triangle came from.
+    pub fn with_faces(mesh: &Mesh, sharp: f64) -> Result<(Self, Repairs, Vec<u32>), SurfaceError> {
+        let (mut triangles, mut faces) = checked_triangles(mesh)?;
         let sides = sorted_sides(mesh.positions.len(), &triangles);
         check_edges(&sides, &triangles, &faces)?;
         let polygons = mesh.faces.iter().filter(|face| face.len() > 3).count();
@@ -137,10 +140,9 @@ impl Surface {
                 edge.role.magnitude = (magnitude > Assignment::FLAT).then_some(magnitude);
             }
         }
-        repairs.face_of = faces;
-        let surface = surface.slit(&mut repairs.face_of).unwrap_or(surface);
+        let surface = surface.slit(&mut faces).unwrap_or(surface);
         repairs.parted = surface.positions.len() - mesh.positions.len();
-        Ok((surface, repairs))
+        Ok((surface, repairs, faces))
     }
 
     /// Finds the edges of sound triangles, and calls them all borders.

@@ -6,7 +6,7 @@ use flexure_solver::{Energy, Kind, Ramp, System, Unknown, derivative_errors};
 use glam::{BVec3, DVec3};
 
 use crate::hinges::Guide;
-use crate::{Hinges, Material, Mechanics, Panels, Pressure, Ties};
+use crate::{Hinges, Layering, Material, Mechanics, Panels, Pattern, Pressure, Ties};
 
 fn patch() -> Surface {
     let miura = Miura { rows: 2, columns: 2, straight: 1.0, zigzag: 1.0, angle: 70.0, ..Miura::default() };
@@ -34,9 +34,20 @@ fn the_membrane_hinges_clamps_and_plate() {
         let mut system = system(&surface, mechanics.slopes().collect(), mechanics.energies(&surface));
         let hinges = system.energy_mut::<Hinges>().unwrap();
         hinges.aim(Ramp::STILL, |_| [1.0; 2]);
-        hinges.guide = Guide { stiffness: 3.0, floor: 0.5, stops: false };
+        hinges.guide = Guide { floor: 0.5, shut: 3.0, stiffness: [3.0, 7.0] };
         assert!(derivative_errors(&mut system).iter().all(|&error| error < 1e-7), "{panels:?}");
     }
+}
+
+#[test]
+fn layers_that_have_sunk_into_each_other() {
+    let flat = Miura { rows: 2, columns: 2, straight: 1.0, zigzag: 1.0, ..Miura::default() };
+    let mut surface = Surface::new(&Generator::Miura(flat).mesh().unwrap().0, 0.0).unwrap().0;
+    let state = Pattern::new(surface.clone(), Default::default(), 0).folded().unwrap().unwrap();
+    let layering = Layering::new(&surface, &state, 2.0);
+    surface.positions.clone_from(&state.positions);
+    let errors = derivative_errors(&mut system(&surface, Vec::new(), vec![Box::new(layering)]));
+    assert!(errors.iter().all(|&error| error < 1e-7), "{errors:?}");
 }
 
 #[test]

@@ -88,3 +88,12 @@ fn bad_patterns_and_options_exit_2_with_the_place() {
         assert!(status == 2 && message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn states_are_counted_and_chosen() {
+    let folder = Folder::new();
+    folder.write("a.svg", &CROSS.replace("blue", "magenta").replace("<path d='M0 1H2' stroke='red'/>", ""));
+    assert_eq!(folder.summary("info a.svg --states")["states"], "8");
+    let summary = folder.summary("fold a.svg --state 8");
+    assert_eq!((&summary["arrived"], &summary["state"]), (&true.into(), &8.into()));
+}

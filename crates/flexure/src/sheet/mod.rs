@@ -111,7 +111,8 @@ impl Sheet {
     fn new(raw: Raw, table: &scene::Sheet) -> Result<Self, SurfaceError> {
         let Raw { mesh, faces, orders, leaders, unit, mut notes, mut troubles } = raw;
         let sharp = table.sharp.unwrap_or(if table.springs.is_some() { 0.0 } else { SHARP });
-        let (mut surface, repairs) = Surface::new(&mesh, sharp.to_radians().max(Assignment::FLAT))?;
+        let (mut surface, repairs, face_of) =
+            Surface::with_faces(&mesh, sharp.to_radians().max(Assignment::FLAT))?;
         let (front, mut size) = (surface.front(), table.size);
         if front.is_some() && unit.is_none() && size.is_none() {
             notes.push(format!("the pattern states no unit, so its longer side is taken as {PAPER_SIDE} m"));
@@ -134,7 +135,7 @@ impl Sheet {
             troubles,
             springs: None,
             faces,
-            given: Given { face_of: if orders.is_empty() { Vec::new() } else { repairs.face_of }, orders },
+            given: Given { face_of: if orders.is_empty() { Vec::new() } else { face_of }, orders },
             state: None,
             thickness: 0.0,
         };

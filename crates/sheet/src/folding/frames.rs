@@ -102,7 +102,8 @@ impl Folded<'_> {
     }
 
     /// A `count` of poses after the first, evenly spaced along the way through them all. In place of one that
-    /// `crosses`, the nearer of the two around it is taken if contact kept that clear, and it is not a neighbour's.
+    /// `crosses`, the nearer of the two around it is taken if contact kept that clear. Where it did not keep the end
+    /// clear, that is done only if it makes no pause.
     pub(super) fn spaced(
         &self,
         poses: &[Pose],
@@ -116,7 +117,8 @@ impl Folded<'_> {
             let share = (wanted - gone[next - 1]) / (gone[next] - gone[next - 1]).max(f64::MIN_POSITIVE);
             let (pose, nearer) =
                 (between(&poses[next - 1], &poses[next], share), next - usize::from(share < 0.5));
-            let is_near = (gone[nearer] - wanted).abs() < 0.45 * gone[last] / count as f64;
+            let is_near =
+                poses[last].is_guarded || (gone[nearer] - wanted).abs() < 0.45 * gone[last] / count as f64;
             if is_near && poses[nearer].is_guarded && crosses(&pose) { poses[nearer].clone() } else { pose }
         };
         (1..count).map(pose).chain(poses.last().cloned()).collect()
