@@ -2,8 +2,9 @@
 
 import os
 import subprocess
-import tomllib
 from statistics import median
+
+import tomllib
 
 from folding import pattern
 from harness import ROOT, against, flexure, milliseconds, scratch, table
