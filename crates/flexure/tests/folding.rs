@@ -57,17 +57,31 @@ fn assert_at_its_targets(results: &Results) {
     );
 }
 
+/// The farthest that a vertex moves in each step is in a range of metres.
+#[track_caller]
+fn assert_moves_within(results: &Results, range: std::ops::Range<f64>) {
+    for frame in 0..results.end() {
+        let [from, to] = [frame, frame + 1].map(|own| results.positions(own).unwrap());
+        let farthest = from.iter().zip(to).map(|(from, to)| from.distance(to)).fold(0.0, f64::max);
+        assert!(range.contains(&farthest), "{farthest} m after frame {frame}");
+    }
+}
+
+#[test]
+fn a_twist_that_would_snap_shuts_by_even_moves_clear_of_itself() {
+    let results = run("sheet.square-twist = {}\nfold = {}");
+    assert_at_its_targets(&results);
+    assert_moves_within(&results, 0.002..0.006);
+    assert_eq!(fold(&results).illustration.as_ref().unwrap().clear, 1.0);
+}
+
 #[test]
 fn the_crane_arrives_by_even_moves_and_its_stl_does_not_cross_itself() {
     let results = run(crane());
     assert_at_its_targets(&results);
     assert_eq!(results.summary.layers().unwrap().states.as_deref(), Some("5"));
     assert!(results.summary.to_string().contains("an illustration"));
-    for frame in 0..20 {
-        let [from, to] = [frame, frame + 1].map(|own| results.positions(own).unwrap());
-        let farthest = from.iter().zip(to).map(|(from, to)| from.distance(to)).fold(0.0, f64::max);
-        assert!((0.002..0.03).contains(&farthest), "{farthest} m after frame {frame}");
-    }
+    assert_moves_within(&results, 0.002..0.03);
     let stl = file(&results, "crane.stl");
     let corners = stl[84..]
         .chunks(50)

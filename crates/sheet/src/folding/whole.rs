@@ -15,8 +15,9 @@ use crate::{FoldedState, Layering};
 
 /// A sheet with contact has shut if its creases are within this many radians of that. Its thickness takes some.
 const SHUT: f64 = 0.17;
-/// A real fold's last step moves it by at most this share of its size, or else it had jammed.
-const LAST_MOVE: f64 = 0.15;
+/// A step that moves a sheet by this share of its size is a leap: at the end, out of a jam; and on the way, if it is
+/// over twice the steps around it, a snap.
+const LEAP: f64 = 0.15;
 /// The share of the last step that a real fold stops short by, so that its layers do not touch.
 const AJAR: f64 = 1e-3;
 
@@ -31,7 +32,8 @@ impl Plan<'_> {
         let is_blocked = aim.has_contact && !is_possible;
         let is_drivable = (needs_way || is_blocked) && !self.goes_astray().unwrap_or(true);
         self.rewind();
-        // A shape that paper cannot take is shown only where driving would give a lump or take long, and nothing builds on it.
+        // A shape that paper cannot take is shown only where driving would give a lump or take long, and nothing
+        // builds on it.
         let may_guard = self.pattern.panels() <= MOST_GUARDED_PANELS;
         if is_blocked && (is_drivable && may_guard || aim.is_followed || !state.is_flat()) {
             return Ok(Vec::new());
@@ -72,11 +74,17 @@ impl Plan<'_> {
         way = [vec![self.sheet.start()], way, vec![end.clone()]].concat();
         self.sheet.steady(&mut way);
         let keeps_order = |own: &FaceOrder| state.layers.is_in_front(own.faces) == Some(own.is_in_front);
-        let is_real = nears
-            && seen.orders.iter().all(keeps_order)
-            && distance(self.sheet, &way[steps - 1], &end) <= LAST_MOVE * self.statics.view().system.size();
-        if !is_real {
-            return self.unfolded(&state, end, aim.has_contact && is_possible);
+        let size = self.statics.view().system.size();
+        let moves = Vec::from_iter(way.windows(2).map(|two| distance(self.sheet, &two[0], &two[1]) / size));
+        let is_real = nears && seen.orders.iter().all(keeps_order) && moves[steps - 1] <= LEAP;
+        let snaps = moves.windows(3).any(|three| three[1] > LEAP.max(2.0 * three[0].max(three[2])));
+        if !is_real || snaps {
+            let frames = self.unfolded(&state, end, aim.has_contact && is_possible)?;
+            // A jump is better than a crossing.
+            if !is_real || !aim.has_contact || self.route.illustration.is_some_and(|own| own.clear == 1.0) {
+                return Ok(frames);
+            }
+            self.route.illustration = None;
         }
         let ajar = between(&way[steps], &way[steps - 1], AJAR);
         if aim.has_contact && state.layers.overlap() && !self.crosses(&ajar) {
