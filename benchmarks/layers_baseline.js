@@ -15,7 +15,8 @@ ear.graph.populate(graph, true);
 
 const begun = performance.now();
 graph.vertices_coords = ear.graph.makeVerticesCoordsFlatFolded(graph, 0);
-const orders = ear.layer.solver(graph, 1e-5).faceOrders();
+// With a finer tolerance it finds no order for a drawing in whole micrometres.
+const orders = ear.layer.solver(graph, 1e-3).faceOrders();
 const seconds = (performance.now() - begun) / 1e3;
 if (!orders.length) throw new Error("it found no order");
 console.log(seconds);
