@@ -216,6 +216,18 @@ fn stages_decide_which_flap_is_on_top() {
 }
 
 #[test]
+fn a_chosen_state_holds_when_a_stage_follows() {
+    // Driving gives one of two mirror images its second state, with the layers apart. The other must be put in it.
+    let is_put_in_it = |lines| {
+        let orders = |rest| last_frame(&run(&square(lines, rest)))["faceOrders"].clone();
+        orders("stage = [{ fold.state = 2 }, { static.steps = 1 }]") == orders("fold.state = 2")
+    };
+    let mirrored =
+        ["<path d='M30 0V100M65 0V100' stroke='blue'/>", "<path d='M35 0V100M70 0V100' stroke='blue'/>"];
+    assert_ne!(is_put_in_it(mirrored[0]), is_put_in_it(mirrored[1]));
+}
+
+#[test]
 fn a_square_folded_in_half_twice_closes() {
     let lines = "<g id='first'><path d='M50 0V100' stroke='blue'/></g>\
         <g id='second'><path d='M0 50H50' stroke='red'/><path d='M50 50H100' stroke='blue'/></g>";

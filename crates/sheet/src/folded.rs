@@ -108,6 +108,11 @@ impl Pattern {
         self.graph.around.len()
     }
 
+    /// Whether no order of its layers was chosen or given.
+    pub(crate) fn takes_any_order(&self) -> bool {
+        self.state == 0 && self.given.orders.is_empty()
+    }
+
     /// Its angles as it lies, with those of its creases from some others.
     pub(crate) fn with_creases(&self, angles: &[f64]) -> Vec<f64> {
         let mut all = self.angles.clone();

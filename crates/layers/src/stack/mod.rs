@@ -80,18 +80,8 @@ impl<'a> Stack<'a> {
     }
 
     /// The most layers in one plane.
-    pub fn depth(&self) -> usize {
+    fn depth(&self) -> usize {
         self.tops.iter().max().map_or(0, |&top| top as usize + 1)
-    }
-
-    /// For each triangle, its plane's normal times the mean level of its piece.
-    pub fn heights(&self) -> Vec<DVec3> {
-        let height = |&piece: &u32| {
-            let fragments = &self.fragments[piece as usize];
-            let mean = fragments.iter().map(|own| f64::from(own.level)).sum::<f64>() / fragments.len() as f64;
-            self.layers.overlay.planes[self.layers.overlay.piece(piece).plane].normal * mean
-        };
-        self.layers.piece_of.iter().map(height).collect()
     }
 
     /// A point of a fragment, with levels `gap` metres apart about the middle of their plane.

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use flexure_geometry::FaceOrder;
 use flexure_layers::Given;
 use flexure_solver::Pose;
 
@@ -42,7 +41,9 @@ impl Plan<'_> {
         if is_drivable && aim.is_followed {
             // A later stage needs the layers as far apart as they really are.
             let frames = self.drive((1..=aim.frames).map(|frame| time * frame as f64 / aim.frames as f64));
-            if frames.len() == aim.frames && read(self.statics, Hinges::farthest_off) <= SHUT {
+            let is_shut = frames.len() == aim.frames && read(self.statics, Hinges::farthest_off) <= SHUT;
+            let is_as_asked = |last| agree(&state, &self.orders_at(&state, last));
+            if is_shut && (self.pattern.takes_any_order() || frames.last().is_some_and(is_as_asked)) {
                 return Ok(frames);
             }
             self.rewind();
@@ -73,10 +74,9 @@ impl Plan<'_> {
         }
         way = [vec![self.sheet.start()], way, vec![end.clone()]].concat();
         self.sheet.steady(&mut way);
-        let keeps_order = |own: &FaceOrder| state.layers.is_in_front(own.faces) == Some(own.is_in_front);
         let size = self.statics.view().system.size();
         let moves = Vec::from_iter(way.windows(2).map(|two| distance(self.sheet, &two[0], &two[1]) / size));
-        let is_real = nears && seen.orders.iter().all(keeps_order) && moves[steps - 1] <= LEAP;
+        let is_real = nears && agree(&state, &seen) && moves[steps - 1] <= LEAP;
         let snaps = moves.windows(3).any(|three| three[1] > LEAP.max(2.0 * three[0].max(three[2])));
         if !is_real || snaps {
             let frames = self.unfolded(&state, end, aim.has_contact && is_possible)?;
@@ -115,4 +115,8 @@ impl Plan<'_> {
     fn orders_at(&self, state: &FoldedState, pose: &Pose) -> Given {
         Given { orders: Layering::orders_at(&self.pattern.surface, state, &pose.blocks), face_of: Vec::new() }
     }
+}
+
+fn agree(state: &FoldedState, seen: &Given) -> bool {
+    seen.orders.iter().all(|own| state.layers.is_in_front(own.faces) == Some(own.is_in_front))
 }
