@@ -91,6 +91,7 @@ impl Plan<'_> {
         let mut unfolding = Unfolding::new(self, shut, whole)?;
         unfolding.open(self, [whole, &near]);
         let Unfolding { mut statics, mut fingers } = unfolding;
+        // A finished model drawn by eye can reach its shape only with some creases past shut. Stops would knot it.
         fingers.guide = (!is_drawn).then_some(STOPPING);
         let end = let_back(&mut fingers, &mut statics, self.sheet, [&near, angles])
             .ok()
