@@ -12,7 +12,7 @@ from page import download_size, opened
 
 PATTERN = """<svg xmlns="http://www.w3.org/2000/svg" width="100mm" height="100mm"
  viewBox="0 0 100 100" fill="none">
-<rect width="100" height="100" stroke="black"/><path d="M50 0V100" stroke="blue"/></svg>"""
+<rect width="100" height="100" stroke="black"/><path d="M50 0V100" stroke="blue" opacity="0.5"/></svg>"""
 DROP = """(text) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], "card.svg"));

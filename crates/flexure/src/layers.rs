@@ -7,26 +7,54 @@ use std::sync::{Arc, OnceLock};
 use flexure_geometry::Surface;
 use flexure_layers::{Cover, Stack};
 use flexure_sheet::FoldedState;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
-use crate::{Error, Results};
+use crate::Results;
 
-/// In a picture, the levels of a stack are this share of the sheet's size apart. A depth buffer can tell them
-/// apart, and an eye cannot.
-const DEPTH_STEP: f64 = 2e-6;
+/// What draws a stack.
+#[derive(Clone, Copy)]
+pub(crate) enum Viewer {
+    Picture,
+    GraphicsCard,
+}
+
+impl Viewer {
+    /// The share of the sheet's size between levels. Its depth buffer can tell them apart, and an eye cannot.
+    fn depth_step(self) -> f64 {
+        match self {
+            Self::Picture => 2e-6,
+            Self::GraphicsCard => 2e-5,
+        }
+    }
+}
+
+/// A part of one of a sheet's triangles, lifted to its level among the layers that lie together.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Facet {
+    /// They wind as the triangle's do.
+    pub corners: [Vec3; 3],
+    /// That triangle.
+    pub triangle: usize,
+    /// The sheet's edge along each side, if there is one.
+    pub edges: [Option<u32>; 3],
+}
+
+/// Triangles that are joined to no other, and the sheet's edge along each of their sides.
+type Loose = (Cover, Vec<[Option<u32>; 3]>);
 
 /// A folded state whose layers lie together.
 pub(crate) struct Layered {
     pub state: Arc<FoldedState>,
     /// The times between which they came together.
     times: [f64; 2],
-    /// What pictures draw, once one has.
-    loose: OnceLock<(Cover, Vec<[Option<u32>; 3]>)>,
+    /// What each [`Viewer`] draws, once it has.
+    loose: [OnceLock<Loose>; 2],
 }
 
 impl Layered {
     pub fn new(state: &Arc<FoldedState>, times: [f64; 2]) -> Self {
-        Self { state: state.clone(), times, loose: OnceLock::new() }
+        Self { state: state.clone(), times, loose: Default::default() }
     }
 
     fn stack<'a>(&'a self, surface: &'a Surface) -> Stack<'a> {
@@ -71,16 +99,17 @@ impl Apart<'_> {
 }
 
 impl Results {
-    /// For each of a sheet's triangles, how far to move it in a frame so that a depth buffer shows the layers that lie
-    /// together in their order. Empty if none do. Unlike a picture, this cannot show flaps that cover each other in turn.
-    pub fn lifts(&self, frame: usize) -> Result<Vec<DVec3>, Error> {
-        let Some((apart, _)) = self.in_depth() else { return Ok(Vec::new()) };
-        let (sheet, mut lifts) = (self.positions(frame)?, vec![DVec3::ZERO; self.triangles().len()]);
-        let (lifted, level) = (apart.over(frame, &sheet), apart.cover.positions(apart.surface, &sheet, 0.0));
-        for (anchor, (lifted, level)) in apart.cover.anchors.iter().zip(lifted.iter().zip(level)) {
-            lifts[anchor.triangle as usize] = lifted - level;
-        }
-        Ok(lifts)
+    /// What a graphics card must draw to show the layers in their order, in a frame in which the `sheet` has these
+    /// vertices. Empty if no layers lie together.
+    pub fn facets(&self, frame: usize, sheet: &[DVec3]) -> Vec<Facet> {
+        let Some((apart, edges)) = self.in_depth(Viewer::GraphicsCard) else { return Vec::new() };
+        let positions = apart.over(frame, sheet);
+        let facet = |((corners, triangle), &edges): ((&[u32; 3], _), _)| Facet {
+            corners: corners.map(|corner| positions[corner as usize].as_vec3()),
+            triangle,
+            edges,
+        };
+        apart.triangles().iter().zip(apart.sources()).zip(edges).map(facet).collect()
     }
 
     /// The triangles of the panels that have no order.
@@ -102,12 +131,11 @@ impl Results {
         Some(Apart { results: self, surface: &sheet.surface, times: layered.times, cover })
     }
 
-    /// Likewise as loose triangles for a picture, with the sheet's edge along each of their sides.
-    pub(crate) fn in_depth(&self) -> Option<(Apart<'_>, &[[Option<u32>; 3]])> {
+    /// Likewise as loose triangles for a depth buffer, with the sheet's edge along each of their sides.
+    pub(crate) fn in_depth(&self, viewer: Viewer) -> Option<(Apart<'_>, &[[Option<u32>; 3]])> {
         let (layered, surface) = self.layered.as_ref().zip(self.sheet())?;
-        let (cover, edges) = layered
-            .loose
-            .get_or_init(|| layered.stack(surface).loose(DEPTH_STEP * surface.bounds().diagonal()));
+        let (cover, edges) = layered.loose[viewer as usize]
+            .get_or_init(|| layered.stack(surface).loose(viewer.depth_step() * surface.bounds().diagonal()));
         Some((Apart { results: self, surface, times: layered.times, cover: Cow::Borrowed(cover) }, edges))
     }
 }

@@ -75,6 +75,7 @@ pub use frames::Snapshot;
 pub use glam::DVec3;
 pub use input::{Input, buffers_of};
 pub use inspect::{info, pattern, skeleton, skeleton_in, states, still};
+pub use layers::Facet;
 pub use output::{Array, Numbers, Outputs, replace_file};
 pub use results::Results;
 pub use run::{Keep, Run, interruptible, run, run_with};

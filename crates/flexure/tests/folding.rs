@@ -24,7 +24,7 @@ fn square(lines: &str, rest: &str) -> String {
 const LETTER: &str = "<g id='left'><path d='M30 0V100' stroke='blue'/></g><g id='right'><path d='M70 0V100' stroke='blue'/></g>";
 
 fn fold(results: &Results) -> &FoldSummary {
-    results.summary.run.as_ref().unwrap().fold.as_ref().unwrap()
+    results.summary.fold().unwrap()
 }
 
 fn file(results: &Results, name: &str) -> Vec<u8> {
@@ -89,6 +89,17 @@ fn the_crane_arrives_by_even_moves_and_its_stl_does_not_cross_itself() {
     let points = Vec::from_iter(corners.map(|corner| corner.as_dvec3()));
     let twins = flexure::first_at_same_place(&points);
     assert!(points.len() > 3 * results.triangles().len() && !crosses(&points, twins.as_chunks().0));
+}
+
+#[test]
+fn facets_put_a_flap_on_the_side_that_it_folds_to() {
+    for (colour, side) in [("blue", 1.0), ("red", -1.0)] {
+        let results = run(&square(&format!("<path d='M50 0V100' stroke='{colour}'/>"), "fold.steps = 1"));
+        let facets = results.facets(1, &results.positions(1).unwrap());
+        let [[a, b, c], [other, ..]] = [facets[0].corners, facets[facets.len() - 1].corners];
+        let gap = side * (b - a).cross(c - a).normalize().dot(other - a);
+        assert!(facets.len() == 4 && (1e-6..1e-5).contains(&gap), "{gap} m");
+    }
 }
 
 #[test]

@@ -11,9 +11,9 @@ use crate::document::{Document, indices, list, table, tidy, vector};
 pub const ANALYSES: [&str; 6] = ["fold", "static", "dynamic", "curve", "modes", "buckling"];
 
 /// The scene that folds a sheet as `flexure fold` does. `source` is the line of TOML that gives the sheet.
-pub fn folding(source: &str) -> String {
+pub fn folding(source: &str, amount: f64) -> String {
     format!(
-        "version = 1\n\n[sheet]\n{source}\npanels = \"hinges\"\n\n[fold]\namount = 0.5\nstrain = {}\n",
+        "version = 1\n\n[sheet]\n{source}\npanels = \"hinges\"\n\n[fold]\namount = {amount:?}\nstrain = {}\n",
         Fold::QUICK_STRAIN
     )
 }
@@ -22,7 +22,7 @@ pub fn folding(source: &str) -> String {
 pub fn scene_around(file: &Path) -> Option<String> {
     let source = format!("file = {}", Value::from(&*file.to_string_lossy()));
     match Input::of(file)? {
-        Input::Pattern => Some(folding(&source)),
+        Input::Pattern => Some(folding(&source, 1.0)),
         Input::Mesh => Some(format!("version = 1\n\n[skin]\n{source}\n\n[static]\n")),
         Input::Skeleton => {
             Some(format!("version = 1\n\n[frame]\n{source}\nsection = {{ circle = 0.01 }}\n\n[static]\n"))

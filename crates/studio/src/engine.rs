@@ -144,7 +144,7 @@ impl Engine {
         Ok(Shot {
             frame,
             positions: narrow(&mesh),
-            lifts: narrow(&results.lifts(frame)?),
+            facets: results.facets(frame, &mesh),
             scenery: results.scenery(frame, &snapshot, around),
             values: (request.colouring, values),
             caption: results.caption(frame),
@@ -156,7 +156,17 @@ impl Engine {
             interval: motion.map(|motion| motion.time_step * every as f64),
             is_steerable: run.is_some_and(|run| run.simulation().is_some()),
             summary: run.is_none_or(Run::is_finished).then(|| results.summary.to_string()),
+            caveat: caveat(results, frame),
         })
+    }
+}
+
+fn caveat(results: &Results, frame: usize) -> Option<String> {
+    let fold = results.summary.fold()?;
+    let is_on_the_way = (results.last_stage().0 + 1..results.end()).contains(&frame);
+    match fold.illustration {
+        Some(_) if is_on_the_way => Some("An illustration of the way, not a real fold".into()),
+        _ => fold.hindrance.map(|why| format!("The fold did not arrive: {why}")),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use flexure::{DVec3, Scenery, Step, Value};
+use flexure::{DVec3, Facet, Scenery, Step, Value};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -118,8 +118,8 @@ pub enum Line {
 pub struct Shot {
     pub frame: usize,
     pub positions: Vec<Vec3>,
-    /// How far each triangle is moved, so that layers which lie together do not flicker. Empty if none do.
-    pub lifts: Vec<Vec3>,
+    /// What to draw in place of the triangles, if layers lie together.
+    pub facets: Vec<Facet>,
     pub scenery: Scenery,
     /// Strains in percent for each triangle, degrees for each edge, or millimetres for each vertex.
     pub values: (Colouring, Vec<f32>),
@@ -137,6 +137,8 @@ pub struct Shot {
     pub is_steerable: bool,
     /// Once the run has ended.
     pub summary: Option<String>,
+    /// Why this frame is not the fold that was asked for, though the solve has converged.
+    pub caveat: Option<String>,
 }
 
 impl Shot {

@@ -172,7 +172,7 @@ fn open_fold_pin_drag_and_save() {
 #[test]
 fn creases_change_direction_and_stage() {
     let mut user = User::new();
-    user.drop_file("pleats.svg", PLEATS);
+    user.drop_file("pleats.svg", &PLEATS.replace("<path", "<path opacity='0.5'"));
     let ends = user
         .repeat("plain.toml")
         .sheet()
@@ -191,6 +191,19 @@ fn creases_change_direction_and_stage() {
         results.fold_angles(frame).unwrap().iter().zip(due).all(|(angle, due)| (angle - due).abs() < 0.1)
     };
     assert!(near(20, [0.0, 90.0]) && near(40, [90.0, 90.0]));
+}
+
+#[test]
+fn a_pattern_opens_fully_folded_or_says_why_not() {
+    let mut user = User::new();
+    user.drop_file("pleats.svg", PLEATS);
+    let shut = user.repeat("shut.toml");
+    assert!(shut.fold_angles(shut.end()).unwrap().iter().all(|angle| angle.abs() > 179.0));
+    assert!(user.sees("Converged"));
+    let rolled = "<svg width='100mm' viewBox='0 0 100 100'><rect width='100' height='100' stroke='black'/>\
+        <path d='M40 0V100M60 0V100' stroke='blue'/></svg>";
+    user.drop_file("rolled.svg", rolled);
+    assert!(user.sees("its layers have no order") && !user.sees("Converged"));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use glam::DVec3;
 
 use super::staging::Staging;
 use super::view::{face_on, view};
-use crate::layers::Apart;
+use crate::layers::{Apart, Viewer};
 use crate::results::Content;
 use crate::scene::Colouring;
 use crate::summary::rounded;
@@ -118,7 +118,7 @@ impl<'a> Stage<'a> {
         let scale = (colour == Colouring::Strain).then(|| Scale::signed("Strain, %", 100.0 * strain));
         let camera = Camera::fit(view, seen.min, seen.max, size, scale.is_some());
 
-        let (apart, edges) = results.in_depth().unzip();
+        let (apart, edges) = results.in_depth(Viewer::Picture).unzip();
         let sources = apart.as_ref().map_or_else(|| (0..triangles.len()).collect(), Apart::sources);
         let mut conflicts = vec![false; triangles.len()];
         results.conflicting().iter().for_each(|&triangle| conflicts[triangle as usize] = true);

@@ -44,7 +44,12 @@ pub struct Summary {
 impl Summary {
     /// The order of its layers, after a fold or a count.
     pub fn layers(&self) -> Option<&LayerSummary> {
-        self.layers.as_ref().or(self.run.as_ref().and_then(|run| run.fold.as_ref()?.layers.as_ref()))
+        self.layers.as_ref().or(self.fold().and_then(|fold| fold.layers.as_ref()))
+    }
+
+    /// How its creases ended, after a fold.
+    pub fn fold(&self) -> Option<&FoldSummary> {
+        self.run.as_ref()?.fold.as_ref()
     }
 }
 

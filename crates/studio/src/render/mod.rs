@@ -3,17 +3,13 @@
 mod gl;
 
 use bytemuck::{Pod, Zeroable};
-use flexure::{DVec3, PieceKind, Scale, palette, vertex_normals};
+use flexure::{DVec3, Facet, PieceKind, Scale, palette, vertex_normals};
 pub use gl::Renderer;
-use glam::Vec3;
 
 use crate::protocol::{Colouring, Line, Model, Sheet, Shot};
 
 pub type Colour = [u8; 3];
 pub const SELECTED: Colour = [255, 176, 0];
-
-/// A graphics card's depths are coarser than a picture's, so layers are lifted this many times as far.
-const LIFT: f32 = 10.0;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -89,29 +85,28 @@ impl Triangles {
             Some(scale.as_ref()?.colour(f64::from(*value?)))
         };
         if let Some(sheet) = &model.sheet {
-            for (triangle, (corners, edges)) in model.triangles.iter().zip(&sheet.triangle_edges).enumerate()
-            {
+            let whole = |(triangle, corners): (usize, &[u32; 3])| Facet {
+                corners: corners.map(|corner| shot.positions[corner as usize]),
+                triangle,
+                edges: sheet.triangle_edges[triangle].map(Some),
+            };
+            let plain = model.triangles.iter().enumerate().filter(|_| shot.facets.is_empty()).map(whole);
+            for Facet { corners, triangle, edges } in plain.chain(shot.facets.iter().copied()) {
                 let inks = edges.map(|edge| {
-                    let (colour, width) = if is_selected(edge as usize) {
-                        (SELECTED, 5.0)
-                    } else {
-                        ink(sheet, edge as usize, &shot.values, scale.as_ref())
+                    let (colour, width) = match edge.map(|edge| edge as usize) {
+                        Some(edge) if is_selected(edge) => (SELECTED, 5.0),
+                        Some(edge) => ink(sheet, edge, &shot.values, scale.as_ref()),
+                        None => (palette::OUTLINE, 0.0),
                     };
                     with_alpha(colour, (8.0 * width) as u8)
                 });
-                all.vertices.extend(corners.map(|corner| {
-                    let [front, back] = [palette::FRONT, palette::BACK]
-                        .map(|own| with_alpha(tint(triangle, corner).unwrap_or(own), 255));
-                    Vertex {
-                        position: (shot.positions[corner as usize]
-                            + LIFT * shot.lifts.get(triangle).unwrap_or(&Vec3::ZERO))
-                        .into(),
-                        normal: [0.0; 3],
-                        front,
-                        back,
-                        inks,
-                    }
-                }));
+                all.vertices.extend(corners.iter().zip(model.triangles[triangle]).map(
+                    |(&position, corner)| {
+                        let [front, back] = [palette::FRONT, palette::BACK]
+                            .map(|own| with_alpha(tint(triangle, corner).unwrap_or(own), 255));
+                        Vertex { position: position.into(), normal: [0.0; 3], front, back, inks }
+                    },
+                ));
             }
             all.indices.extend(0..all.vertices.len() as u32);
         } else {

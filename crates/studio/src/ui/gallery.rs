@@ -60,7 +60,7 @@ impl Gallery {
                         &format!("{}{}", name[..1].to_uppercase(), name[1..].replace('-', " ")),
                         kind.title,
                     ) {
-                        choice = Some(Choice::Scene(name, folding(&format!("{name} = {{}}"))));
+                        choice = Some(Choice::Scene(name, folding(&format!("{name} = {{}}"), 0.5)));
                     }
                 }
             });

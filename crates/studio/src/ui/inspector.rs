@@ -256,7 +256,7 @@ fn beams(ui: &mut Ui, document: &mut Document) {
             .on_hover_text("For a thin mesh, which then has creases where it is sharp")
             .clicked()
         {
-            _ = document.set_text(&folding(&format!("file ={file}")).replace("amount = 0.5", "amount = 1.0"));
+            _ = document.set_text(&folding(&format!("file ={file}"), 1.0));
         }
         ui.end_row();
     }

@@ -216,7 +216,10 @@ impl Workspace {
             } else if session.document.has("solver.iterations") {
                 ui.colored_label(warn, "A fixed number of iterations: not converged");
             } else {
-                ui.weak("Converged");
+                match &session.shot.caveat {
+                    Some(caveat) => ui.colored_label(warn, caveat),
+                    None => ui.weak("Converged"),
+                };
                 session.exported.iter().for_each(|path| _ = ui.weak(format!("· wrote {}", path.display())));
             }
         });
