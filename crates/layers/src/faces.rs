@@ -45,7 +45,7 @@ impl Layers {
         positions: &[DVec3],
     ) -> impl Iterator<Item = FaceOrder> + use<'a, I> {
         let outlines =
-            Vec::from_iter(surface.triangles.iter().zip(&self.piece_of).map(|(corners, &piece)| {
+            Vec::from_iter(surface.triangles.iter().zip(&self.overlay.piece_of).map(|(corners, &piece)| {
                 let piece = self.overlay.piece(piece);
                 let [a, b, c] =
                     corners.map(|own| self.overlay.planes[piece.plane].flatten(positions[own as usize]));

@@ -67,7 +67,8 @@ pub struct Given {
 }
 
 impl Given {
-    fn statements(&self, overlay: &Overlay, piece_of: &[u32]) -> Vec<Above> {
+    fn statements(&self, overlay: &Overlay) -> Vec<Above> {
+        let piece_of = &overlay.piece_of;
         let mut pieces = vec![Vec::new(); if self.orders.is_empty() { 0 } else { piece_of.len() }];
         for (triangle, &piece) in piece_of.iter().enumerate().take(pieces.len()) {
             let own = &mut pieces[self.face_of.get(triangle).map_or(triangle, |&face| face as usize)];
@@ -101,18 +102,14 @@ pub struct Layers {
     over: Rows,
     /// The choices that there were; or if there is no order, the pieces in conflict.
     outcome: Result<Formula, Vec<u32>>,
-    piece_of: Vec<u32>,
     slack: f64,
 }
 
 impl Layers {
     /// Finds one `state`, counted from 0, among the orders that agree with those `given`.
     pub fn new(shape: Shape, given: &Given, state: u64) -> Result<Self, Refusal> {
-        let (mut overlay, mut piece_of) = (Overlay::new(shape)?, vec![0; shape.surface.triangles.len()]);
-        for (number, piece) in (0..).zip(&overlay.pieces) {
-            piece.triangles.iter().for_each(|&triangle| piece_of[triangle as usize] = number);
-        }
-        let given = given.statements(&overlay, &piece_of);
+        let mut overlay = Overlay::new(shape)?;
+        let given = given.statements(&overlay);
         // Creases that are meant to nest poke through each other by as much as the drawing is off. They are given the
         // least that leaves an order.
         let (mut over, solved) = loop {
@@ -130,7 +127,7 @@ impl Layers {
             }
             None => Err(conflict(&overlay, &given)),
         };
-        Ok(Self { overlay, over, outcome, piece_of, slack: shape.slack })
+        Ok(Self { overlay, over, outcome, slack: shape.slack })
     }
 
     /// Whether any layers lie together.
@@ -161,7 +158,7 @@ impl Layers {
 
     /// Whether one triangle is on the side that another faces, if their panels overlap and are ordered.
     pub fn is_in_front(&self, faces: [u32; 2]) -> Option<bool> {
-        let [own, other] = faces.map(|face| self.piece_of[face as usize]);
+        let [own, other] = faces.map(|face| self.overlay.piece_of[face as usize]);
         let [high, low] = self.overlay.in_front(other, own, true);
         if self.over.has(high, low) { Some(true) } else { self.over.has(low, high).then_some(false) }
     }

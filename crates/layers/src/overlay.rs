@@ -34,6 +34,8 @@ pub(crate) type Rule<'a> = &'a [Above];
 pub(crate) struct Overlay {
     pub planes: Vec<Plane>,
     pub pieces: Vec<Piece>,
+    /// That of each triangle.
+    pub piece_of: Vec<u32>,
     /// The girth of the thinnest piece, and what a hand that drew it may have slipped by, in metres.
     pub thinnest: f64,
     pub slips: f64,
@@ -83,7 +85,7 @@ fn tolerance(pieces: &[Piece], size: f64, slack: f64) -> f64 {
 
 impl Overlay {
     pub fn new(shape: Shape) -> Result<Self, Refusal> {
-        let ((planes, pieces), size) = (cut(shape), shape.size());
+        let ((planes, pieces, piece_of), size) = (cut(shape), shape.size());
         let (tolerance, count) = (tolerance(&pieces, size, shape.slack), AtomicUsize::new(0));
         let later = |a: usize| {
             let own = &pieces[a];
@@ -101,6 +103,7 @@ impl Overlay {
             overlaps: Rows::symmetric(&later.ok_or(Refusal::TooMany)?),
             planes,
             pieces,
+            piece_of,
             thinnest,
             slips,
             tolerance,

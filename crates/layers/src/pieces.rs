@@ -88,8 +88,8 @@ impl Piece {
 /// A region's border: each vertex, with the edge from it to the next. It runs as the triangles wind.
 type Rim = SmallVec<[(u32, u32); 4]>;
 
-/// The planes, and the pieces in order of their plane and then of their least x.
-pub(crate) fn cut(shape: Shape) -> (Vec<Plane>, Vec<Piece>) {
+/// The planes; the pieces, in order of their plane and then of their least x; and the piece of each triangle.
+pub(crate) fn cut(shape: Shape) -> (Vec<Plane>, Vec<Piece>, Vec<u32>) {
     let Shape { surface, positions, angles, .. } = shape;
     let beside = surface.triangles_beside();
     let (planes, plane_of) = planes(shape, &beside);
@@ -137,7 +137,7 @@ pub(crate) fn cut(shape: Shape) -> (Vec<Plane>, Vec<Piece>) {
         piece.sides = spans.chunk_by(|&one, &next| goes_on(one, next)).map(side).collect();
         piece.outline = piece.sides.iter().map(|side| side.ends[0]).collect();
     }
-    (planes, pieces.into_iter().map(|(piece, _)| piece).collect())
+    (planes, pieces.into_iter().map(|(piece, _)| piece).collect(), piece_of)
 }
 
 /// Along a triangle's front normal.

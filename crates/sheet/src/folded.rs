@@ -1,7 +1,7 @@
 //! The shape that a sheet's angles agree on, found with no motion, and the order of its layers there.
 
 use std::f64::consts::PI;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use flexure_contact::Crossings;
 use flexure_geometry::{Assignment, Edge, PanelGraph, Placement, Surface};
@@ -51,6 +51,8 @@ pub struct FoldedState {
     pub layers: Layers,
     /// The widest tear that was closed to make it, in metres.
     tear: f64,
+    /// Whether panels pass through each other, once that has been asked.
+    crosses: OnceLock<bool>,
 }
 
 /// A folded state before its layers are ordered.
@@ -215,7 +217,7 @@ impl Pattern {
                 *angle = if layers.is_in_front([left, right]) == Some(false) { -PI } else { PI };
             }
         }
-        Ok(Arc::new(FoldedState { positions, angles, layers, tear }))
+        Ok(Arc::new(FoldedState { positions, angles, layers, tear, crosses: OnceLock::new() }))
     }
 
     /// The vertices, with the tears closed by the least strain. Each round fits the vertices to the panels' rotations,
@@ -250,10 +252,10 @@ impl FoldedState {
 
     /// Whether paper can take it: its layers have an order, and no panel passes through another.
     pub fn is_possible(&self) -> bool {
-        self.layers.is_ordered()
-            && (self.is_flat() || {
-                let (points, triangles) = self.layers.insides();
-                !Crossings::new(&points, &triangles).any(&points)
-            })
+        let crosses = || {
+            let (points, triangles) = self.layers.insides();
+            Crossings::new(&points, &triangles).any(&points)
+        };
+        self.layers.is_ordered() && (self.is_flat() || !self.crosses.get_or_init(crosses))
     }
 }

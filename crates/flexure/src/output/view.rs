@@ -35,7 +35,10 @@ pub(super) fn view(results: &Results, points: &[DVec3]) -> View {
 
 /// Straight at a model that ends folded flat, and upright.
 pub(super) fn face_on(results: &Results) -> Option<View> {
-    let (_, positions) = (results.ends_flat().then_some(())?, results.mesh_at(results.last()).ok()?);
+    if !results.ends_flat() {
+        return None;
+    }
+    let positions = results.mesh_at(results.last()).ok()?;
     let corners =
         || results.triangles().iter().map(|triangle| triangle.map(|corner| positions[corner as usize]));
     let normals = corners().map(|[a, b, c]| (b - a).cross(c - a));

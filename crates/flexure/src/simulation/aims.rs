@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::live::{Law, Live};
 use crate::drive::{Action, Actions};
-use crate::scene::{Analysis, Crease, Fault, Keyed, Keyframe, Plan, Timeline};
+use crate::scene::{Analysis, Fault, Keyed, Keyframe, Plan, Timeline};
 use crate::sheet::Sheet;
 
 #[derive(Default)]
@@ -63,15 +63,15 @@ impl Aims {
             let all =
                 || (0..edges.len()).filter(|&i| start.surface.edges[i].role.assignment.is_crease()).collect();
             let amount = fold.amount.or(chosen.is_empty().then_some(1.0));
-            let free = |edge: &&usize| mechanics.joints[**edge].crease == Some(0.0);
-            let (free, is_set) = (Vec::from_iter(edges.iter().filter(free)), |own: &Keyed<Crease>| {
-                own.table.stiffness.is_some()
-            });
-            if let Some(pattern) =
-                aims.pattern.as_mut().filter(|_| amount.is_some() && !plan.creases.iter().any(is_set))
+            let sets_stiffness = plan.creases.iter().any(|own| own.table.stiffness.is_some());
+            if let Some(pattern) = aims.pattern.as_mut().filter(|_| amount.is_some() && !sets_stiffness)
                 && pattern.direct_free_hinges().map_err(|refusal| refused(plan, refusal))?
             {
-                free.into_iter().for_each(|&edge| mechanics.joints[edge].crease = Some(*crease_stiffness));
+                for &edge in &edges {
+                    if mechanics.joints[edge].crease == Some(0.0) {
+                        mechanics.joints[edge].crease = Some(*crease_stiffness);
+                    }
+                }
             }
             chosen.splice(
                 ..0,
