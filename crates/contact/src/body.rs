@@ -104,6 +104,11 @@ impl Body {
         Self { points, edges, ..Self::default() }
     }
 
+    /// The capsule that one of the points of some [beams](Self::beams) is an end of.
+    pub fn capsule_of(point: u32) -> usize {
+        point as usize / 2
+    }
+
     /// An obstacle that moves by a block, with its coefficient of friction.
     pub fn obstacle(shape: &Shape, block: u32, friction: f64) -> Self {
         let points = |at: &[DVec3], radius: f64| {

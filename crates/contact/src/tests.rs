@@ -1,7 +1,7 @@
 //! The search against looking at every pair, and the barrier against differences.
 
 use flexure_geometry::{Mesh, Surface};
-use flexure_solver::{Kind, System, Unknown, derivative_errors};
+use flexure_solver::{Assembly, Contact, Kind, System, Unknown, derivative_errors};
 use glam::{BVec3, DVec3, dvec3};
 
 use crate::patch::Patch;
@@ -97,12 +97,19 @@ fn the_barrier_and_friction_have_their_derivatives() {
         ];
         let point = |&start: &DVec3| Unknown { start, mass: 1.0, kind: Kind::Position, held: BVec3::FALSE };
         let outside = Unknown { kind: Kind::Outside, held: BVec3::TRUE, ..point(&DVec3::ZERO) };
-        let unknowns = Vec::from_iter(corners.iter().map(point).chain([outside]));
-        let contacts =
-            Contacts::new(Search::new(&bodies), &bodies, Firmness { limits: [1.0; 2], kept: 0.0 }, 1e4);
-        let mut system = System::new(&unknowns, Vec::new()).with_contact(Box::new(contacts));
-        assert!(system.is_touching());
-        let errors = derivative_errors(&mut system);
+        let mut assembly = Assembly::default();
+        assembly.unknowns.extend(corners.iter().map(point).chain([outside]));
+        let contacts = || {
+            Box::new(Contacts::new(
+                Search::new(&bodies),
+                &bodies,
+                Firmness { limits: [1.0; 2], kept: 0.0 },
+                1e4,
+            ))
+        };
+        let start = Vec::from_iter(assembly.unknowns.iter().map(|own| own.start.into()));
+        assert!(!contacts().is_clear(flexure_solver::Step { from: &start, to: &start }));
+        let errors = derivative_errors(System::new(assembly), Some(contacts()), None);
         assert!(errors.iter().all(|&error| error < 1e-5), "case {case}: {errors:?}");
     }
 }

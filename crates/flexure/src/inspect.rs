@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flexure_frame::{Elements, State};
+use flexure_frame::State;
 use flexure_layers::Refusal;
 
-use crate::error::extension;
-use crate::frames::{Frames, Snapshot, scratch_folder};
-use crate::model::Model;
-use crate::results::{Content, Record};
-use crate::scene::{Each, Frame, Generator, Section, Sheet, Skin, Source};
-use crate::summary::timed;
-use crate::{Error, Input, LayerSummary, Results, Scene, Seconds};
+use crate::error::{Error, extension};
+use crate::model::{Cut, Input, Model};
+use crate::results::{Content, Keep, LayerSummary, Results};
+use crate::scene::{Each, Frame, Generator, Scene, Section, Sheet, Skin, Source};
+use crate::seconds::{Seconds, timed};
+use crate::simulation::{Chapter, Snapshot};
 
 /// The steps that a count of states may take, which is about half a minute.
 const THOROUGHLY: u64 = 2_000_000_000;
@@ -118,14 +117,12 @@ fn of_skeleton(path: &Path) -> Result<Results, Error> {
 /// A scene as it starts, with no analysis run.
 pub fn still(scene: &Scene) -> Result<Results, Error> {
     let mut seconds = Seconds::default();
-    let (model, _) = rayon::scope(|_| Model::new(scene, false, None, &mut seconds))
+    let (model, _) = rayon::scope(|_| Model::new(scene, Cut::Shown, None, &mut seconds))
         .map_err(|fault| scene.source.error(fault))?;
-    let mut record = Record { seconds, ..Record::new(Frames::new(scratch_folder())) };
-    let state = model.structure().map(|structure| {
-        record.elements = Elements::even(&structure.frame, 0);
-        State::at_rest(&record.elements)
-    });
-    let sheet = model.sheet().map_or(Vec::new(), |sheet| sheet.surface.positions.clone());
-    record.frames.push(0.0, Snapshot::at_rest(&model, sheet, state).pack())?;
-    Ok(Results::new(Arc::new(model), record, scene))
+    let (state, sheet) = (model.rig.as_ref().map(|rig| State::at_rest(&rig.elements)), model.sheet());
+    let start =
+        Snapshot::at_rest(&model, sheet.map_or(Vec::new(), |sheet| sheet.surface.positions.clone()), state);
+    let chapter = timed(&mut seconds.setup, || Chapter::shown(scene, &model))?;
+    let mut results = Results::new(Arc::new(model), scene, vec![chapter], &Keep::default(), seconds);
+    results.frames.push(0.0, start.pack()).map(|()| results)
 }

@@ -38,28 +38,26 @@
 //! To step from a loop of your own, use a [`Simulation`]. Work is shared among the threads of the
 //! current [rayon] pool, and results do not depend on how many there are.
 
-mod drive;
+// Each of these uses only those before it. The one exception is that an error may hold partial results.
 mod error;
-mod examples;
-mod frames;
-mod input;
-mod inspect;
-mod layers;
-mod lone_frame;
-mod model;
-mod output;
-mod props;
-mod results;
-mod rig;
-mod run;
+mod numbers;
+mod seconds;
+
 pub mod scene;
-mod scenery;
-mod select;
-mod sheet;
+
+mod model;
+
+mod schedule;
+
 mod simulation;
-mod skin;
-mod structure;
-mod summary;
+
+mod results;
+
+mod output;
+
+mod examples;
+mod inspect;
+mod run;
 
 pub use error::Error;
 pub use examples::{EXAMPLES, Example};
@@ -71,18 +69,15 @@ pub use flexure_pattern::{Fault, Trouble};
 pub use flexure_picture::{Image, Scale, View, palette};
 pub use flexure_sheet::SpringCounts;
 pub use flexure_solver::Interrupt;
-pub use frames::Snapshot;
 pub use glam::DVec3;
-pub use input::{Input, buffers_of};
 pub use inspect::{info, pattern, skeleton, skeleton_in, states, still};
-pub use layers::Facet;
+pub use model::{Input, buffers_of};
 pub use output::{Array, Numbers, Outputs, replace_file};
-pub use results::Results;
-pub use run::{Keep, Run, interruptible, run, run_with};
-pub use scene::Scene;
-pub use scenery::{Handle, Piece, PieceKind, Scenery, Spot};
-pub use simulation::{Simulation, Step, Value};
-pub use summary::{
-    ContactSummary, CreaseAngle, CurveSummary, FoldSummary, FrameSummary, IllustrationSummary, LayerSummary,
-    RunSummary, Seconds, SheetSummary, SkinSummary, StableState, Summary, Touching,
+pub use results::{
+    CurveSummary, Facet, FoldSummary, FrameSummary, Handle, IllustrationSummary, Keep, LayerSummary, Piece,
+    PieceKind, Results, RunSummary, Scenery, SheetSummary, SkinSummary, Spot, StableState, Summary,
 };
+pub use run::{Run, interruptible, run, run_with};
+pub use scene::Scene;
+pub use seconds::Seconds;
+pub use simulation::{ContactSummary, CreaseAngle, Simulation, Snapshot, Step, Touching, Value};

@@ -1,42 +1,65 @@
 //! Cords that slide through eyelets and only pull: E = k max(0, L − L₀)² / 2, over the whole length L.
 
-use flexure_solver::{At, Block, Columns, Energy, Layout, Part, Ramp, Slot, Stress, Tangent, outer};
+use flexure_solver::{
+    Assembly, At, Block, Columns, Energy, Layout, Parameter, Parameters, Part, Restraint, Slot, Step,
+    Tangent, outer,
+};
 use glam::{DMat3, DVec3};
 
 /// A cord this slack, as a share of its length, still counts as stiff, so that one which starts taut does. Any
 /// more than rounding would hold back a cord that is going slack.
 const TAUT: f64 = 1e-14;
 
-/// What a cord passes through.
+/// What a cord passes through. `P` names a point of the model: for the solver, by its block.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Eyelet {
+pub enum Eyelet<P = u32> {
     /// A point of the model.
-    Block(u32),
+    Point(P),
     /// A point fixed in space.
     Anchor(DVec3),
 }
 
 /// One cord.
 #[derive(Clone, Debug)]
-pub struct Cord {
+pub struct Cord<P = u32> {
     /// From one end to the other.
-    pub eyelets: Vec<Eyelet>,
+    pub eyelets: Vec<Eyelet<P>>,
     /// In N/m.
     pub stiffness: f64,
-    /// L₀ at the two ends of the ramp.
-    pub lengths: [f64; 2],
+    /// L₀, unless a drive draws some in.
+    pub length: f64,
 }
 
-impl Cord {
+impl<P: Copy> Cord<P> {
     /// Where its eyelets are.
-    pub fn path(&self, position: impl Fn(u32) -> DVec3) -> Vec<DVec3> {
-        let place = |eyelet: &Eyelet| match *eyelet {
-            Eyelet::Block(block) => position(block),
+    pub fn path(&self, position: impl Fn(P) -> DVec3) -> Vec<DVec3> {
+        let place = |eyelet: &Eyelet<P>| match *eyelet {
+            Eyelet::Point(point) => position(point),
             Eyelet::Anchor(point) => point,
         };
         self.eyelets.iter().map(place).collect()
     }
 
+    /// The same cord on the solver's blocks.
+    pub fn on(&self, block: impl Fn(P) -> u32) -> Cord {
+        let eyelet = |eyelet: &Eyelet<P>| match *eyelet {
+            Eyelet::Point(point) => Eyelet::Point(block(point)),
+            Eyelet::Anchor(point) => Eyelet::Anchor(point),
+        };
+        Cord {
+            eyelets: self.eyelets.iter().map(eyelet).collect(),
+            stiffness: self.stiffness,
+            length: self.length,
+        }
+    }
+
+    /// In newtons, with so much of it `pulled` in.
+    pub fn tension(&self, position: impl Fn(P) -> DVec3, pulled: f64) -> f64 {
+        self.stiffness * (Cord::length(&self.path(position)) - self.length + pulled).max(0.0)
+    }
+}
+
+impl Cord {
     /// L.
     pub fn length(path: &[DVec3]) -> f64 {
         path.windows(2).map(|ends| ends[0].distance(ends[1])).sum()
@@ -45,7 +68,7 @@ impl Cord {
     /// Its blocks, each with its place on the path.
     fn blocks(&self) -> impl Iterator<Item = (usize, u32)> + Clone {
         let block = |(i, eyelet): (usize, &Eyelet)| {
-            if let Eyelet::Block(block) = *eyelet { Some((i, block)) } else { None }
+            if let Eyelet::Point(block) = *eyelet { Some((i, block)) } else { None }
         };
         self.eyelets.iter().enumerate().filter_map(block)
     }
@@ -65,7 +88,7 @@ fn rate(path: &[DVec3], i: usize) -> DVec3 {
 }
 
 /// How far L exceeds its linear prediction over a step.
-fn excess(cord: &Cord, step: Stress) -> f64 {
+fn excess(cord: &Cord, step: Step) -> f64 {
     let (from, to) = (cord.path_at(step.from), cord.path_at(step.to));
     Cord::length(&to)
         - Cord::length(&from)
@@ -77,23 +100,25 @@ pub struct Cords {
     cords: Vec<Cord>,
     /// For each cord, the slot of each pair of its blocks.
     slots: Vec<Vec<Slot>>,
-    ramp: Ramp,
+    /// How much of each is drawn in, in metres.
+    pulls: Parameter<f64>,
 }
 
 impl Cords {
-    /// At their first lengths.
-    pub fn new(cords: Vec<Cord>) -> Self {
-        Self { cords, slots: Vec::new(), ramp: Ramp::STILL }
+    /// Adds cords, and gives how much of each is drawn in.
+    pub fn add(assembly: &mut Assembly, cords: Vec<Cord>) -> Parameter<f64> {
+        let pulls = assembly.parameters.add(cords.iter().map(|_| 0.0));
+        assembly.add(Self { cords, slots: Vec::new(), pulls });
+        pulls
     }
 
-    /// Sets each one's length at the two ends of a ramp.
-    pub fn aim(&mut self, ramp: Ramp, lengths: impl Fn(usize) -> [f64; 2]) {
-        self.ramp = ramp;
-        self.cords.iter_mut().enumerate().for_each(|(i, cord)| cord.lengths = lengths(i));
-    }
-
-    fn stretch(&self, cord: &Cord, path: &[DVec3], time: f64) -> f64 {
-        Cord::length(path) - self.ramp.at(time, cord.lengths)
+    /// Each cord with its path, and L − L₀.
+    fn stretched<'a>(&'a self, at: At<'a>) -> impl Iterator<Item = (&'a Cord, Vec<DVec3>, f64)> {
+        self.cords.iter().zip(&at.parameters[self.pulls]).map(move |(cord, pull)| {
+            let path = cord.path_at(at.x);
+            let stretch = Cord::length(&path) - (cord.length - pull);
+            (cord, path, stretch)
+        })
     }
 }
 
@@ -108,7 +133,7 @@ impl Energy for Cords {
     fn arrange(&mut self, layout: &Layout) {
         for cord in &mut self.cords {
             for eyelet in &mut cord.eyelets {
-                if let Eyelet::Block(block) = eyelet {
+                if let Eyelet::Point(block) = eyelet {
                     *block = layout.places[*block as usize];
                 }
             }
@@ -118,11 +143,9 @@ impl Energy for Cords {
         }
     }
 
-    fn add_gradient(&self, part: &Part, At { x, time }: At, gradient: &mut [Block]) -> f64 {
+    fn add_gradient(&self, part: &Part, at: At, gradient: &mut [Block]) -> f64 {
         let mut total = 0.0;
-        for cord in &self.cords {
-            let path = cord.path_at(x);
-            let stretch = self.stretch(cord, &path, time).max(0.0);
+        for (cord, path, stretch) in self.stretched(at).filter(|own| own.2 > 0.0) {
             cord.blocks().for_each(|(i, block)| {
                 part.add(gradient, block, rate(&path, i) * (cord.stiffness * stretch))
             });
@@ -131,10 +154,8 @@ impl Energy for Cords {
         if part.index == 0 { total } else { 0.0 }
     }
 
-    fn add_hessian(&self, _: &Part, At { x, time }: At, tangent: Tangent, columns: &mut Columns<DMat3>) {
-        for (cord, slots) in self.cords.iter().zip(&self.slots) {
-            let path = cord.path_at(x);
-            let stretch = self.stretch(cord, &path, time);
+    fn add_hessian(&self, _: &Part, at: At, tangent: Tangent, columns: &mut Columns<DMat3>) {
+        for ((cord, path, stretch), slots) in self.stretched(at).zip(&self.slots) {
             if stretch < -TAUT * Cord::length(&path) {
                 continue;
             }
@@ -162,13 +183,59 @@ impl Energy for Cords {
         }
     }
 
-    fn add_excess(&self, part: &Part, step: Stress, time: f64, forces: &mut [Block]) {
-        for cord in &self.cords {
-            let path = cord.path_at(step.from);
-            if self.stretch(cord, &path, time) >= -TAUT * Cord::length(&path) {
-                let tension = cord.stiffness * excess(cord, step);
-                cord.blocks().for_each(|(i, block)| part.add(forces, block, rate(&path, i) * tension));
-            }
+    fn add_excess(&self, part: &Part, at: At, to: &[Block], forces: &mut [Block]) {
+        for (cord, path, _) in
+            self.stretched(at).filter(|(_, path, stretch)| *stretch >= -TAUT * Cord::length(path))
+        {
+            let tension = cord.stiffness * excess(cord, Step { from: at.x, to });
+            cord.blocks().for_each(|(i, block)| part.add(forces, block, rate(&path, i) * tension));
         }
+    }
+
+    fn power(&self, at: At, rates: &Parameters) -> f64 {
+        self.stretched(at)
+            .zip(&rates[self.pulls])
+            .map(|((cord, _, stretch), rate)| cord.stiffness * stretch.max(0.0) * rate)
+            .sum()
+    }
+
+    /// What an anchor can hold depends on which way it is pulled, so that is left to the solve.
+    fn restraints(&self, visit: &mut dyn FnMut(u32, Restraint)) {
+        let anchored = self.cords.iter().filter(|cord| cord.blocks().count() < cord.eyelets.len());
+        anchored.flat_map(Cord::blocks).for_each(|(_, block)| visit(block, Restraint::Position));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use flexure_solver::{Hand, Hands, Kind, System, Unknown, derivative_errors};
+
+    use super::*;
+
+    #[test]
+    fn cords_and_hands_have_their_derivatives() {
+        let (mut random, mut assembly) = (fastrand::Rng::with_seed(1), Assembly::default());
+        let mut point = || DVec3::new(random.f64(), random.f64(), random.f64());
+        assembly.unknowns.extend((0..4).map(|_| Unknown {
+            start: point(),
+            mass: 1.0,
+            kind: Kind::Position,
+            held: glam::BVec3::FALSE,
+        }));
+        let [a, b, c, d] = [0, 1, 2, 3].map(Eyelet::Point);
+        // One through a point twice, one from an anchor, and one that is slack.
+        let paths =
+            [(vec![a, b, c, a, d], 0.5), (vec![Eyelet::Anchor(point()), d, b], 0.1), (vec![a, c], 9.0)];
+        let pulls = Cords::add(
+            &mut assembly,
+            paths.map(|(eyelets, length)| Cord { eyelets, stiffness: 3.0, length }).into(),
+        );
+        let hands = Hands::add(&mut assembly, vec![(1, 2.0), (2, 5.0)]);
+        let mut rates = assembly.parameters.clone();
+        rates[pulls].fill(0.3);
+        rates[hands].fill(Hand { position: point(), grip: 0.0 });
+        assembly.parameters[hands][0] = Hand { position: point(), grip: 1.0 };
+        let errors = derivative_errors(System::new(assembly), None, Some(rates));
+        assert!(errors.iter().all(|&error| error < 1e-7), "{errors:?}");
     }
 }

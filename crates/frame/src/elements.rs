@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use flexure_solver::{Kind, System, Unknown};
-use glam::{BVec3, DVec3};
+use flexure_solver::{Assembly, View};
+use glam::DVec3;
 
-use crate::energy::{Beams, Weight};
+use crate::energy::Beams;
 use crate::{Beam, Frame};
 
 /// The most elements in one beam.
@@ -20,34 +20,29 @@ pub struct Elements {
     pub joints: usize,
     /// Where each beam's elements start, and where the last one's end.
     starts: Vec<usize>,
+    /// The elements to a metre that each beam was given at least.
+    pub(crate) densities: Vec<f64>,
+}
+
+/// The solver's blocks of a node.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Node {
+    pub position: u32,
+    pub rotation: u32,
 }
 
 impl Elements {
-    /// Cuts each beam so that about `across` elements would span the frame.
-    pub fn even(frame: &Frame, across: usize) -> Self {
-        let size = frame.size();
-        Self::new(frame, frame.members().map(|(_, length)| across as f64 * length / size))
-    }
-
-    fn new(frame: &Frame, divisions: impl Iterator<Item = f64>) -> Self {
-        let divisions = Vec::from_iter(divisions);
-        Self::cut(frame, |_| Vec::new(), |beam, _| divisions[beam])
-    }
-
-    /// Cuts each beam at its stops, and each piece into the `divisions` for its beam and length.
-    pub(crate) fn cut(
-        frame: &Frame,
-        stops: impl Fn(usize) -> Vec<DVec3>,
-        divisions: impl Fn(usize, f64) -> f64,
-    ) -> Self {
+    /// Cuts each beam at its `stops`, which are in order along it, and then into so many elements to a metre.
+    pub fn new(frame: &Frame, stops: impl Fn(usize) -> Vec<DVec3>, densities: Vec<f64>) -> Self {
         let (mut fine, mut starts) = (Frame::default(), vec![0]);
         fine.skeleton.nodes.clone_from(&frame.skeleton.nodes);
         for (beam, &[mut from, last]) in frame.skeleton.beams.iter().enumerate() {
             let ([mut start, end], mut places) = (frame.skeleton.ends(beam), Vec::new());
             for stop in stops(beam).into_iter().chain([end]) {
                 // The allowance keeps rounding from adding an element.
-                let count =
-                    ((divisions(beam, start.distance(stop)) - 1e-6).ceil() as usize).clamp(1, MOST_DIVISIONS);
+                let count = ((densities[beam] * start.distance(stop) - 1e-6).ceil() as usize)
+                    .clamp(1, MOST_DIVISIONS);
                 places.extend((1..count).map(|i| start.lerp(stop, i as f64 / count as f64)).chain([stop]));
                 start = stop;
             }
@@ -59,7 +54,7 @@ impl Elements {
             }
             starts.push(fine.beams.len());
         }
-        Self { fine, joints: frame.skeleton.nodes.len(), starts }
+        Self { fine, joints: frame.skeleton.nodes.len(), starts, densities }
     }
 
     /// How many beams the original frame has.
@@ -72,15 +67,8 @@ impl Elements {
         self.starts[beam]..self.starts[beam + 1]
     }
 
-    /// A finer cut, if any element is too long. `excess` gives an element's length over what it may be.
-    pub(crate) fn refined(&self, frame: &Frame, excess: impl Fn(usize) -> f64) -> Option<Self> {
-        let wanted = |beam: usize| {
-            let (count, excess) =
-                (self.of_beam(beam).len() as f64, self.of_beam(beam).map(&excess).fold(0.0, f64::max));
-            // With some to spare, since a finer cut finds sharper peaks.
-            if excess > 1.0 { count * (1.3 * excess).min(16.0) } else { count }
-        };
-        Some(Self::new(frame, (0..self.beams()).map(wanted))).filter(|finer| finer.starts != self.starts)
+    pub(crate) fn length(&self, element: usize) -> f64 {
+        self.fine.skeleton.span(element).length()
     }
 
     /// The beam that an element is in.
@@ -88,32 +76,41 @@ impl Elements {
         self.starts.partition_point(|&start| start <= element) - 1
     }
 
-    /// Where a block is, in the user's terms.
-    pub fn describe(&self, block: u32) -> String {
-        let inner = self.fine.skeleton.beams.iter().position(|ends| ends.contains(&(block / 2)));
-        match inner.filter(|_| block as usize / 2 >= self.joints) {
+    /// Where one of their nodes is, in the user's terms.
+    pub fn describe(&self, node: u32) -> String {
+        let inner = self.fine.skeleton.beams.iter().position(|ends| ends.contains(&node));
+        match inner.filter(|_| node as usize >= self.joints) {
             Some(element) => format!("in beam {}", self.beam_of(element)),
-            None => format!("at node {}", block / 2),
+            None => format!("at node {node}"),
         }
     }
 
-    /// The masses of all blocks. Where nothing moves in time they only weigh motions against each other,
+    /// Each node's mass and moment of inertia. Where nothing moves in time they only weigh motions against each other,
     /// and a rotation is given the inertia of an arm, so that it counts.
-    pub fn masses(&self, dynamic: bool) -> Vec<f64> {
+    pub fn masses(&self, dynamic: bool) -> impl Iterator<Item = [f64; 2]> {
         let (arm, inertias) = (self.fine.size() / 10.0, self.fine.lumped(Beam::line_inertia));
         let pairs = self.fine.lumped(Beam::line_density).into_iter().zip(inertias);
-        pairs.flat_map(|(mass, inertia)| [mass, if dynamic { inertia } else { mass * arm * arm }]).collect()
+        pairs.map(move |(mass, inertia)| [mass, if dynamic { inertia } else { mass * arm * arm }])
     }
 
-    pub(crate) fn system(&self, held: &[BVec3], masses: &[f64], linear: bool, weight: Weight) -> System {
-        let unknown = |(block, &mass): (usize, &f64)| Unknown {
-            start: [self.fine.skeleton.nodes[block / 2], DVec3::ZERO][block % 2],
-            mass,
-            kind: [Kind::Position, Kind::Turn][block % 2],
-            held: held.get(block).copied().unwrap_or(BVec3::FALSE),
+    /// Adds their elastic energy, on the blocks of some `nodes`.
+    pub fn add_to(&self, assembly: &mut Assembly, nodes: &[Node], linear: bool) {
+        assembly.add(Beams::new(&self.fine, nodes, linear));
+    }
+
+    /// The beam that is crushed through itself the most, if any is, and its axial strain.
+    pub fn crushed(&self, view: View, nodes: &[Node], linear: bool) -> Option<(usize, f64)> {
+        let strain = |(element, ends): (usize, &[u32; 2])| {
+            let ([start, end], span) =
+                (ends.map(|node| nodes[node as usize]), self.fine.skeleton.span(element));
+            let turned = |node: Node| if linear { span } else { view.orientation(node.rotation) * span };
+            let (chord, axis) =
+                (view.position(end.position) - view.position(start.position), turned(start) + turned(end));
+            (element, chord.dot(axis.normalize_or_zero()) / span.length() - 1.0)
         };
-        let unknowns: Vec<Unknown> = masses.iter().enumerate().map(unknown).collect();
-        System::new(&unknowns, vec![Box::new(Beams::new(&self.fine, linear, weight))])
+        let crushed =
+            self.fine.skeleton.beams.iter().enumerate().map(strain).filter(|&(_, strain)| strain <= -1.0);
+        crushed.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(element, strain)| (self.beam_of(element), strain))
     }
 
     /// Far below the square of the lowest angular frequency, which is at least that of a cantilever as

@@ -1,30 +1,26 @@
-//! Frames of rigidly joined 3D beams, and cords. Nothing here knows about files or skins.
+//! Frames of rigidly joined 3D beams, and cords. Nothing here knows about files, skins or analyses.
 //!
-//! A [`Frame`] under a [`Loading`] is cut into [`Elements`], as finely as the answer turns out to need.
-//! Each analysis gives [`State`]s of those. Node i is the solver's blocks 2i, its position, and 2i + 1,
-//! its rotation.
+//! A [`Frame`] is cut into [`Elements`], which add their energy to a system, read their [`State`] from it, and say
+//! whether they are fine enough for what was found.
 
 mod cords;
 mod dual;
 mod element;
 mod elements;
 mod energy;
-mod mechanism;
 mod model;
-mod part;
+mod resolution;
 mod rotation_field;
+mod sag;
 mod section;
-mod spectrum;
 mod state;
-mod statics;
 mod tubes;
 
 pub use cords::{Cord, Cords, Eyelet};
-pub use elements::Elements;
-pub use mechanism::check_held;
-pub use model::{Beam, Frame, FrameError, Geometry, Loading, Material};
+pub use elements::{Elements, Node};
+pub use model::{Beam, Frame, Geometry, Material};
+pub use resolution::Coarseness;
+pub use rotation_field::RotationField;
 pub use section::Section;
-pub use spectrum::{Spectrum, buckling, modes};
-pub use state::{Placement, State};
-pub use statics::{Equilibrium, Path};
+pub use state::{Placement, State, Weight};
 pub use tubes::Tubes;

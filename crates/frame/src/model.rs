@@ -1,8 +1,7 @@
 //! What is analysed.
 
 use flexure_geometry::{Bounds, Skeleton};
-use flexure_solver::{Drive, SpectrumError, TooLarge};
-use glam::{BVec3, DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use crate::Section;
@@ -113,47 +112,4 @@ pub enum Geometry {
     /// Equilibrium in the deformed shape.
     #[default]
     Exact,
-}
-
-/// What acts on a frame.
-#[derive(Clone, Copy)]
-pub struct Loading<'a> {
-    /// The held axes of each of the frame's blocks.
-    pub held: &'a [BVec3],
-    /// Forces, couples, moves and turns.
-    pub drive: &'a (dyn Drive + Sync),
-    /// In m/s².
-    pub gravity: DVec3,
-    /// The rising, positive times between which the drive is linear; at least one. In statics, weight
-    /// comes on steadily until the first.
-    pub corners: &'a [f64],
-}
-
-impl Loading<'_> {
-    /// The share of its weight that a frame carries in statics.
-    pub(crate) fn weight_at(&self, time: f64) -> f64 {
-        (time / self.corners[0]).min(1.0)
-    }
-}
-
-/// Why an analysis gave no answer.
-#[derive(Clone, Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
-pub enum FrameError {
-    #[error(
-        "the frame is a mechanism: {motion}, and the loads drive it. Add a support, or hold more axes of one"
-    )]
-    Mechanism { node: u32, motion: String },
-    #[error(
-        "no equilibrium was found beyond {:.1}% of the loading; the largest imbalance is {place}. \
-         Check the loads against the stiffness",
-        100.0 * reached
-    )]
-    Unsettled { reached: f64, place: String },
-    #[error("beam {0} bends or twists too sharply to resolve; check the loads against the stiffness")]
-    Unresolved(usize),
-    #[error(transparent)]
-    Spectrum(#[from] SpectrumError),
-    #[error(transparent)]
-    TooLarge(#[from] TooLarge),
 }

@@ -5,22 +5,23 @@
 //! satisfied, so the nodes are fitted to the elements' chords by least squares, which covers both.
 
 use flexure_solver::Diffusion;
-use glam::{DQuat, DVec3};
+use glam::{BVec3, DQuat, DVec3};
 
-use crate::{Elements, Loading, State};
+use crate::{Elements, State};
 
 /// Over the largest weight: the anchor that pins a held axis, and the one that keeps a free piece put.
 const HELD: f64 = 1e12;
 const LOOSE: f64 = 1e-13;
 
 /// One factor for each axis, since supports may hold each differently.
-pub(crate) struct RotationField {
+pub struct RotationField {
     links: Vec<([u32; 2], f64)>,
     factors: Vec<Diffusion>,
 }
 
 impl RotationField {
-    pub fn new(elements: &Elements, loading: &Loading) -> Option<Self> {
+    /// For nodes whose positions are `held` along some axes. Gives `None` if the fit is singular.
+    pub fn new(elements: &Elements, held: impl Fn(usize) -> BVec3) -> Option<Self> {
         let (fine, nodes) = (&elements.fine, elements.fine.skeleton.nodes.len());
         // A misfit is spread along the length as a uniform strain would be.
         let links: Vec<_> = fine
@@ -32,7 +33,7 @@ impl RotationField {
             .collect();
         let most = links.iter().map(|link| link.1).fold(0.0, f64::max);
         let factor = |axis: usize| {
-            let is_held = |node: usize| loading.held.get(2 * node).is_some_and(|held| held.test(axis));
+            let is_held = |node: usize| held(node).test(axis);
             Diffusion::new(
                 &links,
                 &Vec::from_iter((0..nodes).map(|node| most * if is_held(node) { HELD } else { LOOSE })),

@@ -6,9 +6,8 @@ use flexure_solver::{View, crossing};
 use glam::{DMat3, DQuat, DVec3};
 use rayon::prelude::*;
 
-use crate::element::{Element, Ends, Strains};
-use crate::energy::Weight;
-use crate::{Elements, Geometry, Loading};
+use crate::element::{Element, Ends};
+use crate::{Coarseness, Elements, Geometry, Node};
 
 /// A frame at one moment.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,6 +21,15 @@ pub struct State {
     /// At the start and the end of each beam, the force and the couple that the part ahead puts on the
     /// part behind, in the section's own axes. So tension is positive.
     pub forces: Vec<[[DVec3; 2]; 2]>,
+}
+
+/// The gravity that a frame is under.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Weight {
+    /// In m/s².
+    pub gravity: DVec3,
+    /// Whether its [spread](Elements::add_sag) along the elements counts, or it is all at their nodes.
+    pub is_spread: bool,
 }
 
 /// What has become of a cross-section.
@@ -56,20 +64,23 @@ impl State {
         }
     }
 
-    /// Reads a solver's blocks, and works out the forces. Also gives each element's strains.
-    pub(crate) fn read(
+    /// Reads a solver's blocks, and works out the forces in the beams; reactions are for the caller to fill in. Adds the
+    /// strains to any `coarseness`.
+    pub fn read(
         elements: &Elements,
-        (loading, weight, time): (&Loading, Weight, f64),
-        linear: bool,
-        (view, blocks): (View, impl Fn(u32) -> [u32; 2]),
-    ) -> (Self, Vec<Strains<f64>>) {
-        let (fine, mut state) = (&elements.fine, Self::at_rest(elements));
+        (view, nodes): (View, &[Node]),
+        geometry: Geometry,
+        weight: Weight,
+        coarseness: Option<&mut Coarseness>,
+    ) -> Self {
+        let (fine, mut state, linear) =
+            (&elements.fine, Self::at_rest(elements), geometry != Geometry::Exact);
         let mut orientations = vec![DQuat::IDENTITY; state.positions.len()];
         for (node, own) in orientations.iter_mut().enumerate() {
             [state.positions[node], state.rotations[node]] =
-                blocks(node as u32).map(|block| view.position(block));
+                [nodes[node].position, nodes[node].rotation].map(|block| view.position(block));
             if !linear {
-                *own = view.orientation(blocks(node as u32)[1]);
+                *own = view.orientation(nodes[node].rotation);
                 state.rotations[node] = unwound(*own, state.rotations[node]);
             }
         }
@@ -85,17 +96,16 @@ impl State {
             let ends = Ends { chord: state.positions[b] - state.positions[a], turns, orientations };
             let (strains, _, [force, start, end]) = Element::new(beam, length, linear).evaluate(&ends);
             let sags = orientations.map(|turn| {
-                (turn * beam.axes * DVec3::X).cross(weight.sag(beam.line_density(), length, time))
+                (turn * beam.axes * DVec3::X)
+                    .cross(weight.gravity * (f64::from(weight.is_spread) * elements.sag(i)))
             });
-            let half = loading.gravity * (loading.weight_at(time) * beam.line_density() * length / 2.0);
+            let half = weight.gravity * (beam.line_density() * length / 2.0);
             (strains, [[-force - half, start - sags[0]], [force - half, end + sags[1]]])
         };
         let (strains, loads): (Vec<_>, Vec<_>) =
             (0..fine.beams.len()).into_par_iter().with_min_len(512).map(evaluate).unzip();
 
-        loading.drive.forces(time, &mut |block, force| {
-            state.reactions[block as usize / 2][block as usize % 2] -= force
-        });
+        coarseness.into_iter().for_each(|own| own.add_strains(elements, geometry, &strains));
         for (beam, forces) in state.forces.iter_mut().enumerate() {
             let within = elements.of_beam(beam);
             for (end, (element, sign)) in
@@ -104,13 +114,9 @@ impl State {
                 let (node, load) = (fine.skeleton.beams[element][end] as usize, loads[element][end]);
                 forces[end] =
                     load.map(|load| (orientations[node] * fine.beams[element].axes).inverse() * load * sign);
-                state.reactions[node] = [0, 1].map(|kind| state.reactions[node][kind] + load[kind]);
             }
         }
-        for (reaction, &held) in state.reactions.as_flattened_mut().iter_mut().zip(loading.held) {
-            *reaction = DVec3::select(held, *reaction, DVec3::ZERO);
-        }
-        (state, strains)
+        state
     }
 
     /// The section at a share `along` of a beam's length. Deflection is cubic, and twist and stretch linear.

@@ -111,7 +111,11 @@ pub struct Step {
     iterations: usize,
     displacement: Option<f64>,
     force: Option<f64>,
+    stable: Option<bool>,
     touches: usize,
+    pressure: Option<f64>,
+    jumped: bool,
+    lost_energy: f64,
 }
 
 #[pymethods]
@@ -174,7 +178,11 @@ impl Stepper {
             iterations: own.iterations,
             displacement: own.displacement,
             force: own.force,
+            stable: own.stable,
             touches: own.touches,
+            pressure: own.pressure,
+            jumped: own.jumped,
+            lost_energy: own.lost_energy,
         }))
     }
 

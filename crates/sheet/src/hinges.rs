@@ -5,11 +5,13 @@
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use flexure_solver::{
-    ABSENT, At, Block, Columns, Energy, Layout, Part, Ramp, Stress, Tangent, Term, Terms, outer, vectorised,
+    ABSENT, At, Block, Columns, Energy, History, Layout, Memory, Parameter, Parameters, Part, Restraint,
+    Step, Tangent, Term, Terms, outer, vectorised,
 };
 use glam::{DMat3, DVec3};
 
 use crate::angle::Angle;
+use crate::guide::Guide;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Hinge {
@@ -23,12 +25,6 @@ pub(crate) struct Hinge {
     pub is_stiff: bool,
     /// In N·m per radian.
     pub stiffness: f64,
-    /// At the two ends of the ramp.
-    pub targets: [f64; 2],
-    /// At the last accepted state. It counts whole turns.
-    pub angle: f64,
-    /// As the stage began.
-    pub first_angle: f64,
     /// Added to the right wing. A clamp's is the edge's start, with this pointing into the wall.
     pub wall: DVec3,
 }
@@ -43,21 +39,21 @@ impl Hinge {
 }
 
 /// The hinges of a sheet.
-pub struct Hinges {
+pub(crate) struct Hinges {
     /// On the edge's ends, its wings, and their triangles' slopes.
-    terms: Terms<Hinge, 6>,
-    ramp: Ramp,
-    pub(crate) guide: Guide,
+    pub terms: Terms<Hinge, 6>,
+    /// As in [`Fields`](crate::Fields).
+    pub targets: Parameter<f64>,
+    pub angles: Memory<f64>,
+    pub guide: Parameter<Guide>,
 }
 
-/// What keeps creases on their branch during a fold, as a folder's fingers do.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Guide {
-    /// The share of its target that it is kept above, and the angle that it is kept below unless it aims beyond.
-    pub floor: f64,
-    pub shut: f64,
-    /// How many times its own stiffness it meets at each of those.
-    pub stiffness: [f64; 2],
+/// The law of the hinges, under the numbers of one state.
+#[derive(Clone, Copy)]
+struct Law<'a> {
+    targets: &'a [f64],
+    angles: &'a [f64],
+    guide: Guide,
 }
 
 #[inline(always)]
@@ -76,104 +72,40 @@ fn near(shape: &Angle, centre: f64) -> f64 {
 
 /// The change of the angle over a step, by linear prediction.
 #[inline(always)]
-fn predicted(term: &Term<Hinge, 6>, from: &Angle, step: Stress) -> f64 {
+fn predicted(term: &Term<Hinge, 6>, from: &Angle, step: Step) -> f64 {
     let moves =
         term.blocks.iter().map(|&block| (step.to[block as usize] - step.from[block as usize]).vector());
     from.gradient().into_iter().zip(moves).map(|(rate, moved)| rate.dot(moved)).sum()
 }
 
-impl Hinges {
-    pub(crate) fn new(terms: Terms<Hinge, 6>) -> Self {
-        Self { terms, ramp: Ramp::STILL, guide: Guide::default() }
-    }
-
-    /// Sets each edge's target, in radians, at the two ends of a ramp.
-    pub fn aim(&mut self, ramp: Ramp, targets: impl Fn(usize) -> [f64; 2]) {
-        self.ramp = ramp;
-        for term in self.terms.all_mut().filter(|term| term.data.is_crease) {
-            term.data.targets = targets(term.data.edge as usize);
-        }
-    }
-
-    /// Takes each crease to be about at its target for a time, as after a leap there.
-    pub(crate) fn expect(&mut self, time: f64) {
-        self.terms.all_mut().for_each(|term| term.data.angle = self.ramp.at(time, term.data.targets));
-    }
-
-    /// Each crease's edge, and its target at a time.
-    pub(crate) fn targets(&self, time: f64) -> impl Iterator<Item = (usize, f64)> {
-        let creases = self.terms.all().filter(|term| term.data.is_crease);
-        creases.map(move |term| (term.data.edge as usize, self.ramp.at(time, term.data.targets)))
-    }
-
-    /// The most that any crease is off its target, in radians, at the last accepted state.
-    pub(crate) fn farthest_off(&self, time: f64) -> f64 {
-        let creases = self.terms.all().filter(|term| term.data.is_crease);
-        creases
-            .map(|term| (self.ramp.at(time, term.data.targets) - term.data.angle).abs())
-            .fold(0.0, f64::max)
-    }
-
-    /// The most that any target changes between two times.
-    pub(crate) fn sweep(&self, times: [f64; 2]) -> f64 {
-        let changes = self.terms.all().map(|term| times.map(|time| self.ramp.at(time, term.data.targets)));
-        changes.map(|[from, to]| (to - from).abs()).fold(0.0, f64::max)
-    }
-
-    /// The share of the creases with a target that are folded against it, at the last accepted state.
-    pub(crate) fn reversed(&self, time: f64) -> f64 {
-        let creases = self.terms.all().filter(|term| term.data.is_crease && term.share > 0.0);
-        let products = creases.map(|term| self.ramp.at(time, term.data.targets) * term.data.angle);
-        let aimed = products.filter(|&product| product != 0.0);
-        let (reversed, count) = aimed.fold((0.0, 0.0), |(reversed, count), product| {
-            (reversed + f64::from(product < 0.0), count + 1.0)
-        });
-        reversed / f64::max(count, 1.0)
-    }
-
-    /// Σ angle × target / Σ target², at the last accepted state.
-    pub(crate) fn progress(&self, time: f64) -> f64 {
-        let creases = self.terms.all().filter(|term| term.data.is_crease && term.share > 0.0);
-        let pairs = creases.map(|term| (self.ramp.at(time, term.data.targets), term.data.angle));
-        pairs.clone().map(|(target, angle)| target * angle).sum::<f64>()
-            / pairs.map(|(target, _)| target * target).sum::<f64>()
-    }
-
-    /// The largest target, in radians.
-    pub(crate) fn farthest(&self, time: f64) -> f64 {
-        self.terms.all().map(|term| self.ramp.at(time, term.data.targets).abs()).fold(0.0, f64::max)
-    }
-
-    /// Each one's edge, and its angle at the last accepted state.
-    pub(crate) fn angles(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.terms.all().map(|term| (term.data.edge as usize, term.data.angle))
-    }
-
+impl Law<'_> {
     /// The angle, taken to have moved less than half a turn from the middle of its way to the target.
     #[inline(always)]
-    fn angle(&self, hinge: &Hinge, shape: &Angle, time: f64) -> f64 {
-        let to_go = self.ramp.at(time, hinge.targets) - hinge.angle;
-        near(shape, hinge.angle + (to_go / 2.0).clamp(-FRAC_PI_2, FRAC_PI_2))
+    fn angle(&self, hinge: &Hinge, shape: &Angle) -> f64 {
+        let (last, target) = (self.angles[hinge.edge as usize], self.targets[hinge.edge as usize]);
+        near(shape, last + ((target - last) / 2.0).clamp(-FRAC_PI_2, FRAC_PI_2))
     }
 
     /// Twice the energy, the moment and the stiffness at an angle, with the slopes of `x`.
     #[inline(always)]
-    fn law(&self, term: &Term<Hinge, 6>, mut angle: f64, At { x, time }: At) -> [f64; 3] {
-        let hinge = &term.data;
-        let target = self.ramp.at(time, hinge.targets);
+    fn at(&self, term: &Term<Hinge, 6>, mut angle: f64, x: &[Block]) -> [f64; 3] {
+        let (hinge, target) = (&term.data, self.targets[term.data.edge as usize]);
         for i in (0..2).filter(|&i| term.blocks[4 + i] != ABSENT) {
             angle += x[term.blocks[4 + i] as usize].vector().dot(hinge.slope_rates()[i]);
         }
-        let above = angle - self.guide.floor * target;
-        let shut = self.guide.shut.max(target.abs());
-        let (wrong, guide) = match angle - angle.clamp(-shut, shut) {
-            _ if hinge.is_crease && above * target < 0.0 => (above, self.guide.stiffness[0]),
-            0.0 => (0.0, 0.0),
-            beyond => (beyond, self.guide.stiffness[1]),
-        };
-        let off = angle - target;
-        [off * off + guide * wrong * wrong, off + guide * wrong, 1.0 + guide]
+        let (off, (past, guide)) = (angle - target, self.guide.overstep(angle, target, hinge.is_crease));
+        [off * off + guide * past * past, off + guide * past, 1.0 + guide]
             .map(|value| value * hinge.stiffness)
+    }
+}
+
+impl Hinges {
+    fn law<'a>(&self, at: At<'a>) -> Law<'a> {
+        Law {
+            targets: &at.parameters[self.targets],
+            angles: &at.history[self.angles],
+            guide: at.parameters[self.guide][0],
+        }
     }
 
     #[inline(always)]
@@ -200,10 +132,10 @@ impl Energy for Hinges {
         vectorised(
             #[inline(always)]
             || {
-                let mut total = 0.0;
+                let (law, mut total) = (self.law(at), 0.0);
                 for term in self.terms.of(part) {
                     let shape = shape(term, at.x);
-                    let [energy, moment, _] = self.law(term, self.angle(&term.data, &shape, at.time), at);
+                    let [energy, moment, _] = law.at(term, law.angle(&term.data, &shape), at.x);
                     total += term.share * energy;
                     Self::push(part, term, &shape, moment, gradient);
                 }
@@ -216,17 +148,20 @@ impl Energy for Hinges {
         vectorised(
             #[inline(always)]
             || {
+                let law = self.law(at);
                 for (term, stencil) in self.terms.stencils(part) {
                     let now = shape(term, at.x);
                     let [_, moment, stiffness] = match tangent.stress {
-                        // With no moment to find, the last accepted angle says well enough whether the guide acts.
-                        _ if tangent.softening == 0.0 => self.law(term, term.data.angle, at),
+                        // With no moment to find, the last iterate's angle says well enough whether the guide acts.
+                        _ if tangent.softening == 0.0 => {
+                            law.at(term, law.angles[term.data.edge as usize], at.x)
+                        }
                         Some(step) if term.data.is_stiff => {
                             let from = shape(term, step.from);
-                            let angle = self.angle(&term.data, &from, at.time) + predicted(term, &from, step);
-                            self.law(term, angle, At { x: step.to, ..at })
+                            let angle = law.angle(&term.data, &from) + predicted(term, &from, step);
+                            law.at(term, angle, step.to)
                         }
-                        _ => self.law(term, self.angle(&term.data, &now, at.time), at),
+                        _ => law.at(term, law.angle(&term.data, &now), at.x),
                     };
                     let ([a, b, c, d], [left, right]) = (now.gradient(), term.data.slope_rates());
                     let rates = [a, b, c, d, left, right];
@@ -255,7 +190,8 @@ impl Energy for Hinges {
         );
     }
 
-    fn add_excess(&self, part: &Part, step: Stress, _: f64, forces: &mut [Block]) {
+    fn add_excess(&self, part: &Part, at: At, to: &[Block], forces: &mut [Block]) {
+        let step = Step { from: at.x, to };
         vectorised(
             #[inline(always)]
             || {
@@ -269,12 +205,29 @@ impl Energy for Hinges {
         );
     }
 
-    fn rewind(&mut self) {
-        self.terms.all_mut().for_each(|term| term.data.angle = term.data.first_angle);
+    fn follow(&self, x: &[Block], _: &Parameters, history: &mut History) -> bool {
+        let angles = &mut history[self.angles];
+        vectorised(
+            #[inline(always)]
+            || {
+                for term in self.terms.all() {
+                    let angle = &mut angles[term.data.edge as usize];
+                    *angle = near(&shape(term, x), *angle);
+                }
+            },
+        );
+        false
     }
 
-    fn track(&mut self, x: &[Block]) -> bool {
-        self.terms.all_mut().for_each(|term| term.data.angle = near(&shape(term, x), term.data.angle));
-        false
+    fn power(&self, at: At, rates: &Parameters) -> f64 {
+        let (law, rates) = (self.law(at), &rates[self.targets]);
+        let moment = |term: &Term<Hinge, 6>| law.at(term, law.angle(&term.data, &shape(term, at.x)), at.x)[1];
+        let rates = self.terms.all().map(|term| (term, rates[term.data.edge as usize]));
+        rates.filter(|&(_, rate)| rate != 0.0).map(|(term, rate)| -moment(term) * rate).sum()
+    }
+
+    fn restraints(&self, visit: &mut dyn FnMut(u32, Restraint)) {
+        let clamps = self.terms.all().filter(|term| term.data.wall != DVec3::ZERO);
+        clamps.for_each(|term| visit(term.blocks[0], Restraint::Rotation));
     }
 }

@@ -5,9 +5,13 @@
 //! the patch in which they overlap. g is their gap, with that sign. The corners
 //! and the normal lag behind the state, as in segment-to-segment contact (Puso and Laursen 2004).
 
+use bytemuck::{Pod, Zeroable};
 use flexure_geometry::{FaceOrder, Surface};
 use flexure_layers::{area, intersection};
-use flexure_solver::{At, Block, Columns, Energy, Layout, Part, Tangent, Term, Terms, outer};
+use flexure_solver::{
+    Assembly, At, Block, Columns, Energy, History, Layout, Memory, Parameters, Part, Tangent, Term, Terms,
+    outer,
+};
 use glam::{DMat2, DMat3, DVec2, DVec3};
 
 use crate::FoldedState;
@@ -19,7 +23,8 @@ const PARTED: f64 = 0.1;
 /// Triangles that meet again, this far on each other's wrong side over their size, have changed sides.
 const ROUND_THE_BACK: f64 = 0.05;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 struct Spring {
     /// The gap is the normal times the six corners, weighed by these.
     weights: [f64; 6],
@@ -27,7 +32,8 @@ struct Spring {
     stiffness: f64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 struct Pair {
     /// 1 if the two triangles face the same way, and −1 if not.
     facing: f64,
@@ -40,12 +46,14 @@ struct Pair {
     /// From the second triangle toward the first.
     normal: DVec3,
     springs: [Spring; 6],
-    count: usize,
+    count: u64,
 }
 
 /// What keeps a folded sheet's layers in their order.
 pub struct Layering {
-    terms: Terms<Pair, 6>,
+    /// Each with its place among the pairs.
+    terms: Terms<usize, 6>,
+    pairs: Memory<Pair>,
     stiffness: f64,
 }
 
@@ -53,7 +61,7 @@ fn doubled_area([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a)
 }
 
-fn corners(term: &Term<Pair, 6>, x: &[Block]) -> [DVec3; 6] {
+fn corners(term: &Term<usize, 6>, x: &[Block]) -> [DVec3; 6] {
     term.blocks.map(|block| (x[block as usize] - x[term.blocks[0] as usize]).vector())
 }
 
@@ -106,7 +114,7 @@ impl Pair {
         let stiffness = stiffness * (area(&patch).abs().sqrt() / self.size);
         for &point in patch.iter().take(6).filter(|_| stiffness > 0.0) {
             let ([a, b, c], [d, e, f]) = (shares(one, point), shares(other, point));
-            self.springs[self.count] = Spring { weights: [a, b, c, -d, -e, -f], stiffness };
+            self.springs[self.count as usize] = Spring { weights: [a, b, c, -d, -e, -f], stiffness };
             self.count += 1;
         }
         self.normal = mean * self.side;
@@ -119,21 +127,24 @@ impl Pair {
     }
 
     fn gaps(&self, corners: &[DVec3; 6]) -> impl Iterator<Item = (&Spring, f64)> {
-        self.springs[..self.count]
+        self.springs[..self.count as usize]
             .iter()
             .map(|spring| (spring, self.normal.dot(weighed(&spring.weights, corners))))
     }
 }
 
 impl Layering {
-    /// A pair that overlaps in full has a `stiffness` in N/m.
-    pub fn new(surface: &Surface, state: &FoldedState, stiffness: f64) -> Self {
+    /// Adds it. A pair that overlaps in full has a `stiffness` in N/m.
+    pub fn add(assembly: &mut Assembly, surface: &Surface, state: &FoldedState, stiffness: f64) {
         let pair = |order| {
             let (blocks, mut pair) = Pair::new(surface, state, order);
             pair.project(blocks.map(|corner| state.positions[corner as usize]), stiffness);
             (blocks, Pair { seen: [DVec3::NAN; 6], ..pair })
         };
-        Self { terms: state.layers.neighbours(surface, &state.positions).map(pair).collect(), stiffness }
+        let (blocks, pairs): (Vec<_>, Vec<_>) =
+            state.layers.neighbours(surface, &state.positions).map(pair).unzip();
+        let pairs = assembly.history.add(pairs);
+        assembly.add(Self { terms: blocks.into_iter().zip(0..).collect(), pairs, stiffness });
     }
 
     /// The sides that a state's neighbouring layers are on when the sheet is at `positions`, where that is plain.
@@ -159,26 +170,26 @@ impl Energy for Layering {
         self.terms.arrange(layout);
     }
 
-    fn add_gradient(&self, part: &Part, At { x, .. }: At, gradient: &mut [Block]) -> f64 {
+    fn add_gradient(&self, part: &Part, At { x, history, .. }: At, gradient: &mut [Block]) -> f64 {
         let mut total = 0.0;
         for term in self.terms.of(part) {
-            for (spring, gap) in term.data.gaps(&corners(term, x)).filter(|(_, gap)| *gap < 0.0) {
+            let pair = &history[self.pairs][term.data];
+            for (spring, gap) in pair.gaps(&corners(term, x)).filter(|(_, gap)| *gap < 0.0) {
                 let force = spring.stiffness * gap;
                 total += term.share * force * gap / 2.0;
                 for (&block, weight) in term.blocks.iter().zip(spring.weights) {
-                    part.add(gradient, block, term.data.normal * (force * weight));
+                    part.add(gradient, block, pair.normal * (force * weight));
                 }
             }
         }
         total
     }
 
-    fn add_hessian(&self, part: &Part, At { x, .. }: At, _: Tangent, columns: &mut Columns<DMat3>) {
+    fn add_hessian(&self, part: &Part, At { x, history, .. }: At, _: Tangent, columns: &mut Columns<DMat3>) {
         for (term, stencil) in self.terms.stencils(part) {
-            let (mut stiffness, mut is_pressed) = ([[0.0; 6]; 6], false);
-            for (spring, _) in
-                term.data.gaps(&corners(term, x)).filter(|(_, gap)| *gap < 1e-9 * term.data.size)
-            {
+            let (pair, mut stiffness, mut is_pressed) =
+                (&history[self.pairs][term.data], [[0.0; 6]; 6], false);
+            for (spring, _) in pair.gaps(&corners(term, x)).filter(|(_, gap)| *gap < 1e-9 * pair.size) {
                 for (row, weight) in stiffness.iter_mut().zip(spring.weights) {
                     row.iter_mut()
                         .zip(spring.weights)
@@ -187,18 +198,19 @@ impl Energy for Layering {
                 is_pressed = true;
             }
             if is_pressed {
-                let along = outer(term.data.normal, term.data.normal);
+                let along = outer(pair.normal, pair.normal);
                 stencil.add::<6>(columns, |i, j| along * stiffness[i][j]);
             }
         }
     }
 
-    fn track(&mut self, x: &[Block]) -> bool {
+    fn follow(&self, x: &[Block], _: &Parameters, history: &mut History) -> bool {
         let mut changed = false;
-        for term in self.terms.all_mut() {
-            let (now, near) = (corners(term, x), STALE * term.data.size);
-            if !now.iter().zip(&term.data.seen).all(|(now, seen)| now.distance(*seen) <= near) {
-                term.data.project(now, self.stiffness);
+        for term in self.terms.all() {
+            let pair = &mut history[self.pairs][term.data];
+            let (now, near) = (corners(term, x), STALE * pair.size);
+            if !now.iter().zip(&pair.seen).all(|(now, seen)| now.distance(*seen) <= near) {
+                pair.project(now, self.stiffness);
                 changed = true;
             }
         }

@@ -7,8 +7,10 @@
 
 mod across;
 mod angle;
+mod fields;
 mod folded;
 mod folding;
+mod guide;
 mod hinges;
 mod layering;
 mod material;
@@ -20,9 +22,9 @@ mod sketch;
 mod springs;
 mod ties;
 
+pub use fields::Fields;
 pub use folded::{FoldedState, Pattern};
-pub use folding::{Aim, Folded, Folding, Halt, Illustration, Route};
-pub use hinges::Hinges;
+pub use folding::{Brief, Folded, Folding, Halt, Illustration, Route};
 pub use layering::Layering;
 pub use material::{Material, Panels, Preset};
 pub use mechanics::{Joint, Mechanics};

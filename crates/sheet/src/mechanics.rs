@@ -1,13 +1,14 @@
 //! A sheet of real material: its rest shape, and the energies that follow from it.
 
 use flexure_geometry::{Edge, Surface};
-use flexure_solver::{ABSENT, Energy, Kind, Unknown, View};
+use flexure_solver::{ABSENT, Assembly, Kind, Terms, Unknown, View};
 use glam::{BVec3, DVec3};
 
+use crate::guide::Guide;
 use crate::hinges::{Hinge, Hinges};
 use crate::membrane::{Flat, Membrane};
 use crate::plate::{self, Plate};
-use crate::{Material, Panels};
+use crate::{Fields, Material, Panels};
 
 /// How many times stiffer a rigid panel is in bending.
 const RIGID: f64 = 1e4;
@@ -20,7 +21,7 @@ pub struct Joint {
     /// The angle at which it is at rest, in radians.
     pub target: f64,
     /// The angle that it has, which counts whole turns.
-    angle: f64,
+    pub angle: f64,
     /// On a clamped border, from the edge's start into the wall.
     wall: Option<DVec3>,
 }
@@ -118,7 +119,7 @@ impl Mechanics {
     }
 
     /// The blocks that come after the vertices.
-    pub fn slopes(&self) -> impl Iterator<Item = Unknown> {
+    fn slopes(&self) -> impl Iterator<Item = Unknown> {
         // A slope bows its triangle by about a tenth of its width.
         self.slopes.iter().zip(&self.flats).zip(&self.rigid).map(|((&start, &flat), &rigid)| Unknown {
             start,
@@ -141,8 +142,9 @@ impl Mechanics {
         }
     }
 
-    /// The membrane, the hinges and any plate.
-    pub fn energies(&self, surface: &Surface) -> Vec<Box<dyn Energy>> {
+    /// Adds any slopes, the membrane, the hinges and any plate to an assembly that has just the vertices.
+    pub fn add_to(&self, assembly: &mut Assembly, surface: &Surface) -> Fields {
+        assembly.unknowns.extend(self.slopes());
         let (Material { poisson, .. }, bending) = (self.material, self.material.bending());
         let (real, soft) = (self.material.stretching(), self.soft_stretching());
         let patches = surface
@@ -155,16 +157,25 @@ impl Mechanics {
             let both = &mut beside[edge as usize];
             both[usize::from(both[0].is_some())] = Some((side / 3, side % 3));
         }
-        let hinges =
-            beside.into_iter().enumerate().filter_map(|(edge, sides)| self.hinge(surface, edge, sides));
+        let terms: Terms<Hinge, 6> = beside
+            .into_iter()
+            .enumerate()
+            .filter_map(|(edge, sides)| self.hinge(surface, edge, sides))
+            .collect();
+        let fields = Fields {
+            targets: assembly.parameters.add(self.joints.iter().map(|joint| joint.target)),
+            angles: assembly.history.add(self.joints.iter().map(|joint| joint.angle)),
+            guide: assembly.parameters.add([Guide::default()]),
+            softening: Membrane::add(assembly, patches, poisson),
+            real_firmness: self.flats.iter().map(|&flat| real / soft(flat)).fold(0.0, f64::max),
+            creases: terms.all().filter(|term| term.data.is_crease).map(|term| term.data.edge).collect(),
+        };
+        assembly.add(Hinges { terms, targets: fields.targets, angles: fields.angles, guide: fields.guide });
         let plates = (surface.positions.len() as u32..).zip(&self.flats).take(self.slopes.len());
-        vec![
-            Box::new(Membrane::new(patches, poisson)),
-            Box::new(Hinges::new(hinges.collect())),
-            Box::new(Plate(
-                plates.map(|(block, &flat)| ([block], plate::remainder(flat, poisson) * bending)).collect(),
-            )),
-        ]
+        assembly.add(Plate(
+            plates.map(|(block, &flat)| ([block], plate::remainder(flat, poisson) * bending)).collect(),
+        ));
+        fields
     }
 
     /// The hinge at an edge, if it has a spring. `beside` is its triangles, each with its side there.
@@ -202,22 +213,20 @@ impl Mechanics {
             is_stiff: joint.crease.is_none()
                 && beside.iter().flatten().all(|&(triangle, _)| self.rigid[triangle]),
             stiffness: compliance.recip(),
-            targets: [joint.target; 2],
-            angle: joint.angle,
-            first_angle: joint.angle,
             wall: joint.wall.or(beside[1].map(|_| DVec3::ZERO))?,
         };
         compliance.is_finite().then_some((blocks, hinge))
     }
 
     /// Takes up the slopes and angles of a state that these energies reached.
-    pub fn follow(&mut self, surface: &Surface, view: View) {
+    pub fn follow(&mut self, surface: &Surface, fields: &Fields, view: View) {
         (surface.positions.len() as u32..)
             .zip(&mut self.slopes)
             .for_each(|(block, slopes)| *slopes = view.position(block));
-        for (edge, angle) in view.system.energy::<Hinges>().into_iter().flat_map(Hinges::angles) {
-            self.joints[edge].angle = angle;
-        }
+        self.joints
+            .iter_mut()
+            .zip(&view.state.history[fields.angles])
+            .for_each(|(joint, &angle)| joint.angle = angle);
     }
 
     /// The largest change in the length of an edge, over its length at rest.

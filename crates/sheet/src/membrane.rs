@@ -2,8 +2,10 @@
 //!
 //! With u and v the images of a triangle's two axes at rest, the strains are (u² − 1)/2, (v² − 1)/2 and u·v.
 
+use bytemuck::{Pod, Zeroable};
 use flexure_solver::{
-    At, Block, Columns, Energy, Layout, Part, Stress, Tangent, Term, Terms, outer, vectorised,
+    Assembly, At, Block, Columns, Energy, History, Layout, Memory, Parameter, Parameters, Part, Step,
+    Tangent, Terms, outer, vectorised,
 };
 use glam::{DMat3, DVec2, DVec3, dvec3};
 
@@ -35,49 +37,71 @@ impl Flat {
     }
 }
 
+/// What a fold puts in place of the material's resistance to stretching.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Softening {
+    /// A triangle's stiffness, over the one at which it gives as easily as the creases.
+    pub firmness: f64,
+    /// The most that it may be, over its true one.
+    pub ceiling: f64,
+}
+
 #[derive(Clone, Copy)]
 struct Patch {
+    triangle: u32,
     gradients: [DVec2; 3],
-    /// Area times the sheet's stretching stiffness, in joules: the true one, the one at a firmness of 1,
-    /// and the one in use.
+    /// Area times the sheet's stretching stiffness, in joules: the true one, and the one at a firmness of 1.
     real: f64,
     soft: f64,
-    stiffness: f64,
 }
 
 pub(crate) struct Membrane {
     terms: Terms<Patch, 3>,
     poisson: f64,
+    softening: Parameter<Softening>,
+    /// How many times each softened triangle has been stiffened, to keep it from being crushed.
+    rises: Memory<f64>,
 }
 
 impl Membrane {
     /// Each triangle comes with its true stiffness in N/m, and the one that it has at a firmness of 1.
-    pub fn new(triangles: impl Iterator<Item = ([u32; 3], Flat, [f64; 2])>, poisson: f64) -> Self {
-        let term = |(corners, flat, stiffness): (_, Flat, [f64; 2])| {
+    pub fn add(
+        assembly: &mut Assembly,
+        triangles: impl ExactSizeIterator<Item = ([u32; 3], Flat, [f64; 2])>,
+        poisson: f64,
+    ) -> Parameter<Softening> {
+        let softening = assembly.parameters.add([Softening { firmness: f64::MAX, ceiling: 1.0 }]);
+        let rises = assembly.history.add(std::iter::repeat_n(1.0, triangles.len()));
+        let term = |(triangle, (corners, flat, stiffness)): (u32, (_, Flat, [f64; 2]))| {
             let [real, soft] = stiffness.map(|stiffness| stiffness * flat.area());
-            (corners, Patch { gradients: flat.gradients(), real, soft, stiffness: real })
+            (corners, Patch { triangle, gradients: flat.gradients(), real, soft })
         };
-        Self { terms: triangles.map(term).collect(), poisson }
+        assembly.add(Self { terms: (0..).zip(triangles).map(term).collect(), poisson, softening, rises });
+        softening
     }
 
-    /// Makes each triangle no stiffer than `firmness` allows, nor than `ceiling` times its true stiffness.
-    /// Returns whether all are at the latter.
-    pub fn set_firmness(&mut self, firmness: f64, ceiling: f64) -> bool {
-        for Term { data: patch, .. } in self.terms.all_mut() {
-            patch.stiffness = (patch.real * ceiling).min(patch.soft * firmness);
-        }
-        self.terms.all().all(|term| term.data.stiffness == term.data.real * ceiling)
+    /// Gives the stiffness that each triangle has in a state.
+    #[inline(always)]
+    fn stiffness<'a>(&self, at: At<'a>) -> impl Fn(&Patch) -> f64 + use<'a> {
+        let (softening, rises) = (at.parameters[self.softening][0], &at.history[self.rises]);
+        move |patch| patch.stiffness(softening, rises[patch.triangle as usize])
     }
 
     #[inline(always)]
-    fn stress(&self, patch: &Patch, strain: DVec3) -> DVec3 {
+    fn stress(&self, stiffness: f64, strain: DVec3) -> DVec3 {
         let poisson = self.poisson;
         dvec3(strain.x + poisson * strain.y, strain.y + poisson * strain.x, (1.0 - poisson) / 2.0 * strain.z)
-            * patch.stiffness
+            * stiffness
     }
 }
 
 impl Patch {
+    #[inline(always)]
+    fn stiffness(&self, Softening { firmness, ceiling }: Softening, rise: f64) -> f64 {
+        (self.real * ceiling).min(self.soft * firmness * rise)
+    }
+
     #[inline(always)]
     fn axes(&self, corners: [u32; 3], x: &[Block]) -> [DVec3; 2] {
         let first = x[corners[0] as usize];
@@ -88,7 +112,7 @@ impl Patch {
 
     /// The strain of a step's own axes, which is all that the linear prediction misses.
     #[inline(always)]
-    fn excess(&self, corners: [u32; 3], step: Stress) -> ([DVec3; 2], DVec3, DVec3) {
+    fn excess(&self, corners: [u32; 3], step: Step) -> ([DVec3; 2], DVec3, DVec3) {
         let (from, to) = (self.axes(corners, step.from), self.axes(corners, step.to));
         (from, strain(to), strain([to[0] - from[0], to[1] - from[1]]) + dvec3(0.5, 0.5, 0.0))
     }
@@ -130,14 +154,14 @@ impl Energy for Membrane {
         self.terms.arrange(layout);
     }
 
-    fn add_gradient(&self, part: &Part, At { x, .. }: At, gradient: &mut [Block]) -> f64 {
+    fn add_gradient(&self, part: &Part, at @ At { x, .. }: At, gradient: &mut [Block]) -> f64 {
         vectorised(
             #[inline(always)]
             || {
-                let mut total = 0.0;
+                let (stiffness, mut total) = (self.stiffness(at), 0.0);
                 for term in self.terms.of(part) {
                     let axes = term.data.axes(term.blocks, x);
-                    let stress = self.stress(&term.data, strain(axes));
+                    let stress = self.stress(stiffness(&term.data), strain(axes));
                     total += term.share * stress.dot(strain(axes));
                     term.data.push(part, term.blocks, axes, stress, gradient);
                 }
@@ -146,8 +170,14 @@ impl Energy for Membrane {
         )
     }
 
-    fn add_hessian(&self, part: &Part, At { x, .. }: At, tangent: Tangent, columns: &mut Columns<DMat3>) {
-        let (poisson, shear) = (self.poisson, (1.0 - self.poisson) / 2.0);
+    fn add_hessian(
+        &self,
+        part: &Part,
+        at @ At { x, .. }: At,
+        tangent: Tangent,
+        columns: &mut Columns<DMat3>,
+    ) {
+        let (poisson, shear, stiffness) = (self.poisson, (1.0 - self.poisson) / 2.0, self.stiffness(at));
         vectorised(
             #[inline(always)]
             || {
@@ -157,8 +187,9 @@ impl Energy for Membrane {
                         Some((_, reached, excess)) => reached - excess,
                         None => strain([u, v]),
                     };
-                    let stress = softened(self.stress(patch, strain), tangent.softening);
-                    let (hard_u, hard_v) = (u * patch.stiffness, v * patch.stiffness);
+                    let stiffness = stiffness(patch);
+                    let stress = softened(self.stress(stiffness, strain), tangent.softening);
+                    let (hard_u, hard_v) = (u * stiffness, v * stiffness);
                     stencil.add::<3>(
                         columns,
                         #[inline(always)]
@@ -177,26 +208,33 @@ impl Energy for Membrane {
     }
 
     /// A moment could crush a softened triangle, so one that gives too much is stiffened.
-    fn track(&mut self, x: &[Block]) -> bool {
-        let mut changed = false;
-        for term in self.terms.all_mut().filter(|term| term.data.stiffness < term.data.real) {
-            let (patch, corners) = (&mut term.data, term.blocks);
-            let excess = strain(patch.axes(corners, x)).length() / MOST_STRAIN;
-            if excess > 1.0 {
-                patch.soft *= 1.5 * excess;
-                (patch.stiffness, changed) = ((patch.stiffness * 1.5 * excess).min(patch.real), true);
+    fn follow(&self, x: &[Block], parameters: &Parameters, history: &mut History) -> bool {
+        let (softening, rises, mut has_changed) =
+            (parameters[self.softening][0], &mut history[self.rises], false);
+        for term in self.terms.all().take_while(|_| softening.firmness < f64::MAX) {
+            let (patch, rise) = (&term.data, &mut rises[term.data.triangle as usize]);
+            let excess = strain(patch.axes(term.blocks, x)).length() / MOST_STRAIN;
+            if excess > 1.0 && patch.stiffness(softening, *rise) < patch.real {
+                (*rise, has_changed) = (*rise * 1.5 * excess, true);
             }
         }
-        changed
+        has_changed
     }
 
-    fn add_excess(&self, part: &Part, step: Stress, _: f64, forces: &mut [Block]) {
+    fn add_excess(&self, part: &Part, at: At, to: &[Block], forces: &mut [Block]) {
+        let (step, stiffness) = (Step { from: at.x, to }, self.stiffness(at));
         vectorised(
             #[inline(always)]
             || {
                 for term in self.terms.of(part) {
                     let (axes, _, excess) = term.data.excess(term.blocks, step);
-                    term.data.push(part, term.blocks, axes, self.stress(&term.data, excess), forces);
+                    term.data.push(
+                        part,
+                        term.blocks,
+                        axes,
+                        self.stress(stiffness(&term.data), excess),
+                        forces,
+                    );
                 }
             },
         );

@@ -1,24 +1,37 @@
 //! Pressure from behind a sheet, which follows it as it moves.
 //!
-//! On an open sheet that has no potential. Its value here is minus the work done since the last accepted
-//! state, which is enough to judge a step by, and its Hessian is the symmetric part of its rate.
+//! On an open sheet that has no potential. Its value here is minus the work done since the last iterate, which is enough
+//! to judge a step by. Its Hessian is the symmetric part of its rate.
 
-use flexure_solver::{At, Block, Columns, Energy, Layout, Part, Ramp, Tangent, Terms, crossing};
+use flexure_solver::{
+    Assembly, At, Block, Columns, Energy, History, Layout, Memory, Parameter, Parameters, Part, Tangent,
+    Term, Terms, crossing,
+};
 use glam::{DMat3, DVec3};
 
 #[derive(Clone, Copy)]
 struct Face {
     load: usize,
-    /// Its corners at the last accepted state.
-    corners: [DVec3; 3],
+    /// Its place among the faces of all loads.
+    index: usize,
 }
 
 /// Several pressures, each on some triangles.
 pub struct Pressure {
     terms: Terms<Face, 3>,
-    ramp: Ramp,
-    /// In pascals, at the two ends of the ramp.
-    loads: Vec<[f64; 2]>,
+    /// In pascals.
+    loads: Parameter<f64>,
+    /// Of each face, at the last iterate.
+    corners: Memory<[DVec3; 3]>,
+}
+
+fn corners(term: &Term<Face, 3>, x: &[Block]) -> [DVec3; 3] {
+    term.blocks.map(|block| x[block as usize].vector())
+}
+
+/// The side across from each corner.
+fn sides([a, b, c]: [DVec3; 3]) -> [DVec3; 3] {
+    [c - b, a - c, b - a]
 }
 
 /// Twice the area, along the normal.
@@ -27,20 +40,20 @@ fn facing([a, b, c]: [DVec3; 3]) -> DVec3 {
 }
 
 impl Pressure {
-    /// `loads` lists each one's triangles. They are zero until they are [aimed](Self::aim).
-    pub fn new(loads: &[Vec<[u32; 3]>], positions: &[DVec3]) -> Self {
-        let faces = loads.iter().enumerate().flat_map(|(load, triangles)| {
-            triangles
-                .iter()
-                .map(move |&blocks| (blocks, Face { load, corners: blocks.map(|v| positions[v as usize]) }))
-        });
-        Self { terms: faces.collect(), ramp: Ramp::STILL, loads: vec![[0.0; 2]; loads.len()] }
-    }
-
-    /// Sets each load, in pascals, at the two ends of a ramp.
-    pub fn aim(&mut self, ramp: Ramp, pressures: impl Fn(usize) -> [f64; 2]) {
-        self.ramp = ramp;
-        self.loads.iter_mut().enumerate().for_each(|(load, values)| *values = pressures(load));
+    /// Adds pressures, each on some triangles. Gives their values in pascals, which start at zero.
+    pub fn add<'a>(
+        assembly: &mut Assembly,
+        loads: impl ExactSizeIterator<Item = &'a [[u32; 3]]>,
+    ) -> Parameter<f64> {
+        let values = assembly.parameters.add(std::iter::repeat_n(0.0, loads.len()));
+        let faces = loads
+            .enumerate()
+            .flat_map(|(load, triangles)| triangles.iter().map(move |&blocks| (blocks, load)));
+        let terms: Terms<Face, 3> =
+            faces.enumerate().map(|(index, (blocks, load))| (blocks, Face { load, index })).collect();
+        let corners = assembly.history.add(terms.all().map(|_| [DVec3::ZERO; 3]));
+        assembly.add(Self { terms, loads: values, corners });
+        values
     }
 }
 
@@ -53,11 +66,11 @@ impl Energy for Pressure {
         self.terms.arrange(layout);
     }
 
-    fn add_gradient(&self, part: &Part, At { x, time }: At, gradient: &mut [Block]) -> f64 {
+    fn add_gradient(&self, part: &Part, at: At, gradient: &mut [Block]) -> f64 {
         let mut work = 0.0;
         for term in self.terms.of(part) {
-            let (old, now) = (term.data.corners, term.blocks.map(|block| x[block as usize].vector()));
-            let share = self.ramp.at(time, self.loads[term.data.load]) / 6.0;
+            let (old, now) = (at.history[self.corners][term.data.index], corners(term, at.x));
+            let share = at.parameters[self.loads][term.data.load] / 6.0;
             term.blocks.into_iter().for_each(|block| part.add(gradient, block, facing(now) * -share));
             // Simpson's rule is exact, since the area is quadratic along the way.
             let mean =
@@ -67,20 +80,38 @@ impl Energy for Pressure {
         -work
     }
 
-    fn add_hessian(&self, part: &Part, At { x, time }: At, tangent: Tangent, columns: &mut Columns<DMat3>) {
+    fn add_hessian(&self, part: &Part, at: At, tangent: Tangent, columns: &mut Columns<DMat3>) {
         for (term, stencil) in self.terms.stencils(part) {
-            let share = self.ramp.at(time, self.loads[term.data.load]) / 12.0 * tangent.softening;
-            let opposite = |i: usize| {
-                (x[term.blocks[(i + 2) % 3] as usize] - x[term.blocks[(i + 1) % 3] as usize]).vector()
-            };
-            stencil.add::<3>(columns, |i, j| crossing((opposite(i) - opposite(j)) * share));
+            let share = at.parameters[self.loads][term.data.load] / 12.0 * tangent.softening;
+            let sides = sides(corners(term, at.x));
+            stencil.add::<3>(columns, |i, j| crossing((sides[i] - sides[j]) * share));
         }
     }
 
-    fn track(&mut self, x: &[Block]) -> bool {
-        self.terms
-            .all_mut()
-            .for_each(|term| term.data.corners = term.blocks.map(|block| x[block as usize].vector()));
+    fn follow(&self, x: &[Block], _: &Parameters, history: &mut History) -> bool {
+        self.terms.all().for_each(|term| history[self.corners][term.data.index] = corners(term, x));
         true
+    }
+
+    fn is_load(&self) -> bool {
+        true
+    }
+
+    fn is_skew(&self) -> bool {
+        true
+    }
+
+    fn add_skew(&self, at: At, motion: &[Block], rates: &mut [Block]) {
+        for term in self.terms.all() {
+            let (share, sides) =
+                (at.parameters[self.loads][term.data.load] / 12.0, sides(corners(term, at.x)));
+            let moves =
+                term.blocks.map(|block| motion.get(block as usize).map_or(DVec3::ZERO, |own| own.vector()));
+            for (block, side) in term.blocks.into_iter().zip(sides) {
+                let rate: DVec3 =
+                    sides.iter().zip(moves).map(|(other, moved)| (side + other).cross(moved)).sum();
+                rates.get_mut(block as usize).into_iter().for_each(|own| *own -= (rate * share).into());
+            }
+        }
     }
 }

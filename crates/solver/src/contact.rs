@@ -1,111 +1,88 @@
 //! What the solver asks of contact: an energy whose terms come and go, and which limits steps.
 //!
-//! While nothing touches, a step is solved as if there were no contact, and kept if the straight way to it
-//! is clear. Otherwise it is solved again *guarded*: each iteration goes only as far as is safe.
+//! While nothing touches, a step is solved as if there were no contact, and kept if the straight way to it is clear.
+//! Otherwise it is solved again *guarded*: continuous collision detection limits each iteration, as in Incremental
+//! Potential Contact (Li et al. 2020).
 
-use std::any::Any;
+use std::collections::BTreeMap;
 
-use glam::DMat3;
+use glam::{DMat3, DVec3};
 
 use crate::block::Block;
-use crate::energy::{Stress, Tangent};
-use crate::system::System;
-use crate::terms::ABSENT;
+use crate::energy::{Step, Tangent};
 
-/// Takes a term's blocks, some maybe [`ABSENT`], and the entry of its Hessian for any two places among them.
+/// Takes a term's blocks, some maybe [`ABSENT`](crate::ABSENT), and the entry of its Hessian for any two places among them.
 pub type AddTerm<'a> = &'a mut dyn FnMut([u32; 4], &dyn Fn(usize, usize) -> DMat3);
 
-/// Bodies that may not pass through each other. Blocks are in the solver's order.
-pub trait Contact: Any + Send + Sync {
+/// A place where two bodies touch, or one touches itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    /// The two, in the order that they were given.
+    pub bodies: [usize; 2],
+    /// In metres.
+    pub position: DVec3,
+    /// Along the normal, in newtons.
+    pub force: f64,
+    /// The share of their thickness that the two keep.
+    pub gap: f64,
+}
+
+/// Contact's part of a [`State`](crate::State).
+#[derive(Clone, Debug, Default)]
+pub struct ContactState {
+    /// All that touches.
+    pub touches: Vec<Touch>,
+    /// What holds each block against contact's forces. Empty if there are none.
+    pub gradient: Vec<Block>,
+    /// The barrier's scale, in newtons.
+    pub barrier: f64,
+    /// How far friction has given at each pair, by the pair's kind and points.
+    pub slips: BTreeMap<(u8, [u32; 4]), DVec3>,
+}
+
+impl ContactState {
+    /// Whether contact puts any force on anything.
+    pub fn is_touching(&self) -> bool {
+        !(self.touches.is_empty() && self.slips.is_empty())
+    }
+}
+
+/// Bodies that may not pass through each other, and the workspace of a guarded solve. Blocks are in the solver's order.
+pub trait Contact: Send + Sync {
     /// Gives the new number of each of the caller's blocks. Called once, first.
     fn arrange(&mut self, places: &[u32]);
 
     /// Whether a straight step touches nothing, on the way or at its end.
-    fn is_clear(&mut self, step: Stress) -> bool;
+    fn is_clear(&mut self, step: Step) -> bool;
 
-    /// Begins a guarded solve at the last accepted state.
-    fn begin(&mut self, x: &[Block]);
+    /// Begins a guarded solve at an accepted state, which is the first iterate.
+    fn begin(&mut self, x: &[Block], state: &ContactState);
 
-    /// Ends a guarded solve. Its braces go, for the next solve may be unguarded and would not keep them up to date.
-    fn end(&mut self);
+    /// What there is to keep of the present iterate, which is `x`.
+    fn state(&self, x: &[Block]) -> ContactState;
 
-    /// The share of a straight step from the tracked state that is safe. The gradient then holds up to there.
-    fn sweep(&mut self, step: Stress) -> f64;
+    /// The share of a straight step from the present iterate that is safe. The gradient then holds up to there.
+    fn limit(&mut self, to: &[Block]) -> f64;
 
-    /// Braces the pairs that cut the last sweep short, so that the next step slows as it nears them. `straight` is
-    /// where this step would have led unbent, and `work` what it promised to gain, if that is known. Returns whether the step's linear part explains the first.
-    fn brace(&mut self, straight: &[Block], work: Option<f64>) -> bool;
+    /// Gives a stiffness to the pairs that limited the last step, so that the next slows as it nears them. `straight`
+    /// is where this step would have led with no correction, and `work` what it promised to gain, if that is known.
+    /// Returns whether the step's linear part explains the first of them.
+    fn predict(&mut self, straight: &[Block], work: Option<f64>) -> bool;
 
-    /// Takes a point on the last sweep as the present state. Returns whether its forces are about those of
-    /// the state before, with no brace left.
-    fn track(&mut self, x: &[Block]) -> bool;
+    /// Takes a point on the last step as the present iterate. Returns whether its forces are about those of the one
+    /// before, with no predicted pair left.
+    fn follow(&mut self, x: &[Block]) -> bool;
 
-    /// Brings what lags behind the state up to date, such as the normal forces in friction; more exactly
-    /// if the state is a `minimum`. Returns whether that changed the gradient.
+    /// Brings what lags behind the iterate up to date, such as the normal forces in friction; more exactly if it is a
+    /// `minimum`. Returns whether that changed the gradient.
     fn adapt(&mut self, minimum: bool) -> bool;
-
-    /// Whether anything touches in the tracked state.
-    fn is_touching(&self) -> bool;
 
     /// Adds to as many blocks as `gradient` has, and returns the energy.
     fn add_gradient(&self, x: &[Block], gradient: &mut [Block]) -> f64;
 
-    /// Reports the Hessian in the tracked state, with the braces.
+    /// Reports the Hessian at the present iterate, with the predicted pairs.
     fn add_hessian(&self, x: &[Block], tangent: Tangent, add: AddTerm);
 
-    /// As [`Energy::add_excess`](crate::Energy::add_excess), from the tracked state.
-    fn add_excess(&self, step: Stress, forces: &mut [Block]);
-}
-
-impl System {
-    /// Adds contact. The start must be free of intersections.
-    pub fn with_contact(mut self, mut contact: Box<dyn Contact>) -> Self {
-        contact.arrange(&self.places);
-        contact.begin(&self.start);
-        self.contact = Some(contact);
-        self
-    }
-
-    /// Its contact, if that is of this type.
-    pub fn contact<C: Contact>(&self) -> Option<&C> {
-        (self.contact.as_deref()? as &dyn Any).downcast_ref()
-    }
-
-    /// Whether it has any.
-    pub fn has_contact(&self) -> bool {
-        self.contact.is_some()
-    }
-
-    /// Whether anything touches in the last accepted state.
-    pub fn is_touching(&self) -> bool {
-        self.contact.as_ref().is_some_and(|contact| contact.is_touching())
-    }
-
-    pub(crate) fn is_clear(&mut self, from: &[Block], to: &[Block]) -> bool {
-        self.contact.as_mut().is_none_or(|contact| contact.is_clear(Stress { from, to }))
-    }
-
-    /// Goes back to an accepted state.
-    pub(crate) fn resume(&mut self, x: &[Block]) {
-        self.track(x);
-        self.contact.iter_mut().for_each(|contact| contact.begin(x));
-    }
-
-    /// Visits the entries of contact's Hessian whose row and column are `wanted`.
-    pub(crate) fn contact_entries(
-        &self,
-        (x, tangent): (&[Block], Tangent),
-        wanted: impl Fn(u32, u32) -> bool,
-        mut visit: impl FnMut(u32, u32, DMat3),
-    ) {
-        let Some(contact) = &self.contact else { return };
-        contact.add_hessian(x, tangent, &mut |blocks, entry| {
-            let present = blocks.into_iter().enumerate().filter(|&(_, block)| block != ABSENT);
-            for (i, row) in present.clone() {
-                for (j, column) in present.clone().filter(|&(_, column)| wanted(row, column)) {
-                    visit(row, column, entry(i, j));
-                }
-            }
-        });
-    }
+    /// As [`Energy::add_excess`](crate::Energy::add_excess), from the present iterate.
+    fn add_excess(&self, to: &[Block], forces: &mut [Block]);
 }

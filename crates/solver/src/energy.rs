@@ -1,18 +1,17 @@
 //! What the solver asks of each kind of energy.
 
-use std::any::Any;
-
 use glam::DMat3;
 
 use crate::block::Block;
 use crate::parallel::Part;
 use crate::sparse::{Columns, Pattern};
+use crate::store::{History, Parameters};
 
-/// A sum of small terms, each on a few blocks.
+/// A sum of small terms, each on a few blocks. Once arranged it never changes: what does is in its [`At`].
 ///
 /// The solver calls the `add_` methods once for each [`Part`], possibly at the same time. A call
 /// evaluates every term that touches the part, and adds only to what the part owns.
-pub trait Energy: Any + Send + Sync {
+pub trait Energy: Send + Sync {
     /// Lists each pair of blocks that share a term, in the caller's numbering.
     fn couplings(&self, visit: &mut dyn FnMut(u32, u32));
 
@@ -25,18 +24,36 @@ pub trait Energy: Any + Send + Sync {
     /// Adds the second derivative, or the stand-in that `tangent` asks for.
     fn add_hessian(&self, part: &Part, at: At, tangent: Tangent, columns: &mut Columns<DMat3>);
 
-    /// Adds the forces, along their directions at `from`, of the strains at `to` beyond their linear
+    /// Adds the forces, along their directions `at` a point, of the strains at `to` beyond their linear
     /// prediction. Solving against them bends a step along the valley of a stiff energy.
-    fn add_excess(&self, _part: &Part, _step: Stress, _time: f64, _forces: &mut [Block]) {}
+    fn add_excess(&self, _part: &Part, _at: At, _to: &[Block], _forces: &mut [Block]) {}
 
-    /// Tells it of a state that was accepted, for what depends on the way there, such as a count of turns.
-    /// Returns whether that changes its value or gradient there.
-    fn track(&mut self, _x: &[Block]) -> bool {
+    /// Brings a solve's own copy of the history up to an iterate. Returns whether that changes the value or the
+    /// gradient there.
+    fn follow(&self, _x: &[Block], _parameters: &Parameters, _history: &mut History) -> bool {
         false
     }
 
-    /// Forgets the states that it was told of.
-    fn rewind(&mut self) {}
+    /// The rate at which its value changes as the parameters do at some `rates`, in watts.
+    fn power(&self, _at: At, _rates: &Parameters) -> f64 {
+        0.0
+    }
+
+    /// Lists the blocks that it ties to fixed space, in the caller's numbering. It resists no other rigid motion.
+    fn restraints(&self, _visit: &mut dyn FnMut(u32, Restraint)) {}
+
+    /// Whether it is a load, whose value is minus its work and no part of the elastic energy.
+    fn is_load(&self) -> bool {
+        false
+    }
+
+    /// Whether it is a load with no potential, which implements [`Self::add_skew`].
+    fn is_skew(&self) -> bool {
+        false
+    }
+
+    /// Adds the rate of its gradient along a `motion` of the free blocks, less the Hessian's share of that.
+    fn add_skew(&self, _at: At, _motion: &[Block], _rates: &mut [Block]) {}
 
     /// Whether [`Self::add_bound`] is implemented. Without it, only Newton's method applies.
     fn is_bounded(&self) -> bool {
@@ -47,8 +64,17 @@ pub trait Energy: Any + Send + Sync {
     /// solves with it, and L-BFGS starts from it.
     fn add_bound(&self, _part: &Part, _columns: &mut Columns<f64>) {}
 
-    /// Adds the terms' mass matrix at the start, for natural modes.
+    /// Adds what the terms' mass matrix has beyond the points' own masses, for natural modes.
     fn add_mass(&self, _part: &Part, _columns: &mut Columns<DMat3>) {}
+}
+
+/// What an energy ties to fixed space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Restraint {
+    /// Where a block is.
+    Position,
+    /// How the piece that it belongs to is turned.
+    Rotation,
 }
 
 /// A state at which to evaluate an energy.
@@ -56,16 +82,18 @@ pub trait Energy: Any + Send + Sync {
 pub struct At<'a> {
     /// All blocks.
     pub x: &'a [Block],
-    /// The time, for energies that a drive changes.
-    pub time: f64,
+    /// As the drive has set them.
+    pub parameters: &'a Parameters,
+    /// As of the last iterate.
+    pub history: &'a History,
 }
 
 /// How the stress in a term enters its Hessian.
 #[derive(Clone, Copy)]
 pub struct Tangent<'a> {
-    /// Use this stress in place of the true one. A Newton step that turns a stiff member also stretches
+    /// Use the stress at the start of this step, extrapolated linearly to its end. A Newton step that turns a stiff member also stretches
     /// it to second order; that stress is an artefact, and would damp the next step.
-    pub stress: Option<Stress<'a>>,
+    pub stress: Option<Step<'a>>,
     /// The share to keep of what stress takes from the stiffness. At 1 the Hessian is the true one; at 0
     /// it must be positive semi-definite.
     pub softening: f64,
@@ -76,10 +104,10 @@ impl Tangent<'_> {
     pub const EXACT: Self = Self { stress: None, softening: 1.0 };
 }
 
-/// The stress at one state, extrapolated linearly to another.
+/// A straight step of all blocks.
 #[derive(Clone, Copy)]
 #[allow(missing_docs, reason = "the names say it")]
-pub struct Stress<'a> {
+pub struct Step<'a> {
     pub from: &'a [Block],
     pub to: &'a [Block],
 }
@@ -113,20 +141,5 @@ impl Layout<'_> {
     /// The extra block that holds a renumbered turning block's [orientation](Block::orientation).
     pub fn orientation(&self, block: u32) -> u32 {
         (self.places.len() + self.turning.partition_point(|&other| other < block)) as u32
-    }
-}
-
-/// A share that runs from 0 to 1 between two times, and on beyond them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ramp(pub [f64; 2]);
-
-impl Ramp {
-    /// For values that do not change.
-    pub const STILL: Self = Self([0.0, f64::INFINITY]);
-
-    /// The value at a time, of one that runs between these two.
-    #[inline(always)]
-    pub fn at(self, time: f64, [from, to]: [f64; 2]) -> f64 {
-        from + (to - from) * ((time - self.0[0]) / (self.0[1] - self.0[0]))
     }
 }

@@ -1,35 +1,40 @@
 //! Springs from points of a model to points that move in space: E = k |x − p|² / 2.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DVec3};
 
-use crate::{At, Block, Columns, Energy, Layout, Part, Ramp, Tangent};
+use crate::{Assembly, At, Block, Columns, Energy, Layout, Parameter, Parameters, Part, Tangent};
 
-struct Hand {
-    block: u32,
-    stiffness: f64,
-    /// Where it is at the two ends of the ramp, if it holds on.
-    way: Option<[DVec3; 2]>,
+/// What a drive sets of a hand.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Hand {
+    /// p, in metres.
+    pub position: DVec3,
+    /// 1 while it holds on, and otherwise 0.
+    pub grip: f64,
 }
 
 /// Hands that take hold and let go. Unlike supports, they need no new ordering of the unknowns to do so.
 pub struct Hands {
-    hands: Vec<Hand>,
-    ramp: Ramp,
+    /// Each one's block, and its k in N/m.
+    springs: Vec<(u32, f64)>,
+    hands: Parameter<Hand>,
 }
 
 impl Hands {
-    /// Each with its block and its stiffness in N/m. None holds on yet.
-    pub fn new(hands: impl Iterator<Item = (u32, f64)>) -> Self {
-        Self {
-            hands: hands.map(|(block, stiffness)| Hand { block, stiffness, way: None }).collect(),
-            ramp: Ramp::STILL,
-        }
+    /// Adds hands on some blocks, each with its stiffness in N/m. None holds on yet.
+    pub fn add(assembly: &mut Assembly, springs: Vec<(u32, f64)>) -> Parameter<Hand> {
+        let hands = assembly.parameters.add(springs.iter().map(|_| Hand::default()));
+        assembly.add(Self { springs, hands });
+        hands
     }
 
-    /// Sets where each one is at the two ends of a ramp, or that it lets go.
-    pub fn aim(&mut self, ramp: Ramp, way: impl Fn(usize) -> Option<[DVec3; 2]>) {
-        self.ramp = ramp;
-        self.hands.iter_mut().enumerate().for_each(|(i, hand)| hand.way = way(i));
+    /// Each one's block, its stiffness now, and x − p.
+    fn stretches<'a>(&'a self, at: At<'a>) -> impl Iterator<Item = (u32, f64, DVec3)> {
+        self.springs.iter().zip(&at.parameters[self.hands]).map(move |(&(block, stiffness), hand)| {
+            (block, stiffness * hand.grip, at.x[block as usize].vector() - hand.position)
+        })
     }
 }
 
@@ -37,23 +42,25 @@ impl Energy for Hands {
     fn couplings(&self, _: &mut dyn FnMut(u32, u32)) {}
 
     fn arrange(&mut self, layout: &Layout) {
-        self.hands.iter_mut().for_each(|hand| hand.block = layout.places[hand.block as usize]);
+        self.springs.iter_mut().for_each(|(block, _)| *block = layout.places[*block as usize]);
     }
 
-    fn add_gradient(&self, part: &Part, At { x, time }: At, gradient: &mut [Block]) -> f64 {
-        let own = self.hands.iter().filter(|hand| part.blocks.contains(&(hand.block as usize)));
-        let pull = |hand: &Hand| {
-            let [from, to] = hand.way?;
-            let stretch = x[hand.block as usize].vector() - from.lerp(to, self.ramp.at(time, [0.0, 1.0]));
-            part.add(gradient, hand.block, stretch * hand.stiffness);
-            Some(hand.stiffness * stretch.length_squared() / 2.0)
+    fn add_gradient(&self, part: &Part, at: At, gradient: &mut [Block]) -> f64 {
+        let pull = |(block, stiffness, stretch): (u32, f64, DVec3)| {
+            part.add(gradient, block, stretch * stiffness);
+            stiffness * stretch.length_squared() / 2.0
         };
-        own.filter_map(pull).sum()
+        self.stretches(at).filter(|own| part.blocks.contains(&(own.0 as usize))).map(pull).sum()
     }
 
-    fn add_hessian(&self, _: &Part, _: At, _: Tangent, columns: &mut Columns<DMat3>) {
-        let holding = self.hands.iter().filter(|hand| hand.way.is_some());
-        holding.for_each(|hand| columns.add_diagonal(hand.block, DMat3::IDENTITY * hand.stiffness));
+    fn add_hessian(&self, _: &Part, at: At, _: Tangent, columns: &mut Columns<DMat3>) {
+        self.stretches(at)
+            .for_each(|(block, stiffness, _)| columns.add_diagonal(block, DMat3::IDENTITY * stiffness));
+    }
+
+    fn power(&self, at: At, rates: &Parameters) -> f64 {
+        let pulls = self.stretches(at).zip(&rates[self.hands]);
+        pulls.map(|((_, stiffness, stretch), rate)| -stiffness * stretch.dot(rate.position)).sum()
     }
 
     fn is_bounded(&self) -> bool {
@@ -61,6 +68,6 @@ impl Energy for Hands {
     }
 
     fn add_bound(&self, _: &Part, columns: &mut Columns<f64>) {
-        self.hands.iter().for_each(|hand| columns.add_diagonal(hand.block, hand.stiffness));
+        self.springs.iter().for_each(|&(block, stiffness)| columns.add_diagonal(block, stiffness));
     }
 }

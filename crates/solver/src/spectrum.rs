@@ -1,21 +1,23 @@
 //! Natural modes and buckling.
 //!
 //! Both are the largest θ of B v = θ K v, with K the stiffness: B is the mass for modes, and the loss of
-//! stiffness under load for buckling. A basis grows by the residuals of its best vectors. Starting from
-//! several vectors at once finds the equal pairs that a round section has.
+//! stiffness under load for buckling.
 
 use glam::{DMat3, DVec3};
-use nalgebra::DMatrix;
 
-use crate::block::{Block, add, dot};
-use crate::energy::{Stress, Tangent};
-use crate::sparse::{Cholesky, Linked, Matrix, Precision};
-use crate::system::{Kind, System, TooLarge};
-use crate::view::View;
+use crate::block::{Block, add};
+use crate::drive::Drive;
+use crate::energy::{Step, Tangent};
+use crate::hessian::Hessian;
+use crate::pencil::Pencil;
+use crate::sparse::Matrix;
+use crate::statics::Statics;
+use crate::system::{Kind, System};
 
-/// Of a vector's residual; its eigenvalue's error is about the square of this.
-const TOLERANCE: f64 = 1e-5;
-const MOST_ROUNDS: usize = 300;
+/// Modes that are asked for beyond those wanted, at most, to get past motions that nothing resists.
+const MOST_FREE_MOTIONS: usize = 200;
+/// Loads that would move a model by this many times its size, by linear theory, are beyond any meaning.
+const BEYOND_MEANING: f64 = 1e3;
 
 /// A way in which a system vibrates or buckles.
 #[derive(Clone, Debug)]
@@ -30,10 +32,14 @@ pub struct Mode {
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum SpectrumError {
-    #[error(transparent)]
-    TooLarge(#[from] TooLarge),
+    #[error("over {MOST_FREE_MOTIONS} of its motions meet no stiffness; give its hinges some")]
+    Slack,
     #[error(
-        "the stiffness is singular to working precision; check that sections and lengths are in one unit"
+        "it is a mechanism, which the least of these loads topples. Add a support, or hold more axes of one"
+    )]
+    Topples,
+    #[error(
+        "the stiffness is not positive to working precision; check the loads, and that sections and lengths are in one unit"
     )]
     Singular,
     #[error(
@@ -42,67 +48,92 @@ pub enum SpectrumError {
     Unconverged,
 }
 
-type Vector = Vec<Block>;
-
-impl View<'_> {
-    /// The lowest `count` modes about this state, or as many as there are. `shift`, as in
-    /// [`Settling`](crate::Settling), must be positive if the system can move freely; each such motion
-    /// is a mode of about zero. A point or a turn that no energy gives a mass has its block's.
-    pub fn modes(&self, count: usize, shift: f64) -> Result<Vec<Mode>, SpectrumError> {
-        let system = self.system;
-        let (mut mass, mut stiffness) = (Matrix::new(&system.pattern), Matrix::new(&system.pattern));
+impl Statics {
+    /// The lowest `count` modes about the last equilibrium, or as many as there are, and how many motions were left out
+    /// because nothing resists them. A turning block has only the inertia that an energy gives it.
+    pub fn modes(&mut self, drive: &dyn Drive, count: usize) -> Result<(Vec<Mode>, usize), SpectrumError> {
+        let mut extra = self.view().loose_pieces(drive, &[]).iter().map(|piece| piece.freedoms).sum();
+        let (system, state) = (self.objective.system.clone(), self.view().state.clone());
+        let mut mass = Matrix::new(&system.pattern);
         system.assemble(0.0, &mut mass, |energy, part, columns| energy.add_mass(part, columns));
-        for block in (0..system.free()).filter(|&block| system.kinds[block] != Kind::Slopes) {
-            if mass.diagonal(&system.pattern, block) == DMat3::ZERO {
-                mass.columns(&system.pattern)
-                    .add_diagonal(block as u32, DMat3::IDENTITY * system.masses[block]);
-            }
+        for block in (0..system.free()).filter(|&block| system.kinds[block] == Kind::Position) {
+            mass.columns(&system.pattern).add_diagonal(block as u32, DMat3::IDENTITY * system.masses[block]);
         }
-        system.assemble_hessian(0.0, self.x, self.time, Tangent::EXACT, &mut stiffness);
-        stiffness.values.iter_mut().zip(&mass.values).for_each(|(k, m)| *k += *m * shift);
-        let pairs = Pencil::new(system, stiffness, mass)?.largest(count)?;
-        Ok(pairs.into_iter().map(|(theta, v)| system.mode(theta.recip() - shift, &v)).collect())
+        self.begin(drive, state.time, &[]);
+        if state.contact.is_touching() {
+            self.objective.guard(&state);
+        }
+        // Free motions would dwarf the other modes unless a shift brought them near.
+        let (least, hessian) = (self.settling.shift, &mut self.newton.hessian);
+        let shift = 1e3 * least;
+        self.objective.assemble_hessian(0.0, &state.x, Tangent::EXACT, &mut hessian.matrix);
+        hessian.matrix.values.iter_mut().zip(&mass.values).for_each(|(k, m)| *k += *m * shift);
+        hessian.factor.hold = Default::default();
+        hessian.factorise(&system, false).ok_or(SpectrumError::Singular)?;
+        let Hessian { matrix, factor, .. } = hessian;
+        loop {
+            let pairs = Pencil::new(&system, [matrix, &mass], factor)
+                .largest(count + extra)
+                .ok_or(SpectrumError::Unconverged)?;
+            let modes =
+                Vec::from_iter(pairs.into_iter().map(|(theta, v)| system.mode(theta.recip() - shift, &v)));
+            let (found, free) = (modes.len(), modes.iter().take_while(|mode| mode.value < least).count());
+            if free <= extra || found < count + extra {
+                return Ok((modes.into_iter().skip(free).take(count).collect(), free));
+            }
+            (extra < MOST_FREE_MOTIONS).then_some(()).ok_or(SpectrumError::Slack)?;
+            extra = if free < found { free } else { 2 * free + 4 }.min(MOST_FREE_MOTIONS);
+        }
+    }
+
+    /// The lowest `count` positive multiples of the drive at a `time` at which the start buckles by linear theory, or as
+    /// many as there are. Also gives each block's motion under that drive.
+    pub fn buckling(
+        &mut self,
+        drive: &dyn Drive,
+        time: f64,
+        count: usize,
+    ) -> Result<(Vec<Mode>, Vec<DVec3>), SpectrumError> {
+        self.begin(drive, 0.0, &[]);
+        let (system, Self { objective, newton, .. }) = (self.objective.system.clone(), self);
+        newton.hessian.factor.hold.update(objective, &system.start.x, true);
+        newton.factorise_exact(objective, 0.0, false, false).ok_or(SpectrumError::Singular)?;
+        let response = newton.response(objective, drive, [0.0, time]);
+        // Stress is linear in the motion, so this scale only keeps it clear of rounding.
+        let (scale, mut loaded) =
+            (system.farthest(&response).max(f64::MIN_POSITIVE).recip(), system.start.x.clone());
+        add(&mut loaded, &response, scale);
+        let [mut stiffness, mut loss] = [(); 2].map(|()| Matrix::new(&system.pattern));
+        let stress = Some(Step { from: &system.start.x, to: &loaded });
+        objective.assemble_hessian(0.0, &system.start.x, Tangent::EXACT, &mut stiffness);
+        objective.assemble_hessian(0.0, &system.start.x, Tangent { stress, softening: 1.0 }, &mut loss);
+        loss.subtract_from(&stiffness);
+        // Its pins stand in for the hold from here on, since a mode is the same with any rigid motion added.
+        let (hold, hessian) = (std::mem::take(&mut newton.hessian.factor.hold), &mut newton.hessian);
+        hold.is_steady(&system, &loss).then_some(()).ok_or(SpectrumError::Topples)?;
+
+        // K − λB has as many negative eigenvalues as there are factors below λ (Sturm). Under tension, that is none.
+        stiffness.values.copy_from_slice(&hessian.matrix.values);
+        hessian.matrix.values.iter_mut().zip(&loss.values).for_each(|(k, b)| *k -= *b * BEYOND_MEANING);
+        let count = count.min(hessian.factorise(&system, true).unwrap_or(count));
+        hessian.matrix = stiffness;
+        hessian.factorise(&system, false).ok_or(SpectrumError::Singular)?;
+        let pairs = Pencil::new(&system, [&hessian.matrix, &loss], &mut hessian.factor).largest(count);
+        let mode = |(theta, mut vector): (f64, Vec<Block>)| {
+            hold.project(&mut vector);
+            system.mode(scale / theta, &vector)
+        };
+        let modes = pairs
+            .ok_or(SpectrumError::Unconverged)?
+            .into_iter()
+            .filter(|pair| pair.0 > 0.0)
+            .map(mode)
+            .collect();
+        Ok((modes, system.places.iter().map(|&place| response[place as usize].vector()).collect()))
     }
 }
 
 impl System {
-    /// The system as it starts.
-    pub fn at_start(&self) -> View<'_> {
-        View { system: self, x: &self.start, time: 0.0, elastic_energy: 0.0 }
-    }
-
-    /// The lowest `count` positive multiples of a load at which the start buckles, or as many as there
-    /// are. `response` is each block's motion under that load, by linear theory.
-    pub fn buckling(&self, count: usize, shift: f64, response: &[DVec3]) -> Result<Vec<Mode>, SpectrumError> {
-        let mut loaded = self.start.clone();
-        // Stress is linear in the motion, so this scale only keeps it clear of rounding.
-        let reach =
-            response.iter().zip(&self.places).map(|(v, &place)| v.length() * self.lever(place as usize));
-        let scale = 1e-2 * self.size / reach.fold(f64::MIN_POSITIVE, f64::max);
-        response
-            .iter()
-            .zip(&self.places)
-            .for_each(|(&v, &place)| loaded[place as usize] += (v * scale).into());
-        let stiffness = self.stiffness(shift, Tangent::EXACT);
-        let mut loss = self.stiffness(
-            shift,
-            Tangent { stress: Some(Stress { from: &self.start, to: &loaded }), softening: 1.0 },
-        );
-        loss.values.iter_mut().zip(&stiffness.values).for_each(|(loaded, &k)| *loaded = k - *loaded);
-        let pairs = Pencil::new(self, stiffness, loss)?.largest(count)?;
-        Ok(pairs
-            .into_iter()
-            .filter(|pair| pair.0 > 1e-7)
-            .map(|(theta, v)| self.mode(scale / theta, &v))
-            .collect())
-    }
-
-    fn stiffness(&self, shift: f64, tangent: Tangent) -> Matrix<DMat3> {
-        let mut matrix = Matrix::new(&self.pattern);
-        self.assemble_hessian(shift, &self.start, 0.0, tangent, &mut matrix);
-        matrix
-    }
-
     /// Scaled so that its largest component is positive, which makes the sign repeatable.
     fn mode(&self, value: f64, vector: &[Block]) -> Mode {
         let components =
@@ -112,119 +143,5 @@ impl System {
         let motion =
             |&place: &u32| vector.get(place as usize).map_or(DVec3::ZERO, |block| block.vector() * scale);
         Mode { value, shape: self.places.iter().map(motion).collect() }
-    }
-}
-
-/// A vector with its images under K and B.
-struct Direction([Vector; 3]);
-
-struct Pencil<'a> {
-    system: &'a System,
-    matrices: [Matrix<DMat3>; 2],
-    factor: Linked,
-    /// Orthonormal under K.
-    basis: Vec<Direction>,
-}
-
-impl<'a> Pencil<'a> {
-    fn new(
-        system: &'a System,
-        stiffness: Matrix<DMat3>,
-        other: Matrix<DMat3>,
-    ) -> Result<Self, SpectrumError> {
-        let mut factor = Linked::new(&system.pattern, &system.tree, Precision::Double)?;
-        factor.factorise(&system.pattern, &stiffness, false).ok_or(SpectrumError::Singular)?;
-        Ok(Self { system, matrices: [stiffness, other], factor, basis: Vec::new() })
-    }
-
-    fn times(&self, which: usize, vector: &[Block]) -> Vector {
-        let mut product = vec![Block::ZERO; vector.len()];
-        self.matrices[which].times(&self.system.pattern, vector, &mut product);
-        self.system.clear_held(&mut product);
-        product
-    }
-
-    fn solved(&mut self, forces: &[Block]) -> Vector {
-        let mut solution = vec![Block::ZERO; forces.len()];
-        self.factor.subtract_solution(forces, (-DVec3::ONE).into(), &mut solution);
-        solution
-    }
-
-    /// Adds what is new in a vector to the basis, if anything is.
-    fn extend(&mut self, mut vector: Vector) {
-        let whole = dot(&vector, &self.times(0, &vector));
-        for Direction([old, stiff, _]) in self.basis.iter().chain(&self.basis) {
-            let overlap = dot(&vector, stiff);
-            add(&mut vector, old, -overlap);
-        }
-        let mut stiff = self.times(0, &vector);
-        let new = dot(&vector, &stiff);
-        if new > 1e-16 * whole {
-            vector.iter_mut().chain(&mut stiff).for_each(|block| *block = *block * new.sqrt().recip());
-            let other = self.times(1, &vector);
-            self.basis.push(Direction([vector, stiff, other]));
-        }
-    }
-
-    /// The best `count` vectors within the basis, with their θ, the largest first.
-    fn ritz(&self, count: usize) -> Vec<(f64, Direction)> {
-        let (basis, n) = (&self.basis, self.basis.len());
-        let lower = |i: usize, j: usize| if j <= i { dot(&basis[i].0[0], &basis[j].0[2]) } else { 0.0 };
-        let eigen = DMatrix::from_fn(n, n, lower).symmetric_eigen();
-        let mut order: Vec<usize> = (0..n).collect();
-        order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-        let combined = |k: usize, which: usize| {
-            let mut sum = vec![Block::ZERO; self.system.free()];
-            basis
-                .iter()
-                .zip(&eigen.eigenvectors.column(k))
-                .for_each(|(old, &amount)| add(&mut sum, &old.0[which], amount));
-            sum
-        };
-        let pair = |&k: &usize| (eigen.eigenvalues[k], Direction([0, 1, 2].map(|which| combined(k, which))));
-        order[..count.min(n)].iter().map(pair).collect()
-    }
-
-    fn largest(mut self, count: usize) -> Result<Vec<(f64, Vector)>, SpectrumError> {
-        let (free, kept) = (self.system.free(), count + 3);
-        for seed in 0..kept {
-            let noise: Vector =
-                (0..free).map(|i| self.system.nudge(i + seed * self.system.places.len())).collect();
-            let forces = self.times(1, &noise);
-            let start = self.solved(&forces);
-            self.extend(start);
-        }
-        for _ in 0..MOST_ROUNDS {
-            if self.basis.is_empty() {
-                return Ok(Vec::new());
-            }
-            let (best, mut steps, mut converged) = (self.ritz(2 * kept), Vec::new(), true);
-            for (rank, (theta, Direction([_, stiff, other]))) in best.iter().enumerate().take(kept) {
-                let mut residual = other.clone();
-                add(&mut residual, stiff, -theta);
-                let step = self.solved(&residual);
-                // A vector that is far from any positive θ need not converge.
-                if dot(&step, &residual).abs().sqrt()
-                    > (TOLERANCE * theta.abs()).max(-theta / 10.0).max(1e-13 * best[0].0)
-                {
-                    converged &= rank >= count;
-                    steps.push(step);
-                }
-            }
-            if converged {
-                return Ok(best
-                    .into_iter()
-                    .take(count)
-                    .map(|(theta, Direction([vector, ..]))| (theta, vector))
-                    .collect());
-            }
-            if self.basis.len() > 4 * kept {
-                // The images are made anew, for rounding builds up in their sums and would stall the residuals.
-                self.basis.clear();
-                best.into_iter().for_each(|(_, Direction([vector, ..]))| self.extend(vector));
-            }
-            steps.into_iter().for_each(|step| self.extend(step));
-        }
-        Err(SpectrumError::Unconverged)
     }
 }

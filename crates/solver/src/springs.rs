@@ -4,7 +4,7 @@ use fearless_simd::{Level, Simd, SimdBase, SimdCombine, SimdFloat, dispatch, f64
 use glam::{DMat3, DVec3};
 
 use crate::block::Block;
-use crate::energy::{At, Energy, Layout, Stress, Tangent};
+use crate::energy::{At, Energy, Layout, Step, Tangent};
 use crate::parallel::{Part, vectorised};
 use crate::sparse::{Columns, Slot};
 
@@ -142,7 +142,7 @@ impl Spring {
         let [a, b] = self.ends.map(|end| end as usize);
         let span = (x[a] - x[b]).vector();
         let length = span.length() + SHORTEST;
-        let stressed_length = tangent.stress.map_or(length, |Stress { from, to }| {
+        let stressed_length = tangent.stress.map_or(length, |Step { from, to }| {
             let old = (from[a] - from[b]).vector();
             old.dot((to[a] - to[b]).vector()) / (old.length() + SHORTEST)
         });
@@ -202,7 +202,7 @@ impl Energy for Springs {
         );
     }
 
-    fn add_excess(&self, part: &Part, Stress { from, to }: Stress, _: f64, forces: &mut [Block]) {
+    fn add_excess(&self, part: &Part, At { x: from, .. }: At, to: &[Block], forces: &mut [Block]) {
         self.for_each(part, |Spring { ends, stiffness, .. }, _| {
             let [old, new] = [from, to].map(|x| (x[ends[0] as usize] - x[ends[1] as usize]).vector());
             let along = old.normalize_or_zero();
@@ -227,8 +227,8 @@ mod tests {
     use glam::BVec3;
 
     use super::*;
-    use crate::minimise::{Objective, Point};
-    use crate::{System, Unknown};
+    use crate::objective::{Objective, Point};
+    use crate::{Assembly, System, Unknown};
 
     fn random_vector(random: &mut fastrand::Rng) -> DVec3 {
         DVec3::new(random.f64(), random.f64(), random.f64())
@@ -243,19 +243,22 @@ mod tests {
             kind: crate::Kind::Position,
             held: BVec3::splat(i % 50 < 2),
         };
-        let unknowns: Vec<Unknown> = (0..9000).map(unknown).collect();
+        let mut assembly = Assembly::default();
+        assembly.unknowns.extend((0..9000).map(unknown));
         let ends = (0..8900).flat_map(|i| [[i, i + 1], [i + 100, i]]);
         let springs: Vec<Spring> =
             ends.map(|ends| Spring { ends, stiffness: random.f64(), rest_length: random.f64() }).collect();
-        (System::new(&unknowns, vec![Box::new(Springs::new(springs.clone()))]), springs)
+        assembly.add(Springs::new(springs.clone()));
+        (System::new(assembly), springs)
     }
 
     #[test]
     fn the_batched_gradient_is_the_plain_one() {
         let (system, springs) = network();
         let mut point = Point::new(&system);
-        Objective { system: &system, target: &system.start, inertia: 0.0, forces: &[], time: 0.0 }
-            .evaluate(&mut point);
+        let objective = Objective::new(system, None, &()).0;
+        objective.evaluate(&mut point);
+        let system = objective.system;
         let (mut energy, mut gradient) = (0.0, vec![DVec3::ZERO; point.x.len()]);
         for spring in springs {
             let [a, b] = spring.ends.map(|end| system.places[end as usize] as usize);

@@ -1,14 +1,15 @@
 //! The fixed part of a problem, arranged for the solver.
 
-use std::any::Any;
-
-use glam::{BVec3, DMat3, DQuat, DVec3};
+use glam::{BVec3, DQuat, DVec3};
 
 use crate::block::Block;
-use crate::contact::Contact;
-use crate::energy::{At, Energy, Layout, Tangent};
+use crate::contact::ContactState;
+use crate::energy::{At, Energy, Layout};
 use crate::parallel::{Part, Parts};
+use crate::rigid::Piece;
 use crate::sparse::{Columns, Entry, Graph, Matrix, Pattern, Tree, dissect};
+use crate::state::State;
+use crate::store::{History, Parameters};
 
 /// What a block's unknowns are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,26 +50,56 @@ impl TooLarge {
     pub const LIMIT: u64 = 16_000_000_000;
 }
 
+/// A system in the making, which hands out the numbers of its blocks.
+#[derive(Default)]
+pub struct Assembly {
+    /// By their numbers.
+    pub unknowns: Vec<Unknown>,
+    /// As they are unless a drive sets them.
+    pub parameters: Parameters,
+    /// As it is at the start.
+    pub history: History,
+    energies: Vec<Box<dyn Energy>>,
+}
+
+impl Assembly {
+    /// Adds a block, and gives its number.
+    pub fn block(&mut self, unknown: Unknown) -> u32 {
+        self.unknowns.push(unknown);
+        self.unknowns.len() as u32 - 1
+    }
+
+    /// Adds an energy.
+    pub fn add(&mut self, energy: impl Energy + 'static) {
+        self.energies.push(Box::new(energy));
+    }
+}
+
 /// Unknowns and energies, renumbered into elimination order.
 pub struct System {
     pub(crate) places: Vec<u32>,
-    /// All blocks, and then the orientation of each turning one.
-    pub(crate) start: Vec<Block>,
+    /// As it was assembled.
+    pub(crate) start: State,
     /// The turning blocks, in order.
     pub(crate) turning: Vec<u32>,
     /// For each block, the metres that one of its units counts as. Empty if all are positions.
     levers: Vec<f64>,
     pub(crate) kinds: Vec<Kind>,
-    /// Of the free blocks, which come first.
+    /// The free blocks come first.
+    free: usize,
     pub(crate) masses: Vec<f64>,
     /// For each free block, 1 on the axes that move. `None` if no block is held in part.
     pub(crate) free_axes: Option<Vec<Block>>,
     pub(crate) size: f64,
+    /// The error that rounding alone can show in a position, in metres.
+    pub(crate) rounding: f64,
     pub(crate) parts: Parts,
     pub(crate) pattern: Pattern,
     pub(crate) tree: Tree,
+    /// The loads come last.
     pub(crate) energies: Vec<Box<dyn Energy>>,
-    pub(crate) contact: Option<Box<dyn Contact>>,
+    /// Those that supports leave some rigid motion.
+    pub(crate) pieces: Vec<Piece>,
 }
 
 impl System {
@@ -76,7 +107,8 @@ impl System {
     ///
     /// # Panics
     /// If an energy names a block that is not there.
-    pub fn new(unknowns: &[Unknown], mut energies: Vec<Box<dyn Energy>>) -> Self {
+    pub fn new(Assembly { unknowns, parameters, history, mut energies }: Assembly) -> Self {
+        energies.sort_by_key(|energy| energy.is_load());
         let (free, held): (Vec<u32>, Vec<u32>) =
             (0..unknowns.len() as u32).partition(|&i| !unknowns[i as usize].held.all());
         let mut places = vec![u32::MAX; unknowns.len()];
@@ -107,14 +139,6 @@ impl System {
             .filter(|&(_, &block)| unknowns[block].kind == Kind::Turn)
             .map(|(place, _)| place)
             .collect();
-        for energy in &mut energies {
-            energy.arrange(&Layout {
-                places: &places,
-                parts: parts.list(),
-                pattern: &pattern,
-                turning: &turning,
-            });
-        }
 
         let moving = || blocks[..free.len()].iter().map(|&block| &unknowns[block]);
         let axes = |unknown: &Unknown| DVec3::from(!unknown.held).into();
@@ -129,21 +153,37 @@ impl System {
         let is_angle = |kind: &Kind| matches!(kind, Kind::Turn | Kind::Slopes);
         let has_angles = kinds.iter().any(is_angle);
         let lever = |kind: &Kind| if is_angle(kind) { low.distance(high) } else { 1.0 };
-        Self {
-            start: blocks.iter().map(|&block| unknowns[block].start.into()).chain(orientations).collect(),
+        let x = blocks.iter().map(|&block| unknowns[block].start.into()).chain(orientations).collect();
+        let mut system = Self {
+            start: State {
+                time: 0.0,
+                x,
+                parameters,
+                history,
+                contact: ContactState::default(),
+                elastic_energy: 0.0,
+            },
             levers: kinds.iter().filter(|_| has_angles).map(lever).collect(),
             kinds,
             turning,
-            masses: moving().map(|unknown| unknown.mass).collect(),
+            free: free.len(),
+            masses: blocks.iter().map(|&block| unknowns[block].mass).collect(),
             free_axes: moving().any(|unknown| unknown.held.any()).then(|| moving().map(axes).collect()),
             size: low.distance(high),
+            rounding: 1e3 * f64::EPSILON * low.abs().max(high.abs()).length().max(low.distance(high)),
             places,
             parts,
             pattern,
             tree,
-            energies,
-            contact: None,
-        }
+            energies: Vec::new(),
+            pieces: Vec::new(),
+        };
+        system.pieces = Piece::loose(&system, &energies);
+        let Self { places, parts, pattern, turning, .. } = &system;
+        energies
+            .iter_mut()
+            .for_each(|energy| energy.arrange(&Layout { places, parts: parts.list(), pattern, turning }));
+        Self { energies, ..system }
     }
 
     /// The diagonal of the bounding box at the start, which tolerances are a share of.
@@ -151,23 +191,41 @@ impl System {
         self.size
     }
 
-    /// The first energy of a type.
-    pub fn energy<E: Energy>(&self) -> Option<&E> {
-        self.energies.iter().find_map(|energy| (energy.as_ref() as &dyn Any).downcast_ref())
+    /// Where a block starts.
+    pub fn start(&self, block: u32) -> DVec3 {
+        self.start.x[self.place(block)].vector()
     }
 
-    /// The first energy of a type, to change its constants.
-    pub fn energy_mut<E: Energy>(&mut self) -> Option<&mut E> {
-        self.energies.iter_mut().find_map(|energy| (energy.as_mut() as &mut dyn Any).downcast_mut())
+    /// Whether supports leave any piece of it free to move as a whole.
+    pub fn is_loose(&self) -> bool {
+        !self.pieces.is_empty()
     }
 
-    pub(crate) fn track(&mut self, x: &[Block]) -> bool {
-        self.energies.iter_mut().map(|energy| usize::from(energy.track(x))).sum::<usize>() > 0
+    /// Where one of the caller's blocks is in the solver's order.
+    pub(crate) fn place(&self, block: u32) -> usize {
+        self.places[block as usize] as usize
+    }
+
+    pub(crate) fn blocks(&self) -> usize {
+        self.places.len()
     }
 
     /// How many blocks can move.
     pub(crate) fn free(&self) -> usize {
-        self.masses.len()
+        self.free
+    }
+
+    pub(crate) fn elastic(&self) -> &[Box<dyn Energy>] {
+        &self.energies[..self.energies.partition_point(|energy| !energy.is_load())]
+    }
+
+    pub(crate) fn loads(&self) -> &[Box<dyn Energy>] {
+        &self.energies[self.elastic().len()..]
+    }
+
+    /// As [`Energy::follow`], for all of them.
+    pub(crate) fn follow(&self, x: &[Block], parameters: &Parameters, history: &mut History) -> bool {
+        self.energies.iter().filter(|energy| energy.follow(x, parameters, history)).count() > 0
     }
 
     /// The metres that one unit of a block counts as: a turn counts as the arc at the model's size.
@@ -203,17 +261,21 @@ impl System {
         motion - motion * self.held_axes(block)
     }
 
-    /// The gradient of the energies and contact on all blocks, held axes included.
-    pub(crate) fn internal_forces(&self, x: &[Block], time: f64, forces: &mut [Block]) {
-        self.elastic_forces(x, time, forces);
-        self.contact.iter().for_each(|contact| _ = contact.add_gradient(x, forces));
+    /// The longest of a motion's blocks, in model sizes.
+    pub(crate) fn farthest(&self, motion: &[Block]) -> f64 {
+        let squares = motion.iter().enumerate().map(|(i, &own)| (own * self.lever(i)).length_squared());
+        squares.fold(0.0, f64::max).sqrt() / self.size
     }
 
-    /// The same without contact.
-    pub(crate) fn elastic_forces(&self, x: &[Block], time: f64, forces: &mut [Block]) {
+    /// The sum of the sizes of some forces, in newtons.
+    pub(crate) fn total(&self, forces: &[Block]) -> f64 {
+        forces.iter().enumerate().map(|(i, force)| force.vector().length() / self.lever(i)).sum()
+    }
+
+    /// Adds the gradient of some of its energies on all blocks, held axes included.
+    pub(crate) fn add_forces(&self, energies: &[Box<dyn Energy>], at: At, forces: &mut [Block]) {
         let add = |part: &Part, forces: &mut [Block]| {
-            forces.fill(Block::ZERO);
-            self.energies.iter().for_each(|energy| _ = energy.add_gradient(part, At { x, time }, forces));
+            energies.iter().for_each(|energy| _ = energy.add_gradient(part, at, forces))
         };
         let (free, held) = forces.split_at_mut(self.free());
         self.parts.each(free, add);
@@ -237,28 +299,7 @@ impl System {
         }
     }
 
-    /// Assembles `inertia` · M + the energies' Hessian, with held axes cut loose.
-    pub(crate) fn assemble_hessian(
-        &self,
-        inertia: f64,
-        x: &[Block],
-        time: f64,
-        tangent: Tangent,
-        matrix: &mut Matrix<DMat3>,
-    ) {
-        self.assemble(inertia, matrix, |energy, part, columns| {
-            energy.add_hessian(part, At { x, time }, tangent, columns)
-        });
-        matrix.loose.clear();
-        let is_stored = |row: u32, column: u32| column <= row && (row as usize) < self.free();
-        self.contact_entries((x, tangent), is_stored, |row, column, entry| {
-            matrix.add_anywhere(&self.pattern, [row, column], entry)
-        });
-        if let Some(axes) = &self.free_axes {
-            matrix.decouple(&self.pattern, |block| axes[block].vector());
-        }
-    }
-
+    /// Assembles `inertia` · M, and what each energy adds.
     pub(crate) fn assemble<E: Entry>(
         &self,
         inertia: f64,

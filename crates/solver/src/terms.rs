@@ -71,9 +71,9 @@ impl<T: Copy, const N: usize> Terms<T, N> {
         &self.parts[part.index]
     }
 
-    /// All of them, some more than once.
+    /// Each of them once.
     pub fn all(&self) -> impl Iterator<Item = &Term<T, N>> + Clone {
-        self.parts.iter().flatten()
+        self.parts.iter().flatten().filter(|term| term.share > 0.0)
     }
 
     /// All of them, some more than once.

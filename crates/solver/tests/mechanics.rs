@@ -1,7 +1,7 @@
 //! Time steps against closed forms.
 
 use flexure_solver::{
-    Drive, Integrator, Method, Motion, Settings, Spring, Springs, Stepping, Stop, System, Unknown,
+    Assembly, Drive, Integrator, Method, Motion, Settings, Spring, Springs, Stepping, Stop, System, Unknown,
 };
 use glam::{BVec3, DVec3};
 
@@ -20,8 +20,10 @@ fn bob(stiffness: f64, rest_length: f64, held: BVec3, stepping: Stepping) -> Mot
         kind: flexure_solver::Kind::Position,
         held,
     });
-    let springs = Springs::new(vec![Spring { ends: [0, 1], stiffness, rest_length }]);
-    Motion::new(System::new(&unknowns, vec![Box::new(springs)]), stepping).unwrap()
+    let mut assembly = Assembly::default();
+    assembly.unknowns.extend(unknowns);
+    assembly.add(Springs::new(vec![Spring { ends: [0, 1], stiffness, rest_length }]));
+    Motion::new(System::new(assembly), None, &(), stepping).unwrap()
 }
 
 fn after(steps: usize, mut motion: Motion, drive: &dyn Drive) -> Motion {
@@ -29,6 +31,11 @@ fn after(steps: usize, mut motion: Motion, drive: &dyn Drive) -> Motion {
         motion.step(drive).unwrap();
     }
     motion
+}
+
+/// Under a gravity of 10 m/s².
+fn energy(motion: &Motion) -> f64 {
+    motion.kinetic_energy() + motion.view().state.elastic_energy + 10.0 * motion.view().position(1).z
 }
 
 #[test]
@@ -55,7 +62,10 @@ fn a_stiff_pendulum_keeps_its_period_and_its_energy() {
     };
     let (second, first) = (swing(Integrator::TrBdf2), swing(Integrator::ImplicitEuler));
     assert!(second.view().position(1).distance(DVec3::X) < 2e-3);
-    assert!((second.kinetic_energy() + second.view().elastic_energy + second.gravity_energy()).abs() < 0.02);
+    assert!(energy(&second).abs() < 0.02);
+    [&second, &first]
+        .into_iter()
+        .for_each(|motion| assert!((motion.lost_energy() + energy(motion)).abs() < 1e-9));
     assert!(first.view().position(1).z < -0.1);
 }
 
@@ -103,11 +113,8 @@ fn a_step_that_is_too_hard_is_subdivided() {
     let stepping = Stepping { solver, ..stepping(Integrator::TrBdf2, 0.4, DVec3::Z * -10.0) };
     let mut motion = bob(1e8, 1.0, BVec3::FALSE, stepping);
     let report = motion.step(&()).unwrap();
-    assert!(report.substeps > 1 && report.error <= 1e-8);
-    assert!(
-        (motion.kinetic_energy() + motion.gravity_energy()).abs() < 0.02
-            && motion.view().position(1).z < -0.6
-    );
+    assert!(report.steps > 1 && report.error <= 1e-8);
+    assert!(energy(&motion).abs() < 0.02 && motion.view().position(1).z < -0.6);
 }
 
 #[test]
@@ -116,6 +123,6 @@ fn a_step_that_cannot_converge_fails_and_changes_nothing() {
     let stepping = Stepping { solver, ..stepping(Integrator::TrBdf2, 0.1, DVec3::new(1.0, 2.0, -10.0)) };
     let mut motion = bob(1e3, 0.7, BVec3::FALSE, stepping);
     let failure = motion.step(&()).unwrap_err();
-    assert!(failure.block == 1 && failure.error > 1e-30);
+    assert!(failure.block == 1 && failure.cause == flexure_solver::Breakdown::Stalled);
     assert_eq!((motion.view().position(1), motion.velocity(1), motion.time()), (DVec3::X, DVec3::ZERO, 0.0));
 }

@@ -22,6 +22,8 @@ pub struct Engine {
     /// The mesh as it starts.
     rest: Vec<DVec3>,
     steps_sent: usize,
+    /// Of the run, as of the model that was sent.
+    restarts: usize,
     is_concluded: bool,
 }
 
@@ -35,6 +37,15 @@ impl Engine {
             .as_ref()
             .and_then(Run::failure)
             .map(String::from));
+        // On finer elements a run starts over, and a bare frame has other tubes.
+        if let Some(run) = self.run.as_ref().filter(|run| run.restarts() != self.restarts) {
+            (self.restarts, self.steps_sent) = (run.restarts(), 0);
+            if let (None, None, Ok(rest)) = (&self.scene.sheet, &self.scene.skin, run.results().positions(0))
+            {
+                (reply.model, self.rest) = (Some(describe(&self.scene, run.results(), &rest)), rest);
+            }
+        }
+        reply.first_step = self.steps_sent;
         if let Some(results) = self.results() {
             reply.steps = results.steps[self.steps_sent..].into();
             reply.shot = self.shot(results, &request).ok();
@@ -80,8 +91,8 @@ impl Engine {
     fn load(&mut self, load: &Load, reply: &mut Reply) -> Result<(), Error> {
         let (earlier, _) = (self.run.take().filter(|_| load.files.is_none()), self.still.take());
         self.files = load.files.clone().unwrap_or_else(|| std::mem::take(&mut self.files));
-        (self.scene, self.steps_sent, self.is_concluded) =
-            (Scene::parse(&load.text, load.path.as_deref())?, 0, false);
+        (self.steps_sent, self.restarts, self.is_concluded) = (0, 0, false);
+        self.scene = Scene::parse(&load.text, load.path.as_deref())?;
         let scene = &mut self.scene;
         self.files.iter().for_each(|(name, bytes)| scene.source.attach(name, bytes.clone()));
         if load.is_quick {
@@ -154,7 +165,7 @@ impl Engine {
             end: results.end(),
             expected: self.scene.steps() / every + 1,
             interval: motion.map(|motion| motion.time_step * every as f64),
-            is_steerable: run.is_some_and(|run| run.simulation().is_some()),
+            is_steerable: run.is_some(),
             summary: run.is_none_or(Run::is_finished).then(|| results.summary.to_string()),
             caveat: caveat(results, frame),
         })

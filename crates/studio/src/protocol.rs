@@ -61,6 +61,8 @@ pub struct Reply {
     pub(crate) shot: Option<Shot>,
     /// Those since the last reply.
     pub(crate) steps: Vec<Step>,
+    /// The number of the first of those.
+    pub(crate) first_step: usize,
     /// Why a load, a step or an export failed.
     pub problem: Option<String>,
     pub(crate) cannot_steer: bool,

@@ -244,9 +244,9 @@ impl Session {
 
     fn take(&mut self, reply: Reply) {
         if self.pending.take().is_some_and(|(_, loads)| loads) {
-            self.steps.clear();
             self.latest = self.latest.take().filter(|_| reply.shot.is_some());
         }
+        self.steps.truncate(reply.first_step);
         self.steps.extend(reply.steps);
         if reply.cannot_steer {
             (self.cannot_steer, self.loaded) = (true, Some(u64::MAX));

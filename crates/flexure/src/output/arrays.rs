@@ -98,7 +98,7 @@ impl Results {
             let of_state = |name, shape: &[usize], part: fn(&State, usize) -> &[DVec3]| {
                 Array::rows(name, shape, move |frame| Ok(part(&self.state_at(frame)?, nodes).to_vec()))
             };
-            let own = |beam: usize| &self.elements.fine.beams[self.elements.of_beam(beam).start];
+            let own = |beam: usize| &self.elements().fine.beams[self.elements().of_beam(beam).start];
             arrays.extend([
                 of_state("node_positions", &[frames, nodes, 3], |state, nodes| &state.positions[..nodes]),
                 of_state("node_rotations", &[frames, nodes, 3], |state, nodes| &state.rotations[..nodes]),
@@ -131,12 +131,14 @@ impl Results {
         }
         arrays.extend(self.frequencies().map(|values| Array::list("frequencies", values.into())));
         arrays.extend(self.buckling_factors().map(|values| Array::list("buckling_factors", values.into())));
-        if let Some((_, steps)) = self.curve() {
+        if let Some(steps) = self.curve() {
             arrays.push(Array::list(
                 "displacements",
                 steps.iter().filter_map(|step| step.displacement).collect(),
             ));
-            arrays.push(Array::list("forces", steps.iter().filter_map(|step| step.force).collect()));
+            let name = if steps[0].pressure.is_some() { "pressures" } else { "forces" };
+            arrays.push(Array::list(name, steps.iter().filter_map(|step| step.load()).collect()));
+            arrays.push(Array::list("jumps", steps.iter().map(|step| f64::from(step.jumped)).collect()));
         }
         arrays
     }

@@ -8,10 +8,10 @@ use flexure_formats::{self as formats, Animation, Deformed, MeshFile, sample_fra
 use flexure_geometry::Skeleton;
 use glam::DVec3;
 
-use super::staging::{Staging, folder_of};
+use super::staging::Staging;
 use crate::Results;
-use crate::error::extension;
-use crate::input::companion;
+use crate::error::{extension, folder_of};
+use crate::model::companion;
 use crate::results::{Content, degrees};
 
 const MOST_KEYS: usize = 1000;

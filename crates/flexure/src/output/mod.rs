@@ -13,10 +13,11 @@ use std::path::{Path, PathBuf};
 
 pub use arrays::{Array, Numbers};
 pub use staging::replace_file;
+pub(crate) use staging::write_new;
 use staging::{Staging, check_folder};
-pub(crate) use staging::{folder_of, write_new};
 
-use crate::{Error, Keep, Results};
+use crate::error::{Error, folder_of};
+use crate::results::{Keep, Results};
 
 struct Format {
     extension: &'static str,
@@ -54,12 +55,20 @@ impl Format {
     }
 }
 
-pub(crate) fn export(results: &Results, name: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
-    results.check_picture()?;
-    let mut staging = Staging::default();
-    staging.memory = Some(Vec::new());
-    (Format::of(name)?.write)(results, name, &mut staging).map_err(Error::writing(name))?;
-    Ok(staging.memory.unwrap_or_default())
+impl Results {
+    /// Writes a file, in the format that its extension names. See [`Outputs`].
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        Outputs::untried(&[path])?.write(self)
+    }
+
+    /// The whole of a file, in the format that its name's extension says, and any files that go with it.
+    pub fn export(&self, name: impl AsRef<Path>) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
+        self.check_picture()?;
+        let (name, mut staging) = (name.as_ref(), Staging::default());
+        staging.memory = Some(Vec::new());
+        (Format::of(name)?.write)(self, name, &mut staging).map_err(Error::writing(name))?;
+        Ok(staging.memory.unwrap_or_default())
+    }
 }
 
 /// Files to write, each in the format that its extension names: `npz`, `csv`, `fold`, `glb`, `rig.glb`,

@@ -12,10 +12,9 @@ use glam::DVec3;
 
 use super::staging::Staging;
 use super::view::{face_on, view};
-use crate::layers::{Apart, Viewer};
-use crate::results::Content;
+use crate::numbers::rounded;
+use crate::results::{Apart, Content, Viewer};
 use crate::scene::Colouring;
-use crate::summary::rounded;
 use crate::{Error, PieceKind, Results, Scenery, Snapshot, Trouble};
 
 const STILL_SIZE: [usize; 2] = [1200, 900];
@@ -243,8 +242,8 @@ impl Results {
                 format!("Mode {mode}: {} Hz", rounded(results.values[mode - 1]))
             }
             (_, 1..) => format!("Mode {mode}: {} times the loads", rounded(results.values[mode - 1])),
-            (chapter, _) if chapter.content == Content::Motion => {
-                let decimals = (2.0 - chapter.actions.end().log10().floor()).clamp(0.0, 12.0) as usize;
+            (chapter, _) if Content::of(&chapter.analysis) == Content::Motion => {
+                let decimals = (2.0 - chapter.schedule.clock.end.log10().floor()).clamp(0.0, 12.0) as usize;
                 format!("t = {:.decimals$} s", times[frame] - chapter.time)
             }
             _ => String::new(),

@@ -10,28 +10,39 @@ use crate::{Results, Step};
 
 const SIZE: [usize; 2] = [900, 600];
 
+/// What lies between two points of a curve.
+#[derive(Clone, Copy, PartialEq)]
+enum Stretch {
+    Stable,
+    Unchecked,
+    Unstable,
+    Jump,
+}
+
+impl Stretch {
+    fn between(from: &Step, to: &Step) -> Self {
+        match [from.stable, to.stable] {
+            _ if to.jumped => Self::Jump,
+            [Some(false), _] | [_, Some(false)] => Self::Unstable,
+            [Some(true), Some(true)] => Self::Stable,
+            _ => Self::Unchecked,
+        }
+    }
+}
+
 /// Force against displacement if a stage has them, and otherwise energy against time.
 pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
     let series = |name: &str, pen, points| Series { name: name.into(), points, pen };
     let (labels, mut curves) = match results.curve() {
-        Some((chapter, steps)) => {
+        Some(steps) => {
             let point =
-                |step: &Step| (1e3 * step.displacement.unwrap_or_default(), step.force.unwrap_or_default());
-            // A stretch is stable if both its ends are.
-            let stretches = |stable: bool| {
-                let is_wanted = |i: usize| {
-                    steps
-                        .get(i..i + 2)
-                        .is_some_and(|ends| ends.iter().all(|end| end.stable == Some(true)) == stable)
+                |step: &Step| (1e3 * step.displacement.unwrap_or_default(), step.load().unwrap_or_default());
+            let stretches = |wanted: Stretch| {
+                let ends = |ends: &[Step]| match Stretch::between(&ends[0], &ends[1]) == wanted {
+                    true => vec![point(&ends[0]), point(&ends[1])],
+                    false => vec![(f64::NAN, 0.0)],
                 };
-                let ends = |i: usize| {
-                    if is_wanted(i) {
-                        vec![point(&steps[i]), point(&steps[i + 1])]
-                    } else {
-                        vec![(f64::NAN, 0.0)]
-                    }
-                };
-                (0..steps.len()).flat_map(ends).collect()
+                steps.windows(2).flat_map(ends).collect()
             };
             let states = results
                 .summary
@@ -39,8 +50,10 @@ pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Res
                 .iter()
                 .flat_map(|run| run.curve.iter().flat_map(|curve| &curve.stable_states));
             let curves = vec![
-                series("Stable", Pen::Line, stretches(true)),
-                series("Unstable", Pen::Dashes, stretches(false)),
+                series("Stable", Pen::Line, stretches(Stretch::Stable)),
+                series("Stability not checked", Pen::Line, stretches(Stretch::Unchecked)),
+                series("Unstable", Pen::Dashes, stretches(Stretch::Unstable)),
+                series("Jump", Pen::Dashes, stretches(Stretch::Jump)),
                 series(
                     "Stable with no load",
                     Pen::Dots,
@@ -48,7 +61,7 @@ pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Res
                 ),
             ];
             (
-                if chapter.by_pressure {
+                if steps[0].pressure.is_some() {
                     ["Largest move, mm", "Pressure, Pa"]
                 } else {
                     ["Displacement, mm", "Force, N"]
@@ -58,6 +71,11 @@ pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Res
         }
         None if results.steps.len() < 2 => {
             return Err(io::Error::other("a plot shows the steps of a run, and there are none"));
+        }
+        None if results.steps.iter().all(|step| step.elastic_energy.is_nan()) => {
+            return Err(io::Error::other(
+                "a fold with a `strain` finds only a shape, and has no energy to plot; leave `strain` out",
+            ));
         }
         None => {
             let energy = |name, of: fn(&Step) -> f64| {
@@ -70,6 +88,8 @@ pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Res
             ];
             curves.retain(|curve| curve.points.iter().any(|point| point.1 != 0.0));
             curves.extend((curves.len() != 1).then(|| energy("Total", |step| step.total_energy)));
+            let has_lost = results.steps.iter().any(|step| step.lost_energy != 0.0);
+            curves.extend(has_lost.then(|| energy("Lost to the integrator", |step| step.lost_energy)));
             (["Time, s", "Energy, J"], curves)
         }
     };

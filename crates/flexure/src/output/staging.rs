@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
-use crate::Error;
+use crate::error::{Error, folder_of};
 
 pub(super) trait Target: Write + Seek {}
 impl<T: Write + Seek> Target for T {}
@@ -20,10 +20,6 @@ pub(super) struct Staging {
     outdated: Vec<PathBuf>,
     /// If this is there, files go here, and nothing on disk is touched.
     pub memory: Option<Vec<(PathBuf, Vec<u8>)>>,
-}
-
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Refuses a path whose folder is not there.

@@ -7,9 +7,9 @@ use glam::DVec3;
 
 use super::sheet::SHARE;
 use super::{
-    Analysis, Dynamic, Fault, Geometry, Hold, Load, Method, Picture, Scene, Solver, Stage, Support, Timeline,
+    Analysis, Dynamic, Fault, Geometry, Hold, Load, Method, Picture, Scene, Selector, Solver, Stage, Support,
+    Timeline,
 };
-use crate::select::Selector;
 
 const MOST_STEPS: usize = 10_000_000;
 const MOST_FOLD_STEPS: usize = 10_000;
@@ -151,13 +151,13 @@ impl Scene {
                     )?;
                 }
                 Analysis::Buckling(_) => require(
-                    !self.is_stepped(),
+                    self.is_plain_frame(),
                     name,
                     "is for a frame alone, in one stage; a [curve] shows where anything else buckles",
                 )?,
                 Analysis::Static(table) => {
                     require(
-                        !self.is_stepped() || table.geometry == Geometry::Exact,
+                        self.is_plain_frame() || table.geometry == Geometry::Exact,
                         "static.geometry",
                         r#"must be "exact", except for a frame alone, in one stage"#,
                     )?;
@@ -307,11 +307,12 @@ where
         let mut earlier = -1.0;
         for (i, keyframe) in self.keyframes(1.0).iter().enumerate() {
             let time = format!("{key}.{i}.time");
-            vectors(key, [&keyframe.value])?;
+            let value = DVec3::ONE * keyframe.value;
+            vectors(key, [&value])?;
             not_negative(&time, keyframe.time)?;
             require(keyframe.time > earlier, &time, "must be later than the keyframe before it")?;
             require(
-                !from_zero || keyframe.time > 0.0 || keyframe.value == DVec3::ZERO,
+                !from_zero || keyframe.time > 0.0 || value == DVec3::ZERO,
                 key,
                 "must be zero at time 0",
             )?;

@@ -28,6 +28,7 @@ pub(crate) use source::Fault;
 pub use source::Source;
 pub(crate) use stage::{Analysis, Keyed, Plan};
 pub use stage::{Curve, Dynamic, Fold, Spectrum, Stage, Static};
+pub(crate) use values::Selector;
 pub use values::{Amount, Each, Hold, Keyframe, Side, Timeline};
 
 use crate::error::{Error, read_file};
@@ -123,9 +124,9 @@ macro_rules! selecting {
         }
 
         impl $name {
-            pub(crate) fn selector(&self) -> crate::select::Selector<'_> {
+            pub(crate) fn selector(&self) -> crate::scene::Selector<'_> {
                 let Self { near, r#box, line, side, .. } = *self;
-                crate::select::Selector { vertices: self.vertices.as_deref(), nodes: self.nodes.as_deref(), near, corners: r#box, line, side }
+                crate::scene::Selector { vertices: self.vertices.as_deref(), nodes: self.nodes.as_deref(), near, corners: r#box, line, side }
             }
         }
     };
@@ -243,17 +244,11 @@ impl Scene {
         self.cords.iter().chain(self.stages.iter().flat_map(|stage| &stage.cords))
     }
 
-    /// Whether it goes step by step on one system. A lone frame at rest chooses its own elements instead.
-    pub(crate) fn is_stepped(&self) -> bool {
-        let is_plain = |plan: &Plan| {
-            matches!(plan.analysis, Analysis::Static(_) | Analysis::Modes(_) | Analysis::Buckling(_))
-        };
-        let plans = self.plans();
-        self.source.is_stepped
-            || self.sheet.is_some()
-            || self.all_obstacles().count() + self.all_cords().count() > 0
-            || plans.len() > 1
-            || !plans.iter().all(is_plain)
+    /// Whether it is a frame alone, in one stage.
+    pub(crate) fn is_plain_frame(&self) -> bool {
+        self.sheet.is_none()
+            && self.all_obstacles().count() + self.all_cords().count() == 0
+            && self.plans().len() <= 1
     }
 
     /// The scene of `flexure fold`: office paper, with each crease aiming at `amount` times its angle.

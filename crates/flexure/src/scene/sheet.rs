@@ -243,7 +243,7 @@ impl Crease {
                 "amount",
                 "starts from where the crease is; give times above 0",
             )?;
-            require(keyframes.iter().all(|key| key.value.x.abs() <= 1.0), "amount", SHARE)
+            require(keyframes.iter().all(|key| key.value.abs() <= 1.0), "amount", SHARE)
         })
     }
 }
@@ -260,5 +260,11 @@ impl Seam {
         )?;
         vectors("lines", self.lines.iter().flatten().flatten())?;
         self.stiffness.iter().try_for_each(|&stiffness| not_negative("stiffness", stiffness))
+    }
+}
+
+impl Springs {
+    pub(crate) fn model(&self) -> flexure_sheet::SpringModel {
+        flexure_sheet::SpringModel { stretch: self.stretch, bending: self.bending, across: self.across }
     }
 }

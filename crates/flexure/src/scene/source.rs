@@ -25,8 +25,6 @@ pub struct Source {
     terse: bool,
     /// Files that are in memory, by their paths from the working folder.
     files: BTreeMap<PathBuf, Arc<[u8]>>,
-    /// Whether its caller steps it, whatever its analysis.
-    pub(crate) is_stepped: bool,
 }
 
 /// What is wrong with the value at a key such as `support.1.vertices.3`.

@@ -166,6 +166,10 @@ impl Analysis {
         }
     }
 
+    pub fn geometry(&self) -> Geometry {
+        if let Self::Static(table) = self { table.geometry } else { Geometry::Exact }
+    }
+
     /// Whether gravity and loads act in it.
     pub fn is_loaded(&self) -> bool {
         !matches!(self, Self::Fold(_) | Self::Close(..) | Self::Rest)

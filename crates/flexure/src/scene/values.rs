@@ -1,7 +1,5 @@
 //! Values that a scene can write in more than one way.
 
-use std::ops::Mul;
-
 use flexure_sheet::Bending;
 use glam::{BVec3, DVec3};
 use serde::Deserialize;
@@ -31,6 +29,26 @@ pub enum Side {
 impl Side {
     pub(crate) fn outward(self) -> DVec3 {
         DVec3::AXES[self as usize / 2] * [-1.0, 1.0][self as usize % 2]
+    }
+}
+
+/// The selecting keys of a table.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Selector<'a> {
+    pub vertices: Option<&'a [u32]>,
+    pub nodes: Option<&'a [u32]>,
+    pub near: Option<DVec3>,
+    pub corners: Option<[DVec3; 2]>,
+    pub line: Option<[DVec3; 2]>,
+    pub side: Option<Side>,
+}
+
+impl Selector<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.vertices.or(self.nodes).is_none()
+            && self.near.is_none()
+            && self.corners.or(self.line).is_none()
+            && self.side.is_none()
     }
 }
 
@@ -106,16 +124,11 @@ pub enum Timeline<T = DVec3> {
 pub type Amount = Timeline<f64>;
 
 impl<T: Copy> Timeline<T> {
-    /// As keyframes, with a single value reached at `time`. A number is on every axis.
-    pub(crate) fn keyframes(&self, time: f64) -> Vec<Keyframe>
-    where
-        DVec3: Mul<T, Output = DVec3>,
-    {
+    /// As keyframes, with a single value reached at `time`.
+    pub(crate) fn keyframes(&self, time: f64) -> Vec<Keyframe<T>> {
         match self {
-            Self::Single(value) => vec![Keyframe { time, value: DVec3::ONE * *value }],
-            Self::Keyframes(list) => {
-                list.iter().map(|key| Keyframe { time: key.time, value: DVec3::ONE * key.value }).collect()
-            }
+            &Self::Single(value) => vec![Keyframe { time, value }],
+            Self::Keyframes(list) => list.clone(),
         }
     }
 }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use flexure_contact::{Body, Search};
 use flexure_geometry::{Assignment, Edge, Sets, Surface};
-use flexure_sheet::{FoldedState, Layering, Mechanics, Pattern, SpringModel, Ties};
-use flexure_solver::{Energy, Kind, Spring, Springs, Unknown, View};
+use flexure_sheet::{Fields, FoldedState, Layering, Mechanics, Pattern, Ties};
+use flexure_solver::{Assembly, Kind, Parameter, Spring, Springs, Unknown, View};
 use glam::{BVec3, DVec3};
 
-use crate::drive::Actions;
+use super::driver::Driver;
+use crate::model::{Dof, Sheet};
 use crate::scene::{self, Fault, Keyed, Scene, Seam};
-use crate::sheet::Sheet;
+use crate::schedule::Schedule;
 
 /// Borders this near, over the sheet's size, are joined without being drawn together.
 const TOUCHING: f64 = 1e-5;
@@ -38,12 +39,6 @@ pub(super) struct Live {
 
 /// Vertices to be joined, and the stiffness of the crease between them.
 pub(super) struct Closing(Vec<(Vec<[u32; 2]>, Option<f64>, String)>);
-
-impl scene::Springs {
-    pub(crate) fn model(&self) -> SpringModel {
-        SpringModel { stretch: self.stretch, bending: self.bending, across: self.across }
-    }
-}
 
 impl Live {
     pub fn new(
@@ -94,15 +89,6 @@ impl Live {
         Some(Pattern::new(surface, self.sheet.given.clone(), state))
     }
 
-    /// What keeps layers that lie together in their order.
-    pub fn layering(&self) -> Option<Layering> {
-        Some(Layering::new(
-            &self.sheet.surface,
-            self.layered.as_ref()?,
-            self.forces()[0] * LAYERING / self.sheet.thickness,
-        ))
-    }
-
     /// Whether any parts of it cross, or touch with no gap.
     pub fn is_crowded(&self) -> bool {
         Search::new(&[self.body(None)]).clash(&self.sheet.surface.positions, true).is_some()
@@ -132,9 +118,18 @@ impl Live {
         }
     }
 
-    /// Its blocks and energies under some supports.
-    pub fn assemble(&mut self, actions: &Actions) -> (Vec<Unknown>, Vec<Box<dyn Energy>>) {
+    /// Adds its blocks and energies under some supports, and gives a material's fields. If it `is_loaded`, layers that lie
+    /// together are kept in their order.
+    pub fn assemble(
+        &mut self,
+        assembly: &mut Assembly,
+        schedule: &Schedule,
+        is_loaded: bool,
+    ) -> Option<Fields> {
         let (masses, surface) = (self.masses(), &self.sheet.surface);
+        if let Some(state) = self.layered.as_ref().filter(|_| is_loaded) {
+            Layering::add(assembly, surface, state, self.forces()[0] * LAYERING / self.sheet.thickness);
+        }
         // A vertex in no face is parked inside the model, so that it does not count toward its size.
         let parked = Unknown {
             start: surface.positions[surface.triangles[0][0] as usize],
@@ -143,23 +138,30 @@ impl Live {
             held: BVec3::TRUE,
         };
         let unknown = |(vertex, &mass): (usize, &f64)| match self.sheet.used[vertex] {
-            true => Unknown { start: surface.positions[vertex], mass, held: actions.held[vertex], ..parked },
+            true => Unknown {
+                start: surface.positions[vertex],
+                mass,
+                held: schedule.held(Dof::Vertex(vertex as u32)),
+                ..parked
+            },
             false => parked,
         };
-        let mut unknowns = Vec::from_iter(masses.iter().enumerate().map(unknown));
+        assembly.unknowns.extend(masses.iter().enumerate().map(unknown));
         let mechanics = match &mut self.law {
-            Law::Springs { springs, .. } => return (unknowns, vec![Box::new(Springs::new(springs.clone()))]),
+            Law::Springs { springs, .. } => {
+                assembly.add(Springs::new(springs.clone()));
+                return None;
+            }
             Law::Material { mechanics, .. } => mechanics,
         };
         let mut unturning = vec![BVec3::FALSE; masses.len()];
-        actions.clamps.iter().for_each(|&(vertex, axes)| unturning[vertex as usize] |= axes);
+        schedule.clamps.iter().for_each(|&(vertex, axes)| unturning[vertex as usize] |= axes);
         mechanics.clamp(surface, |edge: &Edge| {
             let [a, b] = edge.ends.map(|end| end as usize);
             let along = (surface.positions[b] - surface.positions[a]).normalize();
             (along * DVec3::from(unturning[a] & unturning[b])).length_squared() > 0.5
         });
-        unknowns.extend(mechanics.slopes());
-        (unknowns, mechanics.energies(surface))
+        Some(mechanics.add_to(assembly, surface))
     }
 
     /// Far below the square of its lowest angular frequency, and above rounding.
@@ -199,13 +201,15 @@ impl Live {
     }
 
     /// Takes up the state at the end of a stage.
-    pub fn follow(&mut self, view: View) {
+    pub fn follow(&mut self, view: View, driver: &Driver) {
         for vertex in 0..self.sheet.leaders.len() {
             self.sheet.surface.positions[vertex] =
                 self.position(&view, vertex).unwrap_or(self.sheet.surface.positions[vertex]);
         }
-        if let Law::Material { mechanics, .. } = &mut self.law {
-            mechanics.follow(&self.sheet.surface, view);
+        if let (Law::Material { mechanics, .. }, Some(fields)) = (&mut self.law, &driver.sheet) {
+            mechanics.follow(&self.sheet.surface, fields, view);
+            let targets = driver.schedule.amounts.iter().flat_map(|amount| amount.targets(view.state.time));
+            targets.for_each(|(edge, target)| mechanics.joints[edge].target = target);
         }
     }
 
@@ -257,14 +261,17 @@ impl Live {
         }
     }
 
-    /// The ties that close seams; none if they are closed already.
-    pub fn ties(&self, closing: &Closing) -> Option<Ties> {
+    /// Whether the borders of some seams have met.
+    pub fn is_closed(&self, closing: &Closing) -> bool {
         let (positions, size) = (&self.sheet.surface.positions, self.sheet.bounds().diagonal());
-        let pairs = self.pairs(closing);
-        pairs
+        self.pairs(closing)
             .iter()
-            .find(|&&[a, b]| positions[a as usize].distance(positions[b as usize]) > TOUCHING * size)?;
-        Some(Ties::new(&pairs, positions, self.mechanics()?.stretching()))
+            .all(|&[a, b]| positions[a as usize].distance(positions[b as usize]) <= TOUCHING * size)
+    }
+
+    /// Adds the ties that draw them together, and gives the share of their gaps that is left.
+    pub fn add_ties(&self, assembly: &mut Assembly, closing: &Closing) -> Option<Parameter<f64>> {
+        Some(Ties::add(assembly, &self.pairs(closing), self.mechanics()?.stretching()))
     }
 
     /// Joins seams whose borders have met.

@@ -1,67 +1,68 @@
 //! A scene, set up and ready to step through its stages.
 
-mod aims;
 mod bodies;
-mod gauge;
+mod contact;
+mod creases;
+mod driver;
+mod failure;
 mod live;
+mod mechanism;
+mod probe;
 mod reading;
+mod snapshot;
+mod spectrum;
 mod stage;
 mod steering;
+mod step;
+mod touching;
 
 use std::sync::Arc;
 
-use aims::Aims;
 use bodies::Bodies;
-use flexure_solver::{StepFailure, Unsettled};
-use gauge::Gauge;
-use live::{Law, Live};
-use serde::{Deserialize, Serialize};
-use stage::{Course, Engine, Failure, Running};
+use failure::Failure;
+use flexure_frame::{Coarseness, Geometry};
+use flexure_solver::Integrator;
+use live::Live;
+pub use reading::CreaseAngle;
+pub use snapshot::Snapshot;
+use stage::{Engine, Setting, Stage};
 pub use steering::Value;
+pub use step::Step;
+pub use touching::{ContactSummary, Touching};
 
-use crate::drive::Actions;
 use crate::error::Error;
-use crate::model::Model;
-use crate::results::{Chapter, Content};
+use crate::model::{Cut, Model, Sites};
 use crate::scene::{Analysis, Fault, Plan, Scene};
-use crate::select::Sites;
-use crate::summary::{Seconds, timed};
+use crate::schedule::Schedule;
+use crate::seconds::{Seconds, timed};
 
-/// The state after a step, and what the step took.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Step {
-    /// Steps so far; 0 is the start.
-    pub step: usize,
-    /// In seconds. A fold or a loading lasts for 1, or until its last keyframe.
+/// Elements across a frame: where all that is asked is equilibrium or vibration, and it is cut finer as those need; and
+/// otherwise. The second leaves the lowest frequency of a cantilever with lumped masses within 0.1%, and resolves
+/// tipping sideways, which no strain gives warning of.
+const ACROSS: [f64; 2] = [12.0, 32.0];
+/// The most times that a frame is cut finer.
+const MOST_CUTS: usize = 5;
+
+/// A stage, as results remember it.
+#[derive(Clone)]
+pub(crate) struct Chapter {
+    pub analysis: Analysis,
+    /// The step and the time that it starts from.
+    pub first_step: usize,
     pub time: f64,
-    /// Of the moving masses, in joules.
-    pub kinetic_energy: f64,
-    /// In the sheet or the beams, in joules.
-    pub elastic_energy: f64,
-    /// The potential of gravity, from zero at the start, in joules.
-    pub gravity_energy: f64,
-    /// The sum of those three. Damping, loads and moving supports change it.
-    pub total_energy: f64,
-    /// The farthest vertex's distance from the converged step, over the bounding-box diagonal. It is
-    /// an upper estimate until it is [measured](Simulation::measure).
-    pub error: f64,
-    /// Once measured, the share of the objective's fall to its minimum that the solve left undone.
-    pub relative_error: Option<f64>,
-    /// Linear solves.
-    pub iterations: usize,
-    /// Factorisations of the Hessian.
-    pub factorisations: usize,
-    /// The pieces that the step was cut into.
-    pub substeps: usize,
-    /// Of what drives a static loading or a curve, since that began, in metres: its first support or obstacle
-    /// that moves, or else its first cord that is pulled, or else its last load.
-    pub displacement: Option<f64>,
-    /// The force that goes with it, in newtons; or the pressure, in pascals.
-    pub force: Option<f64>,
-    /// With those, whether the state is stable with the supports holding as they do.
-    pub stable: Option<bool>,
-    /// Pairs of a point and a face, or of two edges, that touch.
-    pub touches: usize,
+    pub schedule: Arc<Schedule>,
+    /// Those of its steps that implicit Euler took.
+    pub euler_steps: usize,
+}
+
+impl Chapter {
+    /// What would act first on a model that is only shown.
+    pub fn shown(scene: &Scene, model: &Model) -> Result<Self, Error> {
+        let (plan, sites) = (scene.first_plan(), Sites::at_start(model));
+        let schedule =
+            Arc::new(Schedule::new(scene, &plan, &sites, &sites).map_err(|fault| scene.source.error(fault))?);
+        Ok(Self { analysis: Analysis::Rest, first_step: 0, time: 0.0, schedule, euler_steps: 0 })
+    }
 }
 
 /// A scene under way, to step from a loop of your own. Without contact, a step of a motion allocates nothing.
@@ -75,46 +76,84 @@ pub struct Step {
 /// # Ok::<(), flexure::Error>(())
 /// ```
 pub struct Simulation {
+    pub(crate) scene: Scene,
     pub(crate) model: Arc<Model>,
     pub(crate) seconds: Seconds,
     /// The stages that have begun.
     pub(crate) chapters: Vec<Chapter>,
+    pub(crate) notes: Vec<String>,
     pub(crate) snaps: usize,
-    pub(crate) scene: Scene,
+    /// Each crease's angle in degrees, as the last stage that sets targets began.
+    pub(crate) departure: Vec<f64>,
+    /// How often its frame has been cut finer.
+    pub(crate) cuts: usize,
     plans: Vec<Plan>,
     /// The plans that have begun.
     begun: usize,
     bodies: Bodies,
     /// None only before the first stage that takes steps, or if there is none.
-    running: Option<Running>,
+    stage: Option<Stage>,
     /// Whether it has found the equilibrium that it starts from.
-    settled: bool,
+    is_settled: bool,
     steps: usize,
+    /// In the stages that have ended.
+    lost_energy: f64,
+    /// Of its frame, if it may start over on finer elements.
+    coarseness: Option<Coarseness>,
 }
 
 impl Simulation {
     /// Reads the scene's files, and does all the work that comes before the first step.
     pub fn new(scene: &Scene) -> Result<Self, Error> {
-        Self::like(scene, None)
+        Ok(Self {
+            coarseness: None,
+            ..Self::set_up(scene, Cut::Across(ACROSS[1]), None, Seconds::default())?
+        })
     }
 
-    pub(crate) fn like(scene: &Scene, earlier: Option<&Model>) -> Result<Self, Error> {
-        let mut scene = scene.clone();
-        scene.source.is_stepped = true;
-        let mut simulation = Self::set_up(&scene, earlier).map_err(|fault| scene.source.error(fault))?;
-        let mut setup = 0.0;
-        timed(&mut setup, || simulation.move_on())?;
-        simulation.seconds.setup += setup;
-        Ok(simulation)
+    /// One that says at its end whether it needs [finer](Self::finer) elements.
+    pub(crate) fn refinable(scene: &Scene, earlier: Option<&Model>) -> Result<Self, Error> {
+        let is_gauged = |plan: &Plan| {
+            matches!(plan.analysis, Analysis::Static(_) | Analysis::Modes(_)) && plan.obstacles.is_empty()
+        };
+        Self::set_up(
+            scene,
+            Cut::Across(ACROSS[usize::from(!scene.plans().iter().all(is_gauged))]),
+            earlier,
+            Seconds::default(),
+        )
     }
 
-    fn set_up(scene: &Scene, earlier: Option<&Model>) -> Result<Self, Fault> {
-        let (mut seconds, plans) = (Seconds::default(), scene.plans());
-        let (model, springs) = Model::new(scene, true, earlier, &mut seconds)?;
-        let sheet = model.sheet().zip(scene.sheet.as_ref());
-        let live = timed(&mut seconds.setup, || {
-            sheet.map(|(sheet, table)| Live::new(scene, table, sheet, springs)).transpose()
-        })?;
+    /// The same scene from its start on finer elements, if what was found so far needs them. Fails if it needs far finer
+    /// ones than it can have.
+    pub(crate) fn finer(&self, seconds: Seconds) -> Result<Option<Self>, Error> {
+        let Some((coarseness, rig)) = self.coarseness.as_ref().zip(self.model.rig.as_ref()) else {
+            return Ok(None);
+        };
+        if let Some(densities) = coarseness.densities(&rig.elements).filter(|_| self.cuts < MOST_CUTS) {
+            let finer = Self::set_up(&self.scene, Cut::Densities(densities), Some(&self.model), seconds)?;
+            if finer.bodies.positions.len() > self.bodies.positions.len() {
+                return Ok(Some(Self { cuts: self.cuts + 1, ..finer }));
+            }
+        }
+        coarseness
+            .unresolved(&rig.elements)
+            .map_or(Ok(None), |beam| Err(self.explain(Failure::Unresolved(beam))))
+    }
+
+    fn set_up(scene: &Scene, cut: Cut, earlier: Option<&Model>, mut seconds: Seconds) -> Result<Self, Error> {
+        let (model, springs) =
+            Model::new(scene, cut, earlier, &mut seconds).map_err(|fault| scene.source.error(fault))?;
+        let simulation = timed(&mut seconds.setup, || {
+            let mut simulation = Self::of(scene, model, springs)?;
+            simulation.move_on().map(|()| simulation)
+        });
+        Ok(Self { seconds, ..simulation.map_err(|fault| scene.source.error(fault))? })
+    }
+
+    fn of(scene: &Scene, model: Model, springs: Vec<flexure_solver::Spring>) -> Result<Self, Fault> {
+        let (plans, sheet) = (scene.plans(), model.sheet().zip(scene.sheet.as_ref()));
+        let live = sheet.map(|(sheet, table)| Live::new(scene, table, sheet, springs)).transpose()?;
         if plans.is_empty() {
             return Err(Fault::new(
                 "",
@@ -128,72 +167,63 @@ impl Simulation {
             })?;
         }
         Ok(Self {
-            bodies: Bodies::new(&model, live),
-            model: Arc::new(model),
-            seconds,
-            chapters: Vec::new(),
-            snaps: 0,
             scene: scene.clone(),
+            seconds: Seconds::default(),
+            chapters: Vec::new(),
+            notes: Vec::new(),
+            snaps: 0,
+            departure: Vec::new(),
+            cuts: 0,
             plans,
             begun: 0,
-            running: None,
-            settled: false,
+            bodies: Bodies::new(&model, live),
+            stage: None,
+            is_settled: false,
             steps: 0,
+            lost_energy: 0.0,
+            coarseness: model.rig.as_ref().map(|rig| Coarseness::new(&rig.elements)),
+            model: Arc::new(model),
         })
     }
 
     /// Ends the present stage, and begins the next that has anything to solve.
-    fn move_on(&mut self) -> Result<(), Error> {
-        let clock = self.time();
-        self.end_stage().map_err(|fault| self.scene.source.error(fault))?;
-        while self.running.is_none() && self.begun < self.plans.len() {
-            self.running = self.begin_stage().map_err(|fault| self.scene.source.error(fault))?;
+    fn move_on(&mut self) -> Result<(), Fault> {
+        let time = self.time();
+        self.end_stage()?;
+        while self.stage.is_none() && self.begun < self.plans.len() {
+            self.stage = self.begin_stage()?;
             self.begun += 1;
         }
-        if let Some(running) = &self.running {
-            let content = match self.plans[self.begun - 1].analysis {
-                Analysis::Dynamic(_) => Content::Motion,
-                Analysis::Modes(_) => Content::Modes,
-                _ => Content::Loading,
-            };
-            let by_pressure = matches!(running.gauge, Some(Gauge::Pressure(_)));
-            self.chapters.push(Chapter {
-                content,
-                first_step: self.steps,
-                time: clock,
-                actions: running.actions.clone(),
-                by_pressure,
-            });
+        if let Some(schedule) = self.schedule().cloned() {
+            if !schedule.amounts.is_empty() {
+                self.departure = self.creases().into_iter().flatten().map(|crease| crease.angle).collect();
+            }
+            let analysis = self.plans[self.begun - 1].analysis.clone();
+            self.chapters.push(Chapter { analysis, first_step: self.steps, time, schedule, euler_steps: 0 });
         }
-        self.settled = false;
+        self.is_settled = false;
         Ok(())
     }
 
     fn end_stage(&mut self) -> Result<(), Fault> {
-        let Some(running) = self.running.take() else { return Ok(()) };
-        self.bodies.follow(&self.model, running.view());
+        let Some(stage) = self.stage.take() else { return Ok(()) };
+        self.bodies.follow(&self.model, stage.view(), &stage.driver);
         self.bodies.velocities.clear();
-        if let Engine::Motion(motion) = &running.engine {
-            self.bodies
-                .velocities
-                .extend((0..self.model.blocks() as u32).map(|block| motion.velocity(block)));
+        if let Engine::Motion(motion) = &stage.engine {
+            self.lost_energy += motion.lost_energy();
+            self.bodies.velocities.extend((0..stage.driver.own_blocks).map(|block| motion.velocity(block)));
         }
         let Some(live) = &mut self.bodies.sheet else { return Ok(()) };
-        if let Some(route) = running.route().filter(|_| self.scene.contact != Some(false)) {
+        if let Some(folding) = stage.folding().filter(|_| self.scene.contact != Some(false)) {
             // Layers that a fold has parted can have a barrier again.
             let earlier = live.layered.take().filter(|_| live.is_crowded());
-            live.layered = route.layered().cloned().or(earlier);
+            live.layered = folding.route.layered().cloned().or(earlier);
         }
-        if let Law::Material { mechanics, .. } = &mut live.law {
-            for (edge, joint) in mechanics.joints.iter_mut().enumerate() {
-                joint.target = running.aims.target(edge, running.view().time).unwrap_or(joint.target);
-            }
-        }
-        running.closing.iter().try_for_each(|closing| live.join(closing))
+        stage.closing.iter().try_for_each(|closing| live.join(closing))
     }
 
     /// None for a stage that is done at once.
-    fn begin_stage(&mut self) -> Result<Option<Running>, Fault> {
+    fn begin_stage(&mut self) -> Result<Option<Stage>, Fault> {
         let (scene, model, plan) = (&self.scene, &*self.model, &self.plans[self.begun]);
         let mut closing = None;
         match (&plan.analysis, model.sheet().zip(self.bodies.sheet.as_mut())) {
@@ -203,27 +233,24 @@ impl Simulation {
             }
             (Analysis::Close(seams, _), Some((start, live))) => {
                 let closing = closing.insert(live.closing(start, seams)?);
-                if live.ties(closing).is_none() {
+                if live.is_closed(closing) {
                     return live.join(closing).map(|()| None);
                 }
             }
             _ => {}
         }
-        let actions = match self.begun {
-            0 => Actions::clone(&model.actions),
-            _ => Actions::new(scene, plan, &Sites::at_start(model), &self.bodies.sites(model))?,
+        let setting = Setting {
+            scene,
+            model,
+            plan,
+            is_first: self.steps == 0,
+            is_last: self.begun + 1 == self.plans.len(),
         };
-        let aims = model
-            .sheet()
-            .zip(self.bodies.sheet.as_mut())
-            .map(|(start, live)| Aims::new(plan, &actions, start, live));
-        let place = [self.steps == 0, self.begun + 1 == self.plans.len()];
-        let (stage, aims) = ((scene, model, plan, place), aims.transpose()?.unwrap_or_default());
-        Running::new(stage, &mut self.bodies, (actions, aims), closing).map(Some)
+        Stage::new(setting, &mut self.bodies, closing).map(Some)
     }
 
     fn is_stage_finished(&self) -> bool {
-        self.running.as_ref().is_none_or(Running::is_finished)
+        self.stage.as_ref().is_none_or(Stage::is_finished)
     }
 
     /// Whether it has taken all the steps that the scene asks for. All but a curve can go on beyond them.
@@ -235,13 +262,12 @@ impl Simulation {
     /// from. [`Self::step`] does so by itself.
     pub(crate) fn prepare(&mut self) -> Result<bool, Error> {
         if self.is_stage_finished() && self.begun < self.plans.len() {
-            self.move_on()?;
+            self.move_on().map_err(|fault| self.scene.source.error(fault))?;
         }
-        let (Some(running), false) = (&mut self.running, self.settled) else {
-            return Ok(false);
-        };
-        running.settle(&self.model, &self.bodies).map_err(|failure| self.explain(failure))?;
-        self.settled = true;
+        let (Some(stage), false) = (&mut self.stage, self.is_settled) else { return Ok(false) };
+        let notes = stage.settle(&self.model).map_err(|failure| self.explain(failure))?;
+        self.notes.extend(Vec::from_iter(notes.into_iter().filter(|note| !self.notes.contains(note))));
+        self.is_settled = true;
         Ok(true)
     }
 
@@ -249,80 +275,53 @@ impl Simulation {
     /// state stays at the last that converged.
     pub fn step(&mut self) -> Result<Step, Error> {
         self.prepare()?;
-        let can_step = |running: &&mut Running| {
-            !(running.is_finished() && matches!(running.engine, Engine::Statics(_, Course::Curve(_))))
-        };
-        let Some(running) = self.running.as_mut().filter(can_step) else {
+        let Some(stage) = self.stage.as_mut().filter(|stage| !(stage.is_curve() && stage.is_finished()))
+        else {
             return Err(Error::Input("the scene has no more steps".into()));
         };
-        let (work, snaps) =
-            running.step(self.bodies.sheet.as_ref()).map_err(|failure| self.explain(failure))?;
-        (self.steps, self.snaps) = (self.steps + 1, self.snaps + snaps);
+        let outcome = stage.step(&self.model, self.bodies.sheet.as_ref());
+        if let (Engine::Motion(motion), Some(chapter), Ok(_)) =
+            (&stage.engine, self.chapters.last_mut(), &outcome)
+        {
+            chapter.euler_steps += usize::from(motion.integrator() == Integrator::ImplicitEuler);
+        }
+        self.measure_coarseness();
+        let work = outcome.map_err(|failure| self.explain(failure))?;
+        (self.steps, self.snaps) = (self.steps + 1, self.snaps + work.snaps);
         Ok(self.record(work))
     }
 
     /// Puts the true error into the `step` of a motion just taken, by solving it to convergence on the side.
     /// That costs a converged step, and leaves the motion as it is.
     pub fn measure(&mut self, step: &mut Step) {
-        if let Some(Running { engine: Engine::Motion(motion), .. }) = &mut self.running
-            && let Some(accuracy) = motion.measure()
+        if let Some(Stage { engine: Engine::Motion(motion), .. }) = &mut self.stage
+            && let Some(shortfall) = motion.measure()
         {
-            (step.error, step.relative_error) = (accuracy.error, Some(accuracy.relative));
+            (step.error, step.relative_error) = (shortfall.error, Some(shortfall.relative));
         }
     }
 
-    fn explain(&self, failure: Failure) -> Error {
-        const BLOCKED: &str =
-            ". It is touching, so check too that no support or obstacle is driven through another";
-        let place = |block: u32| self.model.describe(block);
-        let message = match failure {
-            Failure::Other(message) => message,
-            Failure::Refused(refusal) => {
-                return self.scene.source.error(aims::refused(&self.plans[self.begun - 1], refusal));
-            }
-            Failure::Unsettled(Unsettled { time, block }) => format!(
-                "no equilibrium was found beyond {:.1}% of the way; the largest imbalance is {}. Check the loads and \
-                 moves against the stiffness{}",
-                100.0 * time / self.running.as_ref().map_or(1.0, |running| running.actions.end()),
-                place(block),
-                if self.contact().touching.is_empty() { "" } else { BLOCKED }
-            ),
-            Failure::Motion(StepFailure { time, length, block, error }) => {
-                let cause = match error.is_finite() {
-                    true => format!(
-                        "an error of {error:.1e} of the model's size remained, most of all {}",
-                        place(block)
-                    ),
-                    false => format!("the numbers overflowed {}", place(block)),
-                };
-                format!(
-                    "step {} did not converge at t = {time:.6} s, even when cut to {length:.1e} s: {cause}. \
-                     Check the units of mass, stiffness and load; or loosen `tolerance`, or use `method = \"auto\"`{}",
-                    self.steps + 1,
-                    if self.contact().touching.is_empty() { "" } else { BLOCKED }
-                )
-            }
-        };
-        let stage = self.plans[self.begun - 1].prefix.replacen('.', " ", 1).replace('.', ": ");
-        Error::Analysis { message: stage + &message, partial: None }
+    /// What acts now.
+    pub(crate) fn schedule(&self) -> Option<&Arc<Schedule>> {
+        self.stage.as_ref().map(|stage| &stage.driver.schedule)
     }
 
-    /// What acts now.
-    pub(crate) fn actions(&self) -> Option<&Arc<Actions>> {
-        self.running.as_ref().map(|running| &running.actions)
+    /// The theory of the present stage.
+    pub(crate) fn geometry(&self) -> Geometry {
+        self.stage.as_ref().map_or(Geometry::Exact, |stage| stage.geometry)
     }
 
     /// Seconds since the start.
     pub fn time(&self) -> f64 {
-        let begun = self.chapters.last().map_or(0.0, |chapter| chapter.time);
-        begun + self.running.as_ref().map_or(0.0, Running::clock)
+        self.chapters.last().map_or(0.0, |chapter| chapter.time)
+            + self.stage.as_ref().map_or(0.0, Stage::clock)
     }
 
     /// Whether the scene keeps a frame of the last step.
     pub(crate) fn is_frame_due(&self) -> bool {
-        match (&self.plans[self.begun - 1].analysis, &self.running) {
-            (Analysis::Dynamic(dynamic), Some(running)) => {
-                running.done % dynamic.save_every == 0 || running.is_finished()
+        match (&self.plans[self.begun - 1].analysis, &self.stage) {
+            (Analysis::Dynamic(dynamic), Some(stage)) => {
+                stage.done % dynamic.save_every == 0 || stage.is_finished()
             }
             _ => true,
         }

@@ -1,88 +1,98 @@
 //! What a simulation says of its present state.
 
-use std::f64::consts::TAU;
+use std::sync::PoisonError;
 
-use flexure_contact::{Contacts, Crossings};
-use flexure_frame::State;
+use flexure_frame::{Coarseness, Geometry, State};
 use flexure_sheet::Route;
-use flexure_solver::Mode;
+use flexure_solver::Work;
 use glam::DVec3;
+use serde::Serialize;
 
-use super::gauge::reactions;
-use super::stage::{Course, Engine, Running};
-use super::{Simulation, Step};
-use crate::Error;
-use crate::frames::Snapshot;
-use crate::results::directed;
+use super::stage::{Engine, Stage};
+use super::{Simulation, Snapshot, Step};
+use crate::model::Dof;
 use crate::scene::Analysis;
-use crate::summary::{ContactSummary, FoldSummary};
 
-/// How far a mode is shown displaced, in sizes of the model.
-const AMPLITUDE: f64 = 0.08;
-
-impl Running {
-    fn contacts(&self) -> Option<&Contacts> {
-        self.view().system.contact()
-    }
-
-    fn touches(&self) -> usize {
-        self.contacts().map_or(0, |contacts| contacts.places().len())
-    }
+/// A crease and its target.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct CreaseAngle {
+    /// Its ends.
+    pub vertices: [u32; 2],
+    /// In degrees.
+    pub angle: f64,
+    /// In degrees.
+    pub target: f64,
 }
 
 impl Simulation {
-    fn gravity(&self, running: &Running) -> DVec3 {
-        match running.engine {
-            Engine::Motion(_) => self.model.gravity,
-            _ => running.actions.weight.as_ref().map_or(DVec3::ZERO, |weight| weight.at(running.view().time)),
+    /// A force or an energy; or NaN in a fold that finds only a shape, where it would not be the material's.
+    pub(super) fn if_material(&self, value: f64) -> f64 {
+        if self.stage.as_ref().and_then(Stage::folding).is_none_or(|own| own.is_material()) {
+            value
+        } else {
+            f64::NAN
         }
     }
 
-    /// Fills in the state of a step that has its work.
-    pub(crate) fn record(&self, work: Step) -> Step {
-        let mut step = Step { step: self.steps, time: self.time(), ..work };
-        let Some(running) = &self.running else { return step };
-        let view = running.view();
-        (step.elastic_energy, step.touches) = (view.elastic_energy, running.touches());
-        step.gravity_energy = match &running.engine {
-            Engine::Motion(motion) if self.chapters.len() == 1 => motion.gravity_energy(),
-            _ => {
-                let risen =
-                    running.masses.iter().map(|&(block, mass, start)| (start - view.position(block)) * mass);
-                risen.sum::<DVec3>().dot(self.gravity(running)) + 0.0
-            }
+    /// The present state, and the `work` that reaching it took.
+    pub(crate) fn record(&self, work: Work) -> Step {
+        let Work { steps: substeps, iterations, factorisations, has_jumped: jumped, error, .. } = work;
+        let (step, time, lost_energy) = (self.steps, self.time(), self.lost_energy);
+        let mut step = Step {
+            step,
+            time,
+            lost_energy,
+            substeps,
+            iterations,
+            factorisations,
+            jumped,
+            error,
+            ..Step::default()
         };
-        if let Engine::Motion(motion) = &running.engine {
-            step.kinetic_energy = motion.kinetic_energy();
+        let Some(stage @ Stage { driver, .. }) = &self.stage else { return step };
+        let (view, gravity) = (stage.view(), driver.schedule.gravity.at(stage.view().state.time));
+        (step.elastic_energy, step.touches) =
+            (self.if_material(view.state.elastic_energy), view.state.contact.touches.len());
+        if gravity != DVec3::ZERO {
+            let fallen = driver.masses.iter().map(|own| (own.start - view.position(own.block)) * own.mass);
+            step.gravity_energy = fallen.sum::<DVec3>().dot(gravity) + 0.0;
         }
-        if let Some(gauge) = running.gauge {
-            [step.displacement, step.force] =
-                gauge.read(view, (&running.actions, &running.aims), &running.masses).map(Some);
-            step.stable = Some(
-                !matches!(&running.engine, Engine::Statics(_, Course::Curve(tracer)) if !tracer.is_stable()),
-            );
+        match (&stage.engine, stage.probe) {
+            (Engine::Motion(motion), _) => {
+                (step.kinetic_energy, step.lost_energy) =
+                    (motion.kinetic_energy(), lost_energy + motion.lost_energy())
+            }
+            (Engine::Statics(statics, _), Some(probe)) => {
+                probe.read(view, driver, &mut step);
+                step.stable = statics.is_stable();
+            }
+            _ => {}
         }
         Step { total_energy: step.kinetic_energy + step.elastic_energy + step.gravity_energy, ..step }
     }
 
     /// Where each vertex of a sheet, or else each node of a frame, is now, in the input's order.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = DVec3> {
-        let (view, live) = (self.running.as_ref().map(Running::view), self.bodies.sheet.as_ref());
+        let (stage, live) = (self.stage.as_ref(), self.bodies.sheet.as_ref());
         let joints = self.model.rig.as_ref().map_or(0, |rig| rig.elements.joints);
-        (0..live.map_or(joints, |live| live.sheet.leaders.len())).map(move |i| match live {
-            Some(live) => {
-                view.and_then(|view| live.position(&view, i)).unwrap_or(live.sheet.surface.positions[i])
-            }
-            None => view.map_or(self.bodies.positions[i], |view| view.position(2 * i as u32)),
+        let fitted = stage.filter(|stage| stage.rotation_field.is_some()).and_then(|_| self.state());
+        (0..live.map_or(joints, |live| live.sheet.leaders.len())).map(move |i| match (live, &fitted) {
+            (Some(live), _) => stage
+                .and_then(|stage| live.position(&stage.view(), i))
+                .unwrap_or(live.sheet.surface.positions[i]),
+            (None, Some(state)) => state.positions[i],
+            (None, None) => stage.map_or(self.bodies.positions[i], |stage| {
+                stage.view().position(stage.driver.nodes[i].position)
+            }),
         })
     }
 
     /// How fast each moves, in m/s; zero along the axes that a support holds, and in equilibrium.
     pub fn velocities(&self) -> impl ExactSizeIterator<Item = DVec3> {
-        (0..self.positions().len()).map(|i| match &self.running {
-            Some(Running { engine: Engine::Motion(motion), .. }) => {
-                motion.velocity(self.bodies.joined().map_or(2 * i as u32, |sheet| sheet.leaders[i]))
-            }
+        (0..self.positions().len()).map(|i| match &self.stage {
+            Some(Stage { engine: Engine::Motion(motion), driver, .. }) => motion.velocity(
+                self.bodies.joined().map_or_else(|| driver.nodes[i].position, |sheet| sheet.leaders[i]),
+            ),
             _ => DVec3::ZERO,
         })
     }
@@ -90,144 +100,107 @@ impl Simulation {
     /// A frame's shape and forces now. Its first positions and rotations are those of the scene's nodes.
     /// Reactions leave out the inertia of the supported nodes themselves.
     pub fn state(&self) -> Option<State> {
-        let (elements, blocks) =
-            (&self.model.rig.as_ref()?.elements, |node| self.model.blocks_of(node, self.bodies.joined()));
-        let Some(running) = &self.running else {
+        let elements = &self.model.rig.as_ref()?.elements;
+        let Some(stage @ Stage { driver, .. }) = &self.stage else {
             let (positions, rotations) = (self.bodies.positions.clone(), self.bodies.rotations.clone());
             return Some(State { positions, rotations, ..State::at_rest(elements) });
         };
-        let mut state = elements.state_in(running.view(), blocks, self.gravity(running));
-        let mut reactions = reactions(running.view(), &running.actions);
-        if let Engine::Motion(_) = running.engine {
-            running
-                .masses
-                .iter()
-                .for_each(|&(block, mass, _)| reactions[block as usize] -= self.model.gravity * mass);
+        let mut state = self.read_frame(None)?;
+        if let Some(field) = &stage.rotation_field {
+            field.lock().unwrap_or_else(PoisonError::into_inner).rebuild(elements, &mut state);
         }
-        let held = |block: u32| {
-            DVec3::select(running.actions.held[block as usize], reactions[block as usize], DVec3::ZERO)
+        let (reactions, sheet) = (driver.reactions(stage.view()), self.bodies.joined());
+        let held = |dof: Dof| {
+            DVec3::select(driver.schedule.held(dof), reactions[driver.block(dof) as usize], DVec3::ZERO)
         };
-        (0..).zip(&mut state.reactions).for_each(|(node, own)| *own = blocks(node).map(held));
+        for (node, own) in (0..).zip(&mut state.reactions) {
+            *own = [self.model.pin(node, sheet).map_or(Dof::Node(node), Dof::Vertex), Dof::Rotation(node)]
+                .map(held);
+        }
         Some(state)
+    }
+
+    fn read_frame(&self, coarseness: Option<&mut Coarseness>) -> Option<State> {
+        let (rig, stage @ Stage { driver, .. }) = self.model.rig.as_ref().zip(self.stage.as_ref())?;
+        let weight = driver.weight(stage.view().state.time);
+        Some(State::read(&rig.elements, (stage.view(), &driver.nodes), stage.geometry, weight, coarseness))
+    }
+
+    /// Takes in how well the frame's elements resolve the present equilibrium, if they may be cut finer.
+    pub(super) fn measure_coarseness(&mut self) {
+        let is_due =
+            |stage: &Stage| matches!(stage.engine, Engine::Statics(..)) && stage.geometry != Geometry::Linear;
+        if let Some(mut coarseness) = self.coarseness.take_if(|_| self.stage.as_ref().is_some_and(is_due)) {
+            self.read_frame(Some(&mut coarseness));
+            self.coarseness = Some(coarseness);
+        }
     }
 
     /// All that results keep of the present state.
     pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot = Snapshot::at_rest(
-            &self.model,
-            self.bodies.sheet.iter().flat_map(|_| self.positions()).collect(),
-            self.state(),
-        );
-        let Some(running) = &self.running else { return snapshot };
-        let (view, actions) = (running.view(), &running.actions);
-        let needed = if actions.obstacles.is_empty() { Vec::new() } else { view.needed_forces() };
-        for prop in &actions.obstacles {
-            snapshot.obstacle_moves[prop.number] = view.position(prop.block);
-            snapshot.obstacle_forces[prop.number] = needed[prop.block as usize];
+        let sheet = self.bodies.sheet.iter().flat_map(|_| self.positions()).collect();
+        let mut snapshot = Snapshot::at_rest(&self.model, sheet, self.state());
+        let Some(stage @ Stage { driver, .. }) = &self.stage else { return snapshot };
+        let (view, schedule, share) = (stage.view(), &driver.schedule, self.if_material(1.0));
+        let needed = if schedule.obstacles.is_empty() { Vec::new() } else { view.needed_forces() };
+        for (obstacle, &block) in schedule.obstacles.iter().zip(&driver.obstacles) {
+            snapshot.obstacle_moves[obstacle.number] = view.position(block);
+            snapshot.obstacle_forces[obstacle.number] = needed[block as usize] * share;
         }
-        actions.cords.iter().for_each(|line| snapshot.cord_tensions[line.number] = line.tension(view));
+        for line in &schedule.cords {
+            let tension =
+                line.cord.tension(|dof| view.position(driver.block(dof)), line.pull.at(view.state.time));
+            snapshot.cord_tensions[line.number] = tension * share;
+        }
         snapshot
     }
 
     /// The largest change in the length of a sheet's edge, over its length at rest.
     pub fn largest_strain(&self) -> Option<f64> {
-        Some(self.bodies.sheet.as_ref()?.largest_strain(self.running.as_ref()?.view()))
+        Some(self.bodies.sheet.as_ref()?.largest_strain(self.stage.as_ref()?.view()))
     }
 
     /// The angle that each crease of a material aims at now, in degrees; NaN for a free hinge.
     pub fn target_angles(&self) -> Option<Vec<f64>> {
-        let (start, live) = self.model.sheet().zip(self.bodies.sheet.as_ref())?;
-        let (joints, edges) = (&live.mechanics()?.joints, live.edges_of(start));
-        let target = |edge: usize| {
-            let aimed =
-                self.running.as_ref().and_then(|running| running.aims.target(edge, running.view().time));
-            if joints[edge].crease == Some(0.0) {
-                f64::NAN
-            } else {
-                aimed.unwrap_or(joints[edge].target).to_degrees() + 0.0
-            }
-        };
-        let creases =
-            start.surface.edges.iter().zip(edges).filter(|(edge, _)| edge.role.assignment.is_crease());
-        Some(creases.map(|(_, edge)| target(edge)).collect())
+        Some(self.creases()?.into_iter().map(|crease| crease.target).collect())
     }
 
-    /// How far the creases went and by what route, if a fold has just ended.
-    pub(crate) fn folded(&self) -> Option<(FoldSummary, Route)> {
+    /// Each crease of a material. Its angle counts whole turns.
+    pub(crate) fn creases(&self) -> Option<Vec<CreaseAngle>> {
+        let (start, live) = self.model.sheet().zip(self.bodies.sheet.as_ref())?;
+        let (mut joints, edges) = (live.mechanics()?.joints.clone(), live.edges_of(start));
+        if let Some((stage, fields)) =
+            self.stage.as_ref().and_then(|stage| Some((stage, stage.driver.sheet.as_ref()?)))
+        {
+            let state = stage.view().state;
+            joints
+                .iter_mut()
+                .zip(&state.history[fields.angles])
+                .for_each(|(joint, &angle)| joint.angle = angle);
+            let targets = stage.driver.schedule.amounts.iter().flat_map(|amount| amount.targets(state.time));
+            targets.for_each(|(edge, target)| joints[edge].target = target);
+        }
+        let creases =
+            start.surface.edges.iter().zip(edges).filter(|(edge, _)| edge.role.assignment.is_crease());
+        let crease = |(vertices, joint): (_, flexure_sheet::Joint)| {
+            let target = if joint.crease == Some(0.0) { f64::NAN } else { joint.target.to_degrees() + 0.0 };
+            CreaseAngle { vertices, angle: joint.angle.to_degrees(), target }
+        };
+        Some(creases.map(|(edge, own)| crease((edge.ends, joints[own]))).collect())
+    }
+
+    /// If a fold has just ended, its route and the state that it was to end in.
+    pub(crate) fn folded(&self) -> Option<(&Route, u64)> {
         let Analysis::Fold(fold) = self.plans[self.begun - 1].analysis else { return None };
-        let running = self.running.as_ref().filter(|running| running.is_finished())?;
-        let (route, targets) = (running.route()?, self.target_angles()?);
-        let (surface, positions) =
-            (directed(&self.model.sheet()?.surface, &targets), Vec::from_iter(self.positions()));
-        let is_touching = running.touches() > 0;
-        Some((
-            FoldSummary::new(&surface, &positions, targets, is_touching, (route, fold.state)),
-            route.clone(),
-        ))
+        Some((&self.stage.as_ref().filter(|stage| stage.is_finished())?.folding()?.route, fold.state))
+    }
+
+    pub(crate) fn is_touching(&self) -> bool {
+        self.stage.as_ref().is_some_and(|stage| !stage.view().state.contact.touches.is_empty())
     }
 
     /// Whether the present stage began with layers that lie together.
     pub(crate) fn is_layered(&self) -> bool {
         self.bodies.sheet.as_ref().is_some_and(|live| live.layered.is_some())
-    }
-
-    /// What touches what now.
-    pub fn contact(&self) -> ContactSummary {
-        let running = self.running.as_ref();
-        let places =
-            running.and_then(Running::contacts).into_iter().flat_map(Contacts::places).map(|place| {
-                let prop =
-                    place.bodies.iter().find_map(|body| running?.actions.obstacles.get(body.checked_sub(2)?));
-                (prop.map(|prop| prop.number), place.position, place.force)
-            });
-        let route = running.and_then(Running::route);
-        let state = route.filter(|route| route.is_in_state).and_then(|route| route.state.as_ref());
-        let may_cross = self.scene.contact == Some(false)
-            || route.is_some_and(|route| route.crosses || self.is_layered());
-        let intersects = match (state, self.bodies.joined().filter(|_| may_cross)) {
-            (Some(state), _) => !state.is_possible(),
-            (None, sheet) => sheet.is_some_and(|sheet| {
-                let positions = Vec::from_iter(self.positions());
-                Crossings::new(&positions, &sheet.surface.triangles).any(&positions)
-            }),
-        };
-        ContactSummary::new(
-            places,
-            running.map_or(1.0, |running| running.view().system.size()),
-            intersects,
-            self.snapshot(),
-        )
-    }
-
-    /// If the present stage asks for modes: each one's frequency and displaced shape, and the free motions left out.
-    pub(crate) fn modes(&mut self) -> Result<(Vec<(f64, Snapshot)>, usize), Error> {
-        let (&Analysis::Modes(count), Some(running)) =
-            (&self.plans[self.begun - 1].analysis, &mut self.running)
-        else {
-            return Ok(Default::default());
-        };
-        let (loaded, size) = (running.step(self.bodies.sheet.as_ref()), running.view().system.size());
-        let (modes, free) =
-            loaded.and_then(|_| running.modes(count)).map_err(|failure| self.explain(failure))?;
-        let (sheet, base) = (self.bodies.joined(), self.snapshot());
-        let nodes = (0..self.bodies.positions.len() as u32).map(|node| self.model.blocks_of(node, sheet));
-        let vertices = sheet.into_iter().flat_map(|sheet| sheet.leaders.iter().copied());
-        let shown = |Mode { value, shape }: Mode| {
-            let points = vertices.clone().chain(nodes.clone().map(|blocks| blocks[0]));
-            let turns = nodes.clone().map(|blocks| blocks[1]);
-            let reach = |block: u32| shape[block as usize].length();
-            let farthest =
-                points.clone().map(reach).chain(turns.clone().map(|block| 0.1 * size * reach(block)));
-            let (scale, mut snapshot) =
-                (AMPLITUDE * size / farthest.fold(f64::MIN_POSITIVE, f64::max), base.clone());
-            let of_nodes = snapshot
-                .state
-                .iter_mut()
-                .flat_map(|state| state.positions.iter_mut().chain(&mut state.rotations));
-            let all = snapshot.sheet.iter_mut().chain(of_nodes).zip(points.chain(turns));
-            all.for_each(|(own, block)| *own += shape[block as usize] * scale);
-            (value.sqrt() / TAU, snapshot)
-        };
-        Ok((modes.into_iter().map(shown).collect(), free))
     }
 }

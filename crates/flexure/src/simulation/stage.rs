@@ -1,30 +1,27 @@
 //! One stage under way.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use flexure_frame::{Eyelet, Loading, check_held};
-use flexure_geometry::Sets;
-use flexure_layers::Refusal;
-use flexure_sheet::{Aim, Folded, Folding, Halt, Pressure, Route};
+use flexure_frame::{Geometry, RotationField};
+use flexure_sheet::{Brief, Folded, Folding, Pattern};
 use flexure_solver::{
-    Care, Drive, Energy, Mode, Motion, Settled, Settling, Statics, StepFailure, StepReport, Stepping, Stop,
-    TooLarge, Tracer, Unknown, Unsettled, View, Watch,
+    Accuracy, Curve, Driven, Guard, Motion, Settling, Statics, Stepping, Stop, System, TooLarge, Unknown,
+    View, Work,
 };
-use glam::{BVec3, DVec3};
 
-use super::Step;
-use super::aims::Aims;
-use super::bodies::{Bodies, Mass};
-use super::gauge::Gauge;
+use super::bodies::Bodies;
+use super::contact::Solids;
+use super::driver::Driver;
+use super::failure::Failure;
 use super::live::{Closing, Live};
-use crate::drive::{Action, Actions};
-use crate::model::Model;
-use crate::scene::{Analysis, Dynamic, Fault, Plan, Scene, Timeline};
+use super::mechanism;
+use super::probe::Probe;
+use crate::model::{Dof, Model, Sites};
+use crate::scene::{Analysis, Dynamic, Fault, Plan, Scene};
+use crate::schedule::Schedule;
 
-/// A curve may take this many times the steps of a straight one.
-const MOST_WINDING: usize = 40;
-/// Modes that are asked for beyond those wanted, at most, to get past motions that nothing resists.
-const MOST_FREE_MOTIONS: usize = 200;
+/// Linear theory costs one factor however exactly it is solved.
+const LINEAR_TOLERANCE: f64 = 1e-9;
 
 pub(super) enum Engine {
     Motion(Box<Motion>),
@@ -33,344 +30,267 @@ pub(super) enum Engine {
 
 /// How equilibrium is followed.
 pub(super) enum Course {
-    /// With the blocks that it starts from.
-    Fold(Box<Folding>, Vec<Unknown>),
     Static,
-    Curve(Box<Tracer>),
+    Curve(Box<Curve>),
+    Fold(Box<Fold>),
 }
 
-/// Why a step failed.
-pub(super) enum Failure {
-    Motion(StepFailure),
-    Unsettled(Unsettled),
-    Refused(Refusal),
-    Other(String),
+pub(super) struct Fold {
+    pub folding: Folding,
+    /// The blocks that it starts from.
+    unknowns: Vec<Unknown>,
+    /// If only supports that stay act beside the creases, whose targets run along one ramp.
+    pub pattern: Option<Pattern>,
 }
 
-impl From<Halt> for Failure {
-    fn from(halt: Halt) -> Self {
-        match halt {
-            Halt::Unsettled(unsettled) => Self::Unsettled(unsettled),
-            Halt::Refused(refusal) => Self::Refused(refusal),
-            Halt::TooLarge(error) => Self::Other(error.to_string()),
-        }
-    }
+/// What a stage is made from.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub scene: &'a Scene,
+    pub model: &'a Model,
+    pub plan: &'a Plan,
+    /// Whether the model has not moved from its rest shape, and whether no stage follows.
+    pub is_first: bool,
+    pub is_last: bool,
 }
 
-pub(super) struct Running {
+pub(super) struct Stage {
     pub engine: Engine,
-    pub actions: Arc<Actions>,
-    pub aims: Aims,
-    pub gauge: Option<Gauge>,
+    pub driver: Driver,
+    pub probe: Option<Probe>,
     /// Seams to join at its end.
     pub closing: Option<Closing>,
+    pub geometry: Geometry,
+    pub rotation_field: Option<Mutex<RotationField>>,
     pub steps: usize,
     pub done: usize,
-    pub masses: Vec<Mass>,
     /// Whether it may begin out of equilibrium.
-    unsettled: bool,
-    shift: f64,
+    is_unsettled: bool,
+    /// Whether loads may swing a frame that supports leave free, until it hangs.
+    may_swing: bool,
 }
 
-fn too_large(error: TooLarge) -> Fault {
-    Fault::new("", format!("{error}; use a coarser one"))
-}
-
-fn stepping(scene: &Scene, Dynamic { integrator, time_step, damping, .. }: Dynamic) -> Stepping {
-    Stepping { integrator, time_step, damping, gravity: scene.gravity, solver: scene.solver.settings() }
-}
-
-impl Running {
-    /// `is_first` if the model has not moved from its rest shape, and `is_last` if no stage follows.
-    pub fn new(
-        (scene, model, plan, [is_first, is_last]): (&Scene, &Model, &Plan, [bool; 2]),
-        bodies: &mut Bodies,
-        (mut actions, mut aims): (Actions, Aims),
-        closing: Option<Closing>,
-    ) -> Result<Self, Fault> {
-        let mut energies = Vec::<Box<dyn Energy>>::new();
-        if let Some(live) = &bodies.sheet {
-            if !aims.faces.is_empty() {
-                energies.push(Box::new(Pressure::new(&aims.faces, &live.sheet.surface.positions)));
-            }
-            energies.extend(
-                closing.iter().filter_map(|closing| live.ties(closing)).map(|ties| Box::new(ties) as _),
-            );
+impl Stage {
+    pub fn new(setting: Setting, bodies: &mut Bodies, closing: Option<Closing>) -> Result<Self, Fault> {
+        let Setting { scene, model, plan, is_first, .. } = setting;
+        let (analysis, geometry) = (&plan.analysis, plan.analysis.geometry());
+        let mut schedule = Schedule::new(scene, plan, &Sites::at_start(model), &bodies.sites(model))?;
+        let mut pattern = None;
+        if let Some((live, start)) = bodies.sheet.as_mut().zip(model.sheet()) {
+            (schedule.amounts, pattern) = live.set_creases(plan, &schedule.clock, start)?;
         }
-        let (system, masses, unknowns) = bodies.assemble(model, (&actions, &plan.analysis), energies);
-        let mut system =
-            bodies.guard(system, (scene, model), (&actions, &plan.analysis), (closing.as_ref(), &masses))?;
-        aims.apply(&mut system, &actions, [0.0, actions.corners[0]]);
-        let is_weighed = !matches!(plan.analysis, Analysis::Static(_)) || plan.carried;
-        let (mut shift, mut gauge) = (0.0, None);
-        let engine = if let Analysis::Dynamic(dynamic) = plan.analysis {
-            let mut motion = Motion::new(system, stepping(scene, dynamic)).map_err(too_large)?;
+        let probe =
+            Probe::new(&schedule).filter(|_| matches!(analysis, Analysis::Static(_) | Analysis::Curve(_)));
+        if probe.is_none() && matches!(analysis, Analysis::Curve(_)) {
+            let problem = "a curve needs a force, a pressure, a cord that is pulled, or something that moves";
+            return Err(Fault::new(format!("{}curve", plan.prefix), problem));
+        }
+        let (assembly, driver) = bodies.assemble(model, Arc::new(schedule), analysis, closing.as_ref());
+        let unknowns = if analysis.is_loaded() { Vec::new() } else { assembly.unknowns.clone() };
+        let system = System::new(assembly);
+        let contact = Solids { scene, model, bodies, driver: &driver, analysis, closing: closing.as_ref() }
+            .contact(&system)?;
+        let too_large = |error: TooLarge| Fault::new("", format!("{error}; use a coarser one"));
+        let engine = if let Analysis::Dynamic(Dynamic { integrator, time_step, damping, .. }) = *analysis {
+            let stepping = Stepping {
+                integrator,
+                time_step,
+                damping,
+                gravity: scene.gravity,
+                solver: scene.solver.settings(),
+            };
+            let mut motion = Motion::new(system, contact, &driver, stepping).map_err(too_large)?;
             (0..).zip(&bodies.velocities).for_each(|(block, &velocity)| motion.launch(block, velocity));
             Engine::Motion(Box::new(motion))
         } else {
-            if plan.analysis.is_loaded() && scene.gravity != DVec3::ZERO {
-                let blocks = masses.iter().map(|&(block, mass, _)| (block, DVec3::splat(mass))).collect();
-                let keyframes = Timeline::Single(scene.gravity).keyframes(if is_weighed {
-                    f64::MIN
-                } else {
-                    actions.corners[0]
-                });
-                actions.weight = Some(Action { key: "gravity".into(), blocks, keyframes });
-            }
-            let Stop::Tolerance(tolerance) = scene.solver.settings().stop else {
-                return Err(Fault::new("solver", "give a `tolerance`"));
-            };
-            shift = bodies.shift(model);
-            let statics =
-                Statics::new(system, Settling { tolerance, shift, linear: false }).map_err(too_large)?;
-            gauge = Gauge::new(&actions, &aims)
-                .filter(|_| matches!(plan.analysis, Analysis::Static(_) | Analysis::Curve(_)));
-            let course = match plan.analysis {
-                Analysis::Fold(fold) | Analysis::Close(_, fold) => {
-                    let is_alone =
-                        model.rig.is_none() && actions.obstacles.is_empty() && actions.cords.is_empty();
-                    let is_plain = actions.corners.len() == 1 && actions.moving().count() == 0;
-                    aims.pattern.take_if(|_| !(is_alone && is_plain));
-                    let aim = Aim {
-                        strain: fold.strain.unwrap_or(0.0),
-                        frames: fold.steps,
-                        has_contact: scene.contact != Some(false),
-                        is_preceded: !is_first,
-                        is_followed: !is_last,
-                    };
-                    Course::Fold(Box::new(Folding::new(aim)), unknowns)
-                }
-                Analysis::Curve(_) if gauge.is_none() => {
-                    return Err(Fault::new(
-                        format!("{}curve", plan.prefix),
-                        "a curve needs a force, a pressure, a cord that is pulled, or something that moves",
-                    ));
-                }
-                Analysis::Curve(curve) => Course::Curve(Box::new(Tracer::new(&statics, curve.steps))),
-                _ => Course::Static,
-            };
+            let settling = settling(setting, bodies, &driver.schedule, &system);
+            let statics = Statics::new(system, contact, &driver, settling).map_err(too_large)?;
+            let course = course(setting, &driver.schedule, &statics, pattern, unknowns);
             Engine::Statics(Box::new(statics), course)
         };
-        let unsettled = plan.analysis.is_loaded() && (!is_first || is_weighed || !actions.cords.is_empty());
+        let schedule = &driver.schedule;
+        let fitted = model.rig.as_ref().filter(|_| geometry == Geometry::RotationField);
+        let rotation_field = fitted.map(|rig| {
+            let field = RotationField::new(&rig.elements, |node| schedule.held(Dof::Node(node as u32)));
+            field.map(Mutex::new).ok_or_else(|| {
+                Fault::new("static.geometry", "the beams' lengths are too unequal to fit a rotation field")
+            })
+        });
+        let starts_loaded = schedule.gravity.at(0.0) != glam::DVec3::ZERO || !schedule.cords.is_empty();
         Ok(Self {
+            is_unsettled: analysis.is_loaded() && (!is_first || starts_loaded || is_touching(&engine)),
+            may_swing: !is_first || !schedule.cords.is_empty() || !schedule.obstacles.is_empty(),
+            rotation_field: rotation_field.transpose()?,
             engine,
-            actions: Arc::new(actions),
-            aims,
-            gauge,
+            driver,
+            probe,
             closing,
-            steps: plan.analysis.steps(),
+            geometry,
+            steps: analysis.steps(),
             done: 0,
-            masses,
-            unsettled,
-            shift,
         })
     }
 
     pub fn view(&self) -> View<'_> {
-        match &self.engine {
-            Engine::Motion(motion) => motion.view(),
-            Engine::Statics(statics, _) => statics.view(),
-        }
+        self.engine.view()
     }
 
-    /// How it came to its end, if it is a fold.
-    pub fn route(&self) -> Option<&Route> {
-        if let Engine::Statics(_, Course::Fold(folding, _)) = &self.engine {
-            Some(&folding.route)
-        } else {
-            None
-        }
+    /// If it is a fold.
+    pub fn folding(&self) -> Option<&Folding> {
+        if let Engine::Statics(_, Course::Fold(fold)) = &self.engine { Some(&fold.folding) } else { None }
+    }
+
+    pub fn is_curve(&self) -> bool {
+        matches!(self.engine, Engine::Statics(_, Course::Curve(_)))
     }
 
     pub fn is_finished(&self) -> bool {
-        match self.engine {
-            Engine::Statics(_, Course::Curve(_)) => self.view().time >= 1.0,
-            _ => self.done >= self.steps,
-        }
+        if self.is_curve() { self.view().state.time >= 1.0 } else { self.done >= self.steps }
     }
 
-    /// The time since it began. That of a curve or a fold may run backward, so they count their steps.
+    /// The time since it began. That of a curve may run backward, so it counts its steps.
     pub fn clock(&self) -> f64 {
-        match self.engine {
-            Engine::Statics(_, Course::Curve(_) | Course::Fold(..)) => {
-                self.actions.end() * (self.done as f64 / self.steps as f64)
+        if self.is_curve() { self.done as f64 / self.steps as f64 } else { self.view().state.time }
+    }
+
+    /// The times at which the next step begins and ends.
+    pub fn next_step(&self) -> [f64; 2] {
+        let end = self.driver.schedule.clock.end;
+        match &self.engine {
+            Engine::Motion(motion) => [motion.time(), motion.time() + motion.time_step()],
+            Engine::Statics(..) => {
+                [0, 1].map(|ahead| end * ((self.done + ahead) as f64 / self.steps.max(1) as f64))
             }
-            _ => self.view().time,
         }
     }
 
-    /// Finds the equilibrium that it starts from.
-    pub fn settle(&mut self, model: &Model, bodies: &Bodies) -> Result<Settled, Failure> {
-        let Engine::Statics(statics, _) = &mut self.engine else { return Ok(Settled::default()) };
-        match Self::check_held(model, bodies, (&self.actions, &self.aims), statics.view().system.at_start()) {
-            Err(_) if !self.actions.obstacles.is_empty() => statics.watch = Watch::Always,
-            held => held?,
-        }
-        if !std::mem::take(&mut self.unsettled) {
-            return Ok(Settled::default());
-        }
-        statics.relax(&*self.actions, 0.0, Care::Forces).map_err(Failure::Unsettled)
-    }
-
-    /// Refuses loads that would carry a piece of the model away.
-    fn check_held(
-        model: &Model,
-        bodies: &Bodies,
-        (actions, aims): (&Actions, &Aims),
-        start: View,
-    ) -> Result<(), Failure> {
-        if actions.forces.is_empty() && actions.weight.is_none() && aims.faces.is_empty() {
-            return Ok(());
-        }
-        let is_bare = model.sheet().is_none() && actions.cords.is_empty() && actions.obstacles.is_empty();
-        if let Some(rig) =
-            model.rig.as_ref().filter(|rig| is_bare && bodies.positions == rig.elements.fine.skeleton.nodes)
-        {
-            let loading = Loading {
-                held: &actions.held,
-                drive: actions,
-                gravity: DVec3::ZERO,
-                corners: &actions.corners,
-            };
-            return check_held(&rig.elements, loading).map_err(|error| Failure::Other(error.to_string()));
-        }
-        let (mut sets, mut holds) = (Sets::new(actions.held.len()), actions.held.clone());
-        bodies
-            .joined()
-            .iter()
-            .flat_map(|sheet| &sheet.surface.edges)
-            .for_each(|edge| _ = sets.join(edge.ends[0], edge.ends[1]));
-        for ends in model.rig.iter().flat_map(|rig| &rig.elements.fine.skeleton.beams) {
-            let [[a, _], [b, _]] = ends.map(|node| model.blocks_of(node, bodies.joined()));
-            sets.join(a, b);
-        }
-        // What a cord can hold depends on which way it is pulled, so that is left to the solve.
-        for eyelet in actions.cords.iter().flat_map(|line| &line.cord.eyelets) {
-            if let &Eyelet::Block(block) = eyelet {
-                holds[block as usize] = BVec3::TRUE;
+    /// Refuses loads that drive a mechanism, and finds the equilibrium that it starts from. Gives a note on each piece that
+    /// is free and undriven.
+    pub fn settle(&mut self, model: &Model) -> Result<Vec<String>, Failure> {
+        let (Engine::Statics(statics, Course::Static | Course::Curve(_)), driver) =
+            (&mut self.engine, &self.driver)
+        else {
+            return Ok(Vec::new());
+        };
+        let (mut notes, has_obstacles) = (Vec::new(), !driver.obstacles.is_empty());
+        for piece in statics.view().loose_pieces(driver, &driver.schedule.clock.breakpoints) {
+            let motion = || mechanism::describe(model, driver, statics.view(), &piece);
+            match piece.driven {
+                Driven::Endlessly if has_obstacles => statics.guard = Guard::Always,
+                Driven::Swung if self.may_swing || mechanism::has_sheet(model, &piece) => {}
+                Driven::Endlessly | Driven::Swung => return Err(Failure::Mechanism(motion())),
+                // Modes leave them out, and say so themselves.
+                Driven::Not if has_obstacles || self.steps == 0 || notes.len() == 5 => {}
+                Driven::Not => {
+                    let more = if piece.freedoms > 1 {
+                        format!(", one of {} free motions", piece.freedoms)
+                    } else {
+                        String::new()
+                    };
+                    notes.push(format!("{}{more}; nothing loads that, so it is held at zero", motion()));
+                }
             }
         }
-        let (pieces, mut held) = (sets.leaders(), vec![BVec3::FALSE; holds.len()]);
-        pieces.iter().zip(holds).for_each(|(&piece, axes)| held[piece as usize] |= axes);
-        let turns = (model.first_node as usize + 1..held.len()).step_by(2);
-        turns.for_each(|block| held[block] = BVec3::TRUE);
-        for &time in &actions.corners {
-            let mut totals = vec![(DVec3::ZERO, 0.0); pieces.len()];
-            let mut add = |vertex: u32, force: DVec3| {
-                let total = &mut totals[pieces[vertex as usize] as usize];
-                *total = (total.0 + force, total.1 + force.length());
-            };
-            actions.forces(time, &mut add);
-            for (faces, pressure) in aims.faces.iter().zip(&aims.pressures) {
-                for (first, [a, b, c]) in faces.iter().map(|face| (face[0], face.map(|v| start.position(v))))
+        if std::mem::take(&mut self.is_unsettled) {
+            statics.minimise(driver, 0.0, Accuracy::Forces)?;
+        }
+        Ok(notes)
+    }
+
+    /// Takes one step.
+    pub fn step(&mut self, model: &Model, live: Option<&Live>) -> Result<Work, Failure> {
+        let [begun, time] = self.next_step();
+        self.driver.step = [begun, time];
+        let driver = &self.driver;
+        let work = match &mut self.engine {
+            Engine::Motion(motion) => motion.step(driver)?,
+            Engine::Statics(statics, Course::Curve(curve)) => curve.step(statics, driver)?,
+            Engine::Statics(statics, course) => {
+                let (clock, mut work) = (&driver.schedule.clock, Work::default());
+                for stop in
+                    clock.breakpoints.iter().copied().filter(|&own| begun < own && own < time).chain([time])
                 {
-                    add(first, (b - a).cross(c - a) * pressure.at(time).x / 2.0);
+                    work += match (
+                        &mut *course,
+                        live.and_then(|live| Some((live, live.mechanics()?, driver.sheet.as_ref()?))),
+                    ) {
+                        (Course::Fold(fold), Some((live, mechanics, fields))) => {
+                            let (surface, pattern) = (&live.sheet.surface, fold.pattern.as_ref());
+                            let sheet = Folded {
+                                surface,
+                                mechanics,
+                                fields,
+                                unknowns: &fold.unknowns,
+                                drive: driver,
+                                pattern,
+                            };
+                            fold.folding.advance(statics, sheet, [stop, clock.end])?
+                        }
+                        _ => statics.advance(driver, stop)?,
+                    };
                 }
-            }
-            for (vertex, (net, all)) in totals.into_iter().enumerate() {
-                let free = (net * DVec3::from(!held[vertex])).abs();
-                if free.max_element() > 1e-9 * all {
-                    return Err(Failure::Other(format!(
-                        "the model is a mechanism: it is free to move along {} {}, and the loads drive it. \
-                         Add a support, or hold more axes of one",
-                        ["x", "y", "z"][free.max_position()],
-                        model.describe(vertex as u32)
-                    )));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes one step, and gives what it took and how often it snapped.
-    pub fn step(&mut self, live: Option<&Live>) -> Result<(Step, usize), Failure> {
-        let [_, time] = self.next_step();
-        if self.done >= self.steps
-            && matches!(self.engine, Engine::Statics(_, Course::Static | Course::Fold(..)))
-        {
-            self.add_corners(self.next_step());
-        }
-        let (actions, now, clock) = (&*self.actions, self.view().time, self.clock());
-        let (statics, course) = match &mut self.engine {
-            Engine::Statics(statics, course) => (statics, course),
-            Engine::Motion(motion) => {
-                self.aims.apply(motion.system_mut(), actions, [now, time]);
-                let StepReport { iterations, factorisations, substeps, error } =
-                    motion.step(actions).map_err(Failure::Motion)?;
-                self.done += 1;
-                return Ok((Step { iterations, factorisations, substeps, error, ..Step::default() }, 0));
+                work
             }
         };
-        let mut work = Settled::default();
-        if let Course::Curve(tracer) = course {
-            if self.done >= MOST_WINDING * self.steps.max(50) || now < -10.0 {
-                return Err(Failure::Other(format!(
-                    "the curve wanders, and is at {:.0}% of the loading after {} points; [static] jumps past such states",
-                    100.0 * now,
-                    self.done
-                )));
-            }
-            work = tracer.step(statics, actions).map_err(Failure::Unsettled)?;
-        } else {
-            let mut from = clock;
-            for stop in actions
-                .corners
-                .iter()
-                .copied()
-                .filter(|&corner| clock < corner && corner < time)
-                .chain([time])
-            {
-                // A ramp runs from corner to corner, so that it holds beyond the step too.
-                let next =
-                    actions.corners.partition_point(|&corner| corner <= from).min(actions.corners.len() - 1);
-                let ramp =
-                    [next.checked_sub(1).map_or(0.0, |last| actions.corners[last]), actions.corners[next]];
-                self.aims.apply(statics.system_mut(), actions, ramp);
-                from = stop;
-                work += match (
-                    &mut *course,
-                    live.and_then(|live| Some((&live.sheet.surface, live.mechanics()?))),
-                ) {
-                    (Course::Fold(folding, unknowns), Some((surface, mechanics))) => {
-                        let sheet = Folded {
-                            surface,
-                            mechanics,
-                            unknowns,
-                            drive: actions,
-                            pattern: self.aims.pattern.as_ref(),
-                        };
-                        folding.advance(statics, sheet, [stop, actions.end()])?
-                    }
-                    _ => statics.advance(actions, stop).map_err(Failure::Unsettled)?,
-                };
-            }
-        }
         self.done += 1;
-        let Settled { iterations, factorisations, error, snaps, .. } = work;
-        let substeps = if matches!(course, Course::Fold(..)) { 1 } else { work.steps };
-        Ok((Step { iterations, factorisations, substeps, error, ..Step::default() }, snaps))
+        let crushed = model.rig.as_ref().and_then(|rig| {
+            rig.elements.crushed(self.view(), &self.driver.nodes, self.geometry != Geometry::Exact)
+        });
+        crushed.map_or(Ok(work), |(beam, strain)| Err(Failure::Crushed { beam, strain }))
     }
+}
 
-    /// The lowest modes about the present state, and how many free motions were left out.
-    pub fn modes(&self, count: usize) -> Result<(Vec<Mode>, usize), Failure> {
-        let (shift, mut extra) =
-            (1e3 * self.shift, if self.actions.held.iter().any(|axes| axes.any()) { 0 } else { 6 });
-        loop {
-            let mut modes =
-                self.view().modes(count + extra, shift).map_err(|error| Failure::Other(error.to_string()))?;
-            let (found, free) =
-                (modes.len(), modes.iter().take_while(|mode| mode.value < self.shift).count());
-            if free <= extra || found < count + extra {
-                modes.drain(..free);
-                modes.truncate(count);
-                return Ok((modes, free));
-            }
-            if extra >= MOST_FREE_MOTIONS {
-                return Err(Failure::Other(
-                    "over 200 of its motions meet no stiffness; give its hinges some".into(),
-                ));
-            }
-            extra = if free < found { free } else { 2 * free + 4 }.min(MOST_FREE_MOTIONS);
+impl Engine {
+    fn view(&self) -> View<'_> {
+        match self {
+            Self::Motion(motion) => motion.view(),
+            Self::Statics(statics, _) => statics.view(),
         }
+    }
+}
+
+fn is_touching(engine: &Engine) -> bool {
+    engine.view().state.contact.touches.iter().any(|touch| touch.gap < 0.999)
+}
+
+fn settling(
+    Setting { scene, model, plan, .. }: Setting,
+    bodies: &Bodies,
+    schedule: &Schedule,
+    system: &System,
+) -> Settling {
+    let (tolerance, duration) = (scene.solver.tolerance.unwrap_or(Stop::USUAL), schedule.clock.end);
+    match plan.analysis.geometry() {
+        Geometry::Exact => {
+            Settling { tolerance, shift: bodies.shift(model, system.is_loose()), linear: false, duration }
+        }
+        _ => Settling { tolerance: tolerance.min(LINEAR_TOLERANCE), shift: 0.0, linear: true, duration },
+    }
+}
+
+fn course(
+    setting: Setting,
+    schedule: &Schedule,
+    statics: &Statics,
+    pattern: Option<Pattern>,
+    unknowns: Vec<Unknown>,
+) -> Course {
+    match setting.plan.analysis {
+        Analysis::Fold(fold) | Analysis::Close(_, fold) => {
+            let is_alone =
+                setting.model.rig.is_none() && schedule.obstacles.is_empty() && schedule.cords.is_empty();
+            let is_plain = schedule.clock.breakpoints.len() == 1 && !schedule.has_moves();
+            let brief = Brief {
+                strain: fold.strain.unwrap_or(0.0),
+                frames: fold.steps,
+                has_contact: setting.scene.contact != Some(false),
+                is_preceded: !setting.is_first,
+                is_followed: !setting.is_last,
+            };
+            let pattern = pattern.filter(|_| is_alone && is_plain);
+            Course::Fold(Box::new(Fold { folding: Folding::new(brief, statics), unknowns, pattern }))
+        }
+        Analysis::Curve(curve) => Course::Curve(Box::new(Curve::new(curve.steps))),
+        _ => Course::Static,
     }
 }

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{BVec3, DVec3};
 
 use super::Simulation;
-use super::stage::{Course, Engine, Running};
-use crate::Error;
-use crate::drive::Action;
-use crate::scene::Keyframe;
+use super::stage::{Course, Engine, Stage};
+use crate::error::Error;
+use crate::schedule::{Amount, Schedule, Track};
 
 /// What a key is [set](Simulation::set) to.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -31,83 +30,79 @@ impl From<DVec3> for Value {
     }
 }
 
-impl Running {
-    fn steerable(&mut self) -> impl Iterator<Item = &mut Action> {
-        let actions = Arc::make_mut(&mut self.actions);
-        let props = actions
-            .cords
-            .iter_mut()
-            .map(|line| &mut line.pull)
-            .chain(actions.hands.iter_mut().map(|hand| &mut hand.path));
-        actions
-            .moves
-            .iter_mut()
-            .chain(&mut actions.forces)
-            .chain(props)
-            .chain(&mut self.aims.schedules)
-            .chain(&mut self.aims.pressures)
-    }
+/// Something that can be steered.
+enum Control<'a> {
+    /// With the axes that it can use.
+    Vector(&'a mut Track<DVec3>, BVec3),
+    Number(&'a mut Track<f64>),
+    Amount(&'a mut Amount),
+}
 
-    /// The times at which the next step begins and ends.
-    pub(super) fn next_step(&self) -> [f64; 2] {
-        match &self.engine {
-            Engine::Motion(motion) => [motion.time(), motion.time() + motion.time_step()],
-            Engine::Statics(..) => [0, 1]
-                .map(|ahead| self.actions.end() * ((self.done + ahead) as f64 / self.steps.max(1) as f64)),
-        }
-    }
+/// Each with its key.
+fn controls(schedule: &mut Schedule) -> impl Iterator<Item = (String, Control<'_>)> {
+    let Schedule { moves, turns, obstacles, forces, couples, cords, hands, amounts, pressures, .. } =
+        schedule;
+    let supports = moves.iter_mut().chain(turns).map(|own| {
+        let held = own.shares.iter().map(|&(_, axes)| axes).sum::<DVec3>().cmpne(DVec3::ZERO);
+        (own.key.clone(), Control::Vector(&mut own.track, held))
+    });
+    let vectors = (obstacles.iter_mut().map(|own| (format!("{}.move", own.key), &mut own.movement)))
+        .chain(forces.iter_mut().chain(couples).map(|own| (own.key.clone(), &mut own.track)))
+        .chain(hands.iter_mut().map(|own| (own.key.clone(), &mut own.path)));
+    let numbers = (cords.iter_mut().map(|own| (own.key.clone(), &mut own.pull)))
+        .chain(pressures.iter_mut().map(|own| (own.key.clone(), &mut own.track)));
+    supports
+        .chain(vectors.map(|(key, track)| (key, Control::Vector(track, BVec3::TRUE))))
+        .chain(numbers.map(|(key, track)| (key, Control::Number(track))))
+        .chain(amounts.iter_mut().map(|own| (own.key.clone(), Control::Amount(own))))
+}
 
-    /// Makes these times corners of the drive.
-    pub(super) fn add_corners(&mut self, times: [f64; 2]) {
-        let corners = &mut Arc::make_mut(&mut self.actions).corners;
-        for time in times.into_iter().filter(|&time| time > 0.0) {
-            if let Err(place) = corners.binary_search_by(|corner| corner.total_cmp(&time)) {
-                corners.insert(place, time);
+impl Control<'_> {
+    fn steer(self, times: [f64; 2], value: Value) -> Result<(), &'static str> {
+        match (self, value) {
+            (Self::Vector(..), Value::Number(_)) => return Err("it must be [x, y, z]"),
+            (Self::Number(_) | Self::Amount(_), Value::Vector(_)) => return Err("it must be a number"),
+            (Self::Amount(_), Value::Number(amount)) if amount.abs() > 1.0 => {
+                return Err("it must be from −1 to 1");
+            }
+            (_, Value::Number(number)) if number.is_nan() || number.abs() > 1e30 => {
+                return Err("it must be finite");
+            }
+            (_, Value::Vector(vector)) if !vector.abs().cmple(DVec3::splat(1e30)).all() => {
+                return Err("it must be finite");
+            }
+            (Self::Vector(_, held), Value::Vector(vector)) if (vector.cmpne(DVec3::ZERO) & !held).any() => {
+                return Err("it uses an axis that this support does not hold, or that another holds first");
+            }
+            (Self::Vector(track, _), Value::Vector(vector)) => track.steer(times, vector),
+            (Self::Number(track), Value::Number(number)) => track.steer(times, number),
+            (Self::Amount(own), Value::Number(amount)) => {
+                own.track.steer(times, amount);
+                own.departure.steer(times, 1.0);
             }
         }
+        Ok(())
     }
+}
 
+impl Stage {
     fn set(&mut self, key: &str, value: Value) -> Result<(), String> {
-        if matches!(self.engine, Engine::Statics(_, Course::Curve(_))) {
+        if self.is_curve() {
             return Err("a curve chooses its own loads; use [static] to set them".into());
         }
-        let (times, name) = (self.next_step(), key.rsplit('.').next().unwrap_or(key));
-        let Some(action) = self.steerable().find(|action| action.key == key) else {
-            let known = Vec::from_iter(self.steerable().map(|action| action.key.as_str()));
+        let (times, schedule) = (self.next_step(), Arc::make_mut(&mut self.driver.schedule));
+        let Some((_, control)) = controls(schedule).find(|(own, _)| own == key) else {
+            let known = Vec::from_iter(controls(schedule).map(|(key, _)| key)).join(", ");
             return Err(format!(
-                "it is not in this stage, which has [{}]; give its table a value to start with",
-                known.join(", ")
+                "it is not in this stage, which has [{known}]; give its table a value to start with"
             ));
         };
-        let value = match (value, name) {
-            (Value::Number(amount), "amount") if amount.abs() > 1.0 => {
-                return Err("it must be from −1 to 1".into());
-            }
-            // Its y says that the creases have left their targets of the stage before.
-            (Value::Number(amount), "amount") => DVec3::new(amount, 1.0, 0.0),
-            (Value::Number(number), "pressure" | "pull") => DVec3::splat(number),
-            (Value::Vector(_), "amount" | "pressure" | "pull") => return Err("it must be a number".into()),
-            (Value::Vector(vector), _) => vector,
-            (Value::Number(_), _) => return Err("it must be [x, y, z]".into()),
-        };
-        if !value.abs().cmple(DVec3::splat(1e30)).all() {
-            return Err("it must be finite".into());
+        let is_amount = matches!(control, Control::Amount(_));
+        control.steer(times, value)?;
+        if let Engine::Statics(_, Course::Fold(fold)) = &mut self.engine {
+            fold.folding.steer();
+            fold.pattern.take_if(|_| !is_amount);
         }
-        let held: DVec3 = action.blocks.iter().map(|&(_, axes)| axes).sum();
-        if matches!(name, "move" | "turn") && (value.cmpne(DVec3::ZERO) & held.cmpeq(DVec3::ZERO)).any() {
-            return Err("it uses an axis that this support does not hold, or that another holds first".into());
-        }
-        action.keyframes =
-            vec![Keyframe { time: times[0], value: action.at(times[0]) }, Keyframe { time: times[1], value }];
-        match &mut self.engine {
-            Engine::Motion(_) => return Ok(()),
-            Engine::Statics(_, Course::Fold(folding, _)) => {
-                folding.steer();
-                self.aims.pattern.take_if(|_| name != "amount");
-            }
-            Engine::Statics(..) => {}
-        }
-        self.add_corners(times);
         Ok(())
     }
 }
@@ -118,9 +113,11 @@ impl Simulation {
     /// `stage.1.crease.0.amount`, `obstacle.0.move`, `cord.0.pull` and so on.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), Error> {
         self.prepare()?;
-        let running = self.running.as_mut().ok_or_else(|| "the scene has ended".to_string());
-        running
-            .and_then(|running| running.set(key, value.into()))
+        // It could not be run again on finer elements.
+        self.coarseness = None;
+        let stage = self.stage.as_mut().ok_or_else(|| "the scene has ended".to_string());
+        stage
+            .and_then(|stage| stage.set(key, value.into()))
             .map_err(|problem| Error::Input(format!("cannot set `{key}`: {problem}")))
     }
 }

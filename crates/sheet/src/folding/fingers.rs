@@ -3,13 +3,12 @@
 //! A flat sheet is a branch point, and a stiff one follows the first branch that it meets, often with creases
 //! reversed. So the sheet starts soft, with each crease resisting the wrong direction, and is then stiffened.
 
-use std::f64::consts::PI;
-
-use flexure_solver::{Care, Settled, Statics, Unsettled};
+use flexure_solver::{Accuracy, Drive, Parameters, Pose, Statics, Unsettled, Work};
+use glam::DVec3;
 
 use super::Folded;
-use crate::hinges::{Guide, Hinges};
-use crate::membrane::Membrane;
+use crate::guide::Guide;
+use crate::membrane::Softening;
 
 /// The firmness to start at.
 pub(super) const SOFT: f64 = 40.0;
@@ -19,64 +18,112 @@ const CEILING: f64 = 30.0;
 const MOST_RISE: f64 = 15.0;
 /// The most radians that a target moves between solves.
 const MOST_SWEEP: f64 = 0.7;
-/// A sheet with more than this share of its creases reversed is on a wrong branch.
-const MOST_REVERSED: f64 = 0.02;
-/// While the sheet finds its way; and at the end, unless it is to be the real material.
-const LEADING: Guide = Guide { floor: 0.6, shut: PI, stiffness: [10.0; 2] };
-const GUARDING: Guide = Guide { floor: 0.0, ..LEADING };
-/// While a soft sheet opens from a folded state. Harder stops would trap it.
-pub(super) const OPENING: Guide = Guide { floor: 0.0, shut: 175.0_f64.to_radians(), stiffness: [100.0; 2] };
-/// While a stiff one does, which would rather fold creases through themselves than stretch; or with a barrier against
-/// that, turn them over.
-pub(super) const STOPPING: Guide = Guide { stiffness: [10.0, 1e5], ..OPENING };
-pub(super) const HOLDING: Guide = Guide { floor: 0.03, shut: PI, stiffness: [3e4, 10.0] };
+/// Near enough for the next solve to stay on the branch.
+const ROUGHLY: Accuracy = Accuracy::Rough(0.02, 8);
 
 pub(super) struct Fingers {
     /// Stiffening ends once no edge is strained by more than this; or with 0, at the real material.
     strain: f64,
     /// The membrane's stiffness, over the one at which it gives as easily as the creases.
     pub firmness: f64,
-    is_stiffest: bool,
     /// In place of the usual guides.
     pub guide: Option<Guide>,
+    /// In place of the drive's own targets.
+    pub ramp: Option<Ramp>,
     /// What the solves have taken.
-    pub work: Settled,
+    pub work: Work,
 }
 
-/// A measure of the creases, at the time that the sheet is at.
-pub(super) fn read(statics: &Statics, measure: fn(&Hinges, f64) -> f64) -> f64 {
-    statics.view().system.energy::<Hinges>().map_or(0.0, |hinges| measure(hinges, statics.view().time))
+/// Each edge's target at two times, and steadily between them.
+pub(super) struct Ramp([f64; 2], [Vec<f64>; 2]);
+
+impl Ramp {
+    pub fn new(times: [f64; 2], targets: [&[f64]; 2]) -> Self {
+        Self(times, targets.map(Vec::from))
+    }
 }
 
-pub(super) fn is_astray(statics: &Statics) -> bool {
-    read(statics, Hinges::reversed) > MOST_REVERSED
+/// A sheet's drive, with what the fingers change in it.
+struct Handling<'a> {
+    fingers: &'a Fingers,
+    sheet: Folded<'a>,
+    guide: Guide,
+}
+
+impl Drive for Handling<'_> {
+    fn forces(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3)) {
+        self.sheet.drive.forces(time, apply);
+    }
+
+    fn moves(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3)) {
+        self.sheet.drive.moves(time, apply);
+    }
+
+    fn parameters(&self, time: f64, parameters: &mut Parameters) {
+        let (&Self { fingers, guide, .. }, fields) = (self, self.sheet.fields);
+        self.sheet.drive.parameters(time, parameters);
+        parameters[fields.guide][0] = fingers.guide.unwrap_or(guide);
+        parameters[fields.softening][0] =
+            Softening { firmness: fingers.firmness, ceiling: fingers.ceiling() };
+        if let Some(Ramp([begun, end], [from, to])) = &fingers.ramp {
+            let (share, targets) = ((time - begun) / (end - begun), &mut parameters[fields.targets]);
+            fields
+                .creases
+                .iter()
+                .map(|&edge| edge as usize)
+                .for_each(|i| targets[i] = from[i] + (to[i] - from[i]) * share);
+        }
+    }
 }
 
 impl Fingers {
     pub fn new(strain: f64) -> Self {
-        Self { strain, firmness: SOFT, is_stiffest: false, guide: None, work: Settled::default() }
+        Self { strain, firmness: SOFT, guide: None, ramp: None, work: Work::default() }
     }
 
-    fn set(&mut self, statics: &mut Statics, firmness: f64, guide: Guide) {
-        let (system, ceiling) = (statics.system_mut(), if self.strain > 0.0 { CEILING } else { 1.0 });
-        let guide = self.guide.unwrap_or(guide);
-        system.energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.guide = guide);
-        self.is_stiffest =
-            system.energy_mut::<Membrane>().is_none_or(|membrane| membrane.set_firmness(firmness, ceiling));
-        self.firmness = firmness;
+    fn ceiling(&self) -> f64 {
+        if self.strain > 0.0 { CEILING } else { 1.0 }
     }
 
-    /// Puts the targets where they are at `time`, and lets the sheet follow with some `care`.
+    /// Each edge's target at a time.
+    pub fn targets(&self, statics: &Statics, sheet: Folded, time: f64) -> Vec<f64> {
+        let mut parameters = statics.view().state.parameters.clone();
+        Handling { fingers: self, sheet, guide: Guide::LEADING }.parameters(time, &mut parameters);
+        parameters[sheet.fields.targets].into()
+    }
+
+    /// Puts the sheet in a pose, in which each crease is taken to be about at its target for a time.
+    pub fn place(&self, statics: &mut Statics, sheet: Folded, pose: &Pose, time: f64) {
+        let (drive, fields) = (Handling { fingers: self, sheet, guide: Guide::LEADING }, sheet.fields);
+        statics.take_pose(pose, &drive, time, |parameters, history| {
+            history[fields.angles].copy_from_slice(&parameters[fields.targets])
+        });
+    }
+
+    fn minimise(
+        &mut self,
+        statics: &mut Statics,
+        sheet: Folded,
+        guide: Guide,
+        time: f64,
+        accuracy: Accuracy,
+    ) -> Result<(), Unsettled> {
+        let work = statics.minimise(&Handling { fingers: self, sheet, guide }, time, accuracy)?;
+        self.work += work;
+        Ok(())
+    }
+
+    /// Puts the targets where they are at `time`, and lets the sheet follow with some accuracy.
     pub fn lead(
         &mut self,
         statics: &mut Statics,
         sheet: Folded,
         firmness: f64,
         time: f64,
-        care: Care,
+        accuracy: Accuracy,
     ) -> Result<(), Unsettled> {
-        self.set(statics, firmness, LEADING);
-        statics.relax(sheet.drive, time, care).map(|work| self.work += work)
+        self.firmness = firmness;
+        self.minimise(statics, sheet, Guide::LEADING, time, accuracy)
     }
 
     /// Moves the targets there a little at a time, with the sheet roughly following.
@@ -87,35 +134,35 @@ impl Fingers {
         firmness: f64,
         time: f64,
     ) -> Result<(), Unsettled> {
-        let view = statics.view();
-        let (begun, sweep) =
-            (view.time, view.system.energy::<Hinges>().map_or(0.0, |hinges| hinges.sweep([view.time, time])));
-        let steps = (sweep / MOST_SWEEP).ceil().max(1.0);
+        let begun = statics.time();
+        let [from, to] = [begun, time].map(|time| self.targets(statics, sheet, time));
+        let steps =
+            from.iter().zip(to).map(|(from, to)| ((to - from).abs() / MOST_SWEEP).ceil()).fold(1.0, f64::max);
         (0..steps as usize).rev().try_for_each(|left| {
-            let care = if left == 0 { Care::Rough(0.02, 8) } else { Care::Rough(0.05, 3) };
-            self.lead(statics, sheet, firmness, time + (begun - time) * left as f64 / steps, care)
+            let accuracy = if left == 0 { ROUGHLY } else { Accuracy::Rough(0.05, 3) };
+            self.lead(statics, sheet, firmness, time + (begun - time) * left as f64 / steps, accuracy)
         })
     }
 
     /// Stiffens the sheet until it keeps within its strain, and converges.
     pub fn stiffen(&mut self, statics: &mut Statics, sheet: Folded) -> Result<(), Unsettled> {
-        let (time, mut converged) = (statics.view().time, false);
+        let (time, stiffest, mut has_converged) =
+            (statics.time(), sheet.fields.real_firmness * self.ceiling(), false);
         loop {
             let view = statics.view();
             let strain = sheet.mechanics.largest_strain(sheet.surface, |vertex| view.position(vertex));
-            let is_enough = self.is_stiffest || strain <= self.strain;
-            if is_enough && converged {
+            let is_enough = self.firmness >= stiffest || (strain <= self.strain && self.strain > 0.0);
+            if is_enough && has_converged {
                 return Ok(());
             }
             // Strain falls about as firmness rises.
-            let rise = if is_enough { 1.0 } else { 1.5 * strain / self.strain };
-            self.set(statics, self.firmness * rise.min(MOST_RISE), LEADING);
-            converged = self.is_stiffest || rise <= MOST_RISE;
-            if converged {
-                self.set(statics, self.firmness, if self.strain > 0.0 { GUARDING } else { Guide::default() });
-            }
-            let care = if converged { Care::Positions } else { Care::Rough(0.02, 8) };
-            self.work += statics.relax(sheet.drive, time, care)?;
+            let rise = if is_enough { 1.0 } else { 1.5 * strain.max(f64::MIN_POSITIVE) / self.strain };
+            self.firmness *= rise.min(MOST_RISE);
+            has_converged = self.firmness >= stiffest || rise <= MOST_RISE;
+            let last = if self.strain > 0.0 { Guide::GUARDING } else { Guide::default() };
+            let (guide, accuracy) =
+                if has_converged { (last, Accuracy::Positions) } else { (Guide::LEADING, ROUGHLY) };
+            self.minimise(statics, sheet, guide, time, accuracy)?;
         }
     }
 
@@ -128,7 +175,8 @@ impl Fingers {
         stays_firm: bool,
     ) -> Result<(), Unsettled> {
         // Softening a sheet that touches would only open its contacts and close them again.
-        let firmness = if stays_firm || statics.view().system.is_touching() { self.firmness } else { SOFT };
+        let firmness =
+            if stays_firm || statics.view().state.contact.is_touching() { self.firmness } else { SOFT };
         self.sweep(statics, sheet, firmness, time)?;
         self.stiffen(statics, sheet)
     }

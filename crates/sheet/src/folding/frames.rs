@@ -24,7 +24,6 @@ pub(super) fn distance(sheet: Folded, from: &Pose, to: &Pose) -> f64 {
 pub(super) fn between(from: &Pose, to: &Pose, share: f64) -> Pose {
     Pose {
         blocks: from.blocks.iter().zip(&to.blocks).map(|(from, to)| from.lerp(*to, share)).collect(),
-        time: from.time + (to.time - from.time) * share,
         elastic_energy: from.elastic_energy + (to.elastic_energy - from.elastic_energy) * share,
         error: 0.0,
         is_guarded: false,

@@ -21,15 +21,15 @@ mod whole;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use fingers::{Fingers, SOFT, is_astray, read};
+use fingers::{Fingers, Ramp, SOFT};
 use flexure_contact::Crossings;
 use flexure_geometry::Surface;
 use flexure_layers::Refusal;
-use flexure_solver::{Drive, Pose, Ramp, Settled, Statics, TooLarge, Unknown, Unsettled, Watch};
+use flexure_solver::{Checkpoint, Drive, Guard, Pose, Statics, Unknown, Unsettled, Work};
 
+use crate::fields::Creases;
 use crate::folded::Agreement;
-use crate::hinges::Hinges;
-use crate::{FoldedState, Mechanics, Pattern};
+use crate::{Fields, FoldedState, Mechanics, Pattern};
 
 /// A way that decides anything takes at least this many steps, however few frames are kept.
 const LEAST_STEPS: usize = 20;
@@ -45,9 +45,11 @@ pub struct Folded<'a> {
     pub surface: &'a Surface,
     /// Its mechanics.
     pub mechanics: &'a Mechanics,
+    /// Where a state keeps its numbers.
+    pub fields: &'a Fields,
     /// Its blocks.
     pub unknowns: &'a [Unknown],
-    /// Its supports.
+    /// Its supports and targets.
     pub drive: &'a dyn Drive,
     /// Its pattern, if the targets run along one ramp and only supports that stay act beside them.
     pub pattern: Option<&'a Pattern>,
@@ -55,7 +57,7 @@ pub struct Folded<'a> {
 
 /// What is asked of a fold.
 #[derive(Clone, Copy, Debug)]
-pub struct Aim {
+pub struct Brief {
     /// The sheet is stiffened until no edge is strained by more than this; or with 0, to the real material.
     pub strain: f64,
     /// The frames to make after the start.
@@ -107,7 +109,6 @@ pub struct Illustration {
 pub enum Halt {
     Unsettled(Unsettled),
     Refused(Refusal),
-    TooLarge(TooLarge),
 }
 
 impl From<Unsettled> for Halt {
@@ -124,8 +125,9 @@ impl From<Refusal> for Halt {
 
 /// A fold under way.
 pub struct Folding {
-    aim: Aim,
+    brief: Brief,
     fingers: Fingers,
+    start: Checkpoint,
     /// The targets at the end of the last plan, once there has been one.
     planned: Option<Vec<f64>>,
     /// Its frames that are still to be shown, and the one that is. With none, the sheet is driven forward.
@@ -137,9 +139,10 @@ pub struct Folding {
 
 /// The search for a fold's end, and for the way there.
 struct Plan<'a> {
-    aim: Aim,
+    brief: Brief,
     fingers: &'a mut Fingers,
     statics: &'a mut Statics,
+    start: &'a Checkpoint,
     sheet: Folded<'a>,
     pattern: &'a Pattern,
     /// When the fold ends, and each edge's target at its start and then.
@@ -149,17 +152,23 @@ struct Plan<'a> {
 }
 
 impl Folding {
-    /// A fold that has not begun.
-    pub fn new(aim: Aim) -> Self {
-        let fingers = Fingers::new(aim.strain);
+    /// A fold that begins where some statics are.
+    pub fn new(brief: Brief, statics: &Statics) -> Self {
+        let (fingers, start) = (Fingers::new(brief.strain), statics.checkpoint());
         Self {
-            aim,
+            brief,
             fingers,
+            start,
             planned: None,
             frames: VecDeque::new(),
             is_steered: false,
             route: Route::default(),
         }
+    }
+
+    /// Whether the present frame has the material's own energy and forces, and not a softened or a sketched sheet's.
+    pub fn is_material(&self) -> bool {
+        self.brief.strain == 0.0 && (self.route.illustration.is_none() || self.frames.len() <= 1)
     }
 
     /// From now on the targets may go anywhere, a little at a time.
@@ -173,52 +182,63 @@ impl Folding {
         statics: &mut Statics,
         sheet: Folded,
         [time, end]: [f64; 2],
-    ) -> Result<Settled, Halt> {
-        self.fingers.work = Settled::default();
+    ) -> Result<Work, Halt> {
+        (self.fingers.work, self.fingers.ramp) = (Work::default(), None);
         let is_first = self.planned.is_none() && !self.is_steered;
         if self.frames.len() > 1 && !self.is_steered {
             self.frames.pop_front();
         } else if is_first {
-            self.plan(statics, sheet, end, self.aim.frames)?;
+            self.plan(statics, sheet, end, self.brief.frames)?;
         } else if self.is_steered && self.needs_new_plan(statics, sheet, time) {
             self.plan(statics, sheet, time, 1)?;
         }
-        let Some(pose) = self.frames.front_mut() else {
-            let is_settled = self.is_steered
-                && read(statics, Hinges::progress) > 0.5
-                && read(statics, Hinges::farthest) > 0.3;
+        let Some(pose) = self.frames.front() else {
+            let creases = sheet.creases(statics);
+            let is_settled = self.is_steered && creases.progress() > 0.5 && creases.farthest() > 0.3;
             self.fingers.fold(statics, sheet, time, is_settled)?;
-            return Ok(Settled { error: statics.error(), ..self.fingers.work });
+            return Ok(Work { steps: 1, ..self.fingers.work });
         };
-        pose.time = time;
-        statics.system_mut().energy_mut::<Hinges>().into_iter().for_each(|hinges| hinges.expect(time));
-        statics.show(pose);
-        Ok(Settled { error: pose.error, ..self.fingers.work })
+        self.fingers.ramp = None;
+        self.fingers.place(statics, sheet, pose, time);
+        Ok(Work { steps: 1, error: pose.error, ..self.fingers.work })
     }
 
     /// A steered sheet is driven on from where it is, unless it was not driven there, or its targets are whole.
     fn needs_new_plan(&self, statics: &Statics, sheet: Folded, time: f64) -> bool {
-        let targets = sheet.targets(statics, time);
+        let targets = self.fingers.targets(statics, sheet, time);
         match self.frames.len() {
-            0 => sheet.pattern.is_some_and(|pattern| is_astray(statics) || sheet.is_drawn(pattern, &targets)),
+            0 => sheet.pattern.is_some_and(|pattern| {
+                sheet.creases(statics).are_astray() || sheet.is_drawn(pattern, &targets)
+            }),
             left => left > 1 || sheet.pattern.is_none() || self.planned.as_ref() != Some(&targets),
         }
     }
 
     /// Starts over, and finds the frames up to `time`; or leaves none if the sheet is simply to be driven there.
     fn plan(&mut self, statics: &mut Statics, sheet: Folded, time: f64, frames: usize) -> Result<(), Halt> {
-        let targets =
-            [sheet.mechanics.joints.iter().map(|joint| joint.target).collect(), sheet.targets(statics, time)];
+        let targets = [
+            sheet.mechanics.joints.iter().map(|joint| joint.target).collect(),
+            self.fingers.targets(statics, sheet, time),
+        ];
         (self.planned, self.frames, self.route) =
             (Some(targets[1].clone()), VecDeque::new(), Route::default());
         if self.is_steered {
-            statics.rewind();
-            aim_hinges(statics, [0.0, time], [&targets[0], &targets[1]]);
+            statics.restore(self.start.clone());
+            self.fingers.ramp = Some(Ramp::new([0.0, time], [&targets[0], &targets[1]]));
         }
         let Some(pattern) = sheet.pattern.filter(|_| targets[0] != targets[1]) else { return Ok(()) };
-        let (aim, route) = (Aim { frames, ..self.aim }, Route::default());
-        let mut plan =
-            Plan { aim, fingers: &mut self.fingers, statics, sheet, pattern, time, targets, route };
+        let (brief, route) = (Brief { frames, ..self.brief }, Route::default());
+        let mut plan = Plan {
+            brief,
+            fingers: &mut self.fingers,
+            statics,
+            start: &self.start,
+            sheet,
+            pattern,
+            time,
+            targets,
+            route,
+        };
         let angles = pattern.with_creases(&plan.targets[1]);
         let agreement =
             if sheet.is_drawn(pattern, &plan.targets[1]) { Agreement::Drawn } else { Agreement::Exact };
@@ -232,22 +252,9 @@ impl Folding {
     }
 }
 
-fn aim_hinges(statics: &mut Statics, times: [f64; 2], targets: [&[f64]; 2]) {
-    if let Some(hinges) = statics.system_mut().energy_mut::<Hinges>() {
-        hinges.aim(Ramp(times), |edge| targets.map(|own| own[edge]));
-    }
-}
-
 impl Folded<'_> {
-    /// Each edge's target at a time.
-    fn targets(&self, statics: &Statics, time: f64) -> Vec<f64> {
-        let mut targets = Vec::from_iter(self.mechanics.joints.iter().map(|joint| joint.target));
-        let hinges = statics.view().system.energy::<Hinges>();
-        hinges
-            .into_iter()
-            .flat_map(|own| own.targets(time))
-            .for_each(|(edge, target)| targets[edge] = target);
-        targets
+    fn creases(&self, statics: &Statics) -> Creases {
+        self.fields.creases(statics.view().state)
     }
 
     /// Whether every crease that moves goes to the angle that the pattern gives it.
@@ -266,37 +273,42 @@ impl Folded<'_> {
 }
 
 impl Plan<'_> {
+    fn creases(&self) -> Creases {
+        self.sheet.creases(self.statics)
+    }
+
     /// Does some work with contact off, unless that holds the sheet already.
     fn unguarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let watch = self.statics.watch;
-        self.statics.watch = if self.statics.view().system.is_touching() { watch } else { Watch::Never };
+        let guard = self.statics.guard;
+        self.statics.guard =
+            if self.statics.view().state.contact.is_touching() { guard } else { Guard::Never };
         let outcome = work(self);
-        self.statics.watch = watch;
+        self.statics.guard = guard;
         outcome
     }
 
     /// Whether the soft sheet leaves creases reversed when all are driven at once. It is left folded so.
     fn goes_astray(&mut self) -> Result<bool, Unsettled> {
         self.unguarded(|plan| plan.fingers.sweep(plan.statics, plan.sheet, SOFT, plan.time))?;
-        Ok(is_astray(self.statics))
+        Ok(self.creases().are_astray())
     }
 
     /// Whether a pose passes through itself, and may not.
     fn crosses(&self, pose: &Pose) -> bool {
-        self.aim.has_contact && self.sheet.crossings().any(&pose.blocks)
+        self.brief.has_contact && self.sheet.crossings().any(&pose.blocks)
     }
 
     /// Goes back to the start.
     fn rewind(&mut self) {
-        self.statics.rewind();
-        aim_hinges(self.statics, [0.0, self.time], [&self.targets[0], &self.targets[1]]);
+        self.statics.restore(self.start.clone());
+        self.fingers.ramp = Some(Ramp::new([0.0, self.time], [&self.targets[0], &self.targets[1]]));
         (self.fingers.firmness, self.fingers.guide) = (SOFT, None);
     }
 
     /// The steps to each frame, and in all.
     fn steps(&self) -> (usize, usize) {
-        let each = LEAST_STEPS.div_ceil(self.aim.frames);
-        (each, each * self.aim.frames)
+        let each = LEAST_STEPS.div_ceil(self.brief.frames);
+        (each, each * self.brief.frames)
     }
 
     /// Drives the sheet through some times, for as long as it converges and crosses nothing. Gives its pose at each.
@@ -313,7 +325,7 @@ impl Plan<'_> {
         let Folded { surface, mechanics, .. } = self.sheet;
         self.sheet.steady(&mut poses);
         let mut crossings = self.sheet.crossings();
-        let frames = self.sheet.spaced(&poses, self.aim.frames, |pose| crossings.any(&pose.blocks));
+        let frames = self.sheet.spaced(&poses, self.brief.frames, |pose| crossings.any(&pose.blocks));
         let on_the_way = &frames[..frames.len() - 1];
         let strains =
             on_the_way.iter().map(|pose| mechanics.largest_strain(surface, |own| pose.blocks[own as usize]));

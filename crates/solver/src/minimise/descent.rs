@@ -2,10 +2,10 @@
 
 use std::mem::swap;
 
-use super::factors::Preconditioner;
-use super::history::History;
-use super::objective::{Objective, Point};
+use super::pairs::Pairs;
 use crate::block::Block;
+use crate::hessian::Preconditioner;
+use crate::objective::{Objective, Point};
 use crate::system::System;
 
 /// A step must gain this share of what its slope promises.
@@ -19,7 +19,7 @@ pub(crate) struct Descent {
     /// After a move, where it came from.
     pub previous: Point,
     pub direction: Vec<Block>,
-    pub history: History,
+    pub pairs: Pairs,
     pub iterations: usize,
 }
 
@@ -29,7 +29,7 @@ impl Descent {
             point: Point::new(system),
             previous: Point::new(system),
             direction: vec![Block::ZERO; system.free()],
-            history: History::new(system.free()),
+            pairs: Pairs::new(system.free()),
             iterations: 0,
         }
     }
@@ -37,7 +37,7 @@ impl Descent {
     /// Begins a solve at `x`.
     pub fn start(&mut self, objective: &Objective, x: &[Block]) {
         self.iterations = 0;
-        self.history.forget();
+        self.pairs.forget();
         self.point.x.copy_from_slice(x);
         objective.evaluate(&mut self.point);
     }
@@ -66,14 +66,14 @@ impl Descent {
 
     /// One iteration of L-BFGS. Returns false if it has stalled.
     pub fn l_bfgs(&mut self, objective: &Objective, matrix: &mut dyn Preconditioner) -> bool {
-        self.aim(objective, matrix);
+        self.find_direction(objective, matrix);
         self.follow(objective)
     }
 
-    /// Finds the quasi-Newton direction, or with no history the Newton direction.
-    pub fn aim(&mut self, objective: &Objective, matrix: &mut dyn Preconditioner) {
+    /// Finds the quasi-Newton direction, or with no pairs the Newton direction.
+    pub fn find_direction(&mut self, objective: &Objective, matrix: &mut dyn Preconditioner) {
         self.iterations += 1;
-        self.history.direction(&objective.system.parts, &self.point.gradient, matrix, &mut self.direction);
+        self.pairs.direction(&objective.system.parts, &self.point.gradient, matrix, &mut self.direction);
     }
 
     /// How far the direction moves the farthest block.
@@ -81,15 +81,9 @@ impl Descent {
         objective.longest(|i| self.direction[i])
     }
 
-    /// Moves by the whole direction, wherever that leads.
-    pub fn leap(&mut self, objective: &Objective) {
-        objective.advance(&self.point, &self.direction, 1.0, &mut self.previous);
-        swap(&mut self.point, &mut self.previous);
-    }
-
     /// Moves along the direction as far as lowers the objective. Returns the share of the direction
     /// taken, which is zero if nothing lower was found.
-    pub fn search(&mut self, objective: &Objective) -> f64 {
+    fn search(&mut self, objective: &Objective) -> f64 {
         let mut length = 1.0;
         for _ in 0..MOST_TRIALS {
             let slope = length * objective.advance(&self.point, &self.direction, length, &mut self.previous);
@@ -111,13 +105,13 @@ impl Descent {
     pub fn follow(&mut self, objective: &Objective) -> bool {
         let (parts, length) = (&objective.system.parts, self.search(objective));
         if length == 0.0 {
-            let misled = !self.history.is_empty();
-            self.history.forget();
+            let misled = !self.pairs.is_empty();
+            self.pairs.forget();
             return misled;
         }
         // Where the ground falls away, as off a buckling ridge, double the step until it rises again.
         let mut further = length;
-        while !self.history.remember(parts, &self.previous, &self.point) && further < 1e6 {
+        while !self.pairs.remember(parts, &self.previous, &self.point) && further < 1e6 {
             further *= 2.0;
             objective.advance(&self.point, &self.direction, further, &mut self.previous);
             if !self.keep_if_lower() {

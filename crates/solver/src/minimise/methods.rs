@@ -1,14 +1,12 @@
 //! Running to a tolerance: when a solve may stop, and how `auto` gets there on a soft model.
 
+use super::bound::Bound;
 use super::descent::Descent;
-use super::factors::{Bound, Hessian, Preconditioner};
-use super::objective::Objective;
 use crate::energy::Tangent;
+use crate::hessian::{Hessian, Preconditioner};
+use crate::objective::Objective;
 use crate::sparse::Cost;
 
-/// A short step moves so little that any answer is within tolerance, even one that ignores the forces.
-/// So the error must also be below this share of what the energies contribute to the step.
-const SHARE_OF_STEP: f64 = 2e-3;
 /// Compression can make a sheet softer than its inertia, and the error bound too small by about this.
 const CAUTION: f64 = 4.0;
 /// Iterations between looks at the error bound, which costs a pass over memory.
@@ -22,24 +20,17 @@ const MOST_HESSIANS: usize = 100;
 
 /// The accuracy that a solve must reach, in metres.
 #[derive(Clone, Copy)]
-pub(crate) struct Goal {
-    pub tolerance: f64,
+pub(crate) struct Tolerance {
+    pub error: f64,
     pub noise: f64,
 }
 
 type Iteration = fn(&mut Descent, &Objective, &mut dyn Preconditioner) -> bool;
 
-impl Goal {
+impl Tolerance {
     /// Gives the error back if it is small enough.
     pub fn accept(self, error: f64, descent: &Descent, objective: &Objective) -> Option<f64> {
-        let contribution = || objective.longest(|i| descent.point.x[i] - objective.target[i]);
-        (error <= self.tolerance && (error <= self.noise || error <= SHARE_OF_STEP * contribution()))
-            .then_some(error)
-    }
-
-    /// The error bound, if it is small enough. It needs no Hessian, and holds at a saddle too.
-    pub fn balanced(self, descent: &Descent, objective: &Objective) -> Option<f64> {
-        self.accept(CAUTION * objective.error_bound(&descent.point), descent, objective)
+        (error <= self.error && objective.resolves(&descent.point, error, self.noise)).then_some(error)
     }
 
     /// Iterates on the bound until the forces balance, at most `most` times.
@@ -95,16 +86,16 @@ impl Pace {
 pub(super) fn hand_over(
     descent: &mut Descent,
     objective: &Objective,
-    goal: Goal,
+    goal: Tolerance,
     bound: &mut Bound,
     hessian: &mut Hessian,
     pace: Pace,
 ) -> Option<f64> {
     // Forces also come near to balance on the way over a ridge, so there they must do so far better.
-    let at_a_saddle = Goal { tolerance: (goal.tolerance / 1e3).max(goal.noise).min(goal.tolerance), ..goal };
+    let at_a_saddle = Tolerance { error: (goal.error / 1e3).max(goal.noise).min(goal.error), ..goal };
     let mut error = goal.pursue(descent, objective, bound, Descent::l_bfgs, pace.opening);
     while error.is_none() && hessian.factorisations < MOST_HESSIANS {
-        error = match hessian.update(objective, &descent.point.x, Tangent::EXACT) {
+        error = match hessian.update(objective, 0.0, &descent.point.x, Tangent::EXACT) {
             true => finish(descent, objective, goal, hessian),
             false => at_a_saddle.pursue(descent, objective, bound, Descent::l_bfgs, pace.retreat),
         };
@@ -114,11 +105,16 @@ pub(super) fn hand_over(
 
 /// A Newton step's length is the error before it. With steps that at least halve, it also bounds the
 /// error after it. A step that grows shows that the factor is stale, and only a fresh one can be trusted.
-fn finish(descent: &mut Descent, objective: &Objective, goal: Goal, hessian: &mut Hessian) -> Option<f64> {
-    descent.history.forget();
+fn finish(
+    descent: &mut Descent,
+    objective: &Objective,
+    goal: Tolerance,
+    hessian: &mut Hessian,
+) -> Option<f64> {
+    descent.pairs.forget();
     let (mut last_reach, mut stale) = (None, false);
     for _ in 0..ON_ONE_HESSIAN {
-        descent.aim(objective, hessian);
+        descent.find_direction(objective, &mut hessian.factor);
         let reach = descent.reach(objective);
         let moving = descent.follow(objective);
         let halved = reach <= goal.noise || last_reach.is_some_and(|last| reach <= last / 2.0);

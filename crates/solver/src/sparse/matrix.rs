@@ -185,6 +185,13 @@ impl Matrix<DMat3> {
         }
     }
 
+    /// Makes it `other` less itself.
+    pub fn subtract_from(&mut self, other: &Self) {
+        self.values.iter_mut().zip(&other.values).for_each(|(own, other)| *own = *other - *own);
+        self.loose.iter_mut().for_each(|(_, entry)| *entry = -*entry);
+        self.loose.extend(&other.loose);
+    }
+
     /// A block's entry with itself.
     pub fn diagonal(&self, pattern: &Pattern, block: usize) -> DMat3 {
         self.values[pattern.starts[block]]

@@ -19,7 +19,7 @@ type Series = (&'static str, Colour, fn(&Step) -> Option<[f64; 2]>);
 
 impl Workspace {
     pub(super) fn usual_plot(&self) -> Plotted {
-        if self.session.steps.iter().any(|step| step.force.is_some()) {
+        if self.session.steps.iter().any(|step| step.displacement.is_some()) {
             Plotted::Force
         } else {
             Plotted::Energy
@@ -42,10 +42,14 @@ impl Workspace {
             Plotted::Energy => (
                 ["Time, s", "Energy, J"],
                 &[
-                    ("Elastic", palette::BONE, |step| Some([step.time, step.elastic_energy])),
+                    ("Elastic", palette::BONE, |step| {
+                        Some([step.time, step.elastic_energy]).filter(|own| own[1].is_finite())
+                    }),
                     ("Kinetic", palette::LOAD, |step| Some([step.time, step.kinetic_energy])),
                     ("Gravity", palette::CORD, |step| Some([step.time, step.gravity_energy])),
-                    ("Total", palette::MOUNTAIN, |step| Some([step.time, step.total_energy])),
+                    ("Total", palette::MOUNTAIN, |step| {
+                        Some([step.time, step.total_energy]).filter(|own| own[1].is_finite())
+                    }),
                 ],
             ),
             Plotted::Convergence => (
@@ -58,6 +62,10 @@ impl Workspace {
                         (step.iterations > 0).then(|| [step.step as f64, (step.iterations as f64).log10()])
                     }),
                 ],
+            ),
+            Plotted::Force if self.session.steps.last().is_some_and(|step| step.pressure.is_some()) => (
+                ["Largest move, mm", "Pressure, Pa"],
+                &[("Pressure", palette::BONE, |step| Some([1e3 * step.displacement?, step.pressure?]))],
             ),
             Plotted::Force => (
                 ["Displacement, mm", "Force, N"],

@@ -1,0 +1,193 @@
+//! A sheet's geometry, from a file or a generator, in metres.
+
+mod read;
+mod select;
+
+use std::sync::Arc;
+
+use flexure_geometry::{Assignment, Bounds, Role, Surface, SurfaceError};
+use flexure_layers::Given;
+use flexure_pattern::{Generator, MOST_VERTICES, Trouble};
+use flexure_sheet::{FoldedState, Pattern, SpringCounts};
+use glam::DVec3;
+pub(crate) use read::{Raw, of_fold, of_svg};
+
+use crate::error::{Error, extension};
+use crate::scene::{self, Fault, Scene};
+
+/// The longer side of a flat pattern that states no unit: common origami paper.
+const PAPER_SIDE: f64 = 0.15;
+/// In degrees. A gentler fold in a mesh of a material is taken for curvature.
+const SHARP: f64 = 20.0;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Sheet {
+    pub surface: Surface,
+    /// The vertex that each one moves with: itself, unless it was welded to another.
+    pub leaders: Vec<u32>,
+    /// Whether each vertex belongs to a triangle. The others have no mass.
+    pub used: Vec<bool>,
+    /// What was mended, assumed or ignored.
+    pub notes: Vec<String>,
+    /// What reading found; the pattern's own faults are looked for only when they are asked about.
+    pub troubles: Vec<Trouble>,
+    /// Of its springs, if it has them.
+    pub springs: Option<SpringCounts>,
+    pub faces: usize,
+    /// What its file says of the order of its layers.
+    pub given: Given,
+    /// If it starts with layers that lie together in that order.
+    pub state: Option<Arc<FoldedState>>,
+    /// In metres.
+    pub thickness: f64,
+}
+
+impl Sheet {
+    pub fn of_scene(table: &scene::Sheet, scene: &Scene) -> Result<Self, Fault> {
+        let mut sheet = match (&table.file, &table.svg, &table.generators()[..]) {
+            (None, Some(text), []) => read::of_svg(text.as_bytes())
+                .and_then(|raw| Self::new(raw, table).map_err(|error| error.to_string()))
+                .map_err(|problem| Fault::new("sheet.svg", format!("in the drawing: {problem}")))?,
+            (Some(file), None, []) => {
+                let path = scene.source.resolve(file);
+                let raw =
+                    read::read(&path, &scene.source).map_err(|error| Fault::new("sheet.file", error))?;
+                let counts_from_1 = extension(&path) == "obj" && raw.faces > 0;
+                Self::new(raw, table).map_err(|error| {
+                    let counting =
+                        if counts_from_1 { " (counting from 0, where OBJ counts from 1)" } else { "" };
+                    Fault::new("sheet.file", Error::in_file(&path, format!("{error}{counting}")))
+                })?
+            }
+            (None, None, &[generator]) => Self::generate(generator, table)
+                .map_err(|fault| fault.under(format!("sheet.{}", generator.name())))?,
+            _ => {
+                return Err(Fault::new(
+                    "sheet",
+                    "[sheet] needs just one of `file`, `svg` and a generator's table, such as [sheet.miura]",
+                ));
+            }
+        };
+        if sheet.surface.triangles.len() << (2 * table.refine) > 2 * MOST_VERTICES {
+            return Err(Fault::new("sheet.refine", "`refine` gives over 5 million vertices; use less"));
+        }
+        for _ in 0..table.refine {
+            sheet.surface = sheet.surface.refined();
+            sheet.given.face_of = sheet.given.face_of.iter().flat_map(|&face| [face; 4]).collect();
+            sheet.count_vertices();
+        }
+        for (i, crease) in scene.creases.iter().enumerate() {
+            let Some(angle) = crease.angle.map(f64::to_radians) else { continue };
+            for index in sheet.creases(crease).map_err(|fault| fault.under(format!("crease.{i}")))? {
+                let role = &mut sheet.surface.edges[index].role;
+                let assignment = if angle == 0.0 && role.assignment.sign() != 0.0 {
+                    role.assignment
+                } else {
+                    Assignment::of_angle(angle, -1e-300)
+                };
+                *role = Role { assignment, magnitude: Some(angle.abs()), ..*role };
+            }
+        }
+        if !sheet.given.orders.is_empty() {
+            let state = sheet.pattern().as_it_lies().map_err(|refusal| Fault::new("sheet", refusal))?;
+            sheet.state = state.layers.overlap().then_some(state);
+        }
+        Ok(sheet)
+    }
+
+    fn generate(generator: Generator, table: &scene::Sheet) -> Result<Self, Fault> {
+        let (mesh, faces) = generator.mesh().map_err(|error| Fault::new(error.parameter, &error))?;
+        let notes = match generator {
+            Generator::Waterbomb(pattern) if pattern.tube.is_some() => {
+                vec![format!("the tube closes at an angle of {:.4}°", pattern.fold_angle())]
+            }
+            _ => Vec::new(),
+        };
+        Self::new(Raw { mesh, faces, unit: Some(1.0), notes, ..Raw::default() }, table)
+            .map_err(|error| Fault::new("", error))
+    }
+
+    fn new(raw: Raw, table: &scene::Sheet) -> Result<Self, SurfaceError> {
+        let Raw { mesh, faces, orders, leaders, unit, mut notes, mut troubles } = raw;
+        let sharp = table.sharp.unwrap_or(if table.springs.is_some() { 0.0 } else { SHARP });
+        let (mut surface, repairs, face_of) =
+            Surface::with_faces(&mesh, sharp.to_radians().max(Assignment::FLAT))?;
+        let (front, mut size) = (surface.front(), table.size);
+        if front.is_some() && unit.is_none() && size.is_none() {
+            notes.push(format!("the pattern states no unit, so its longer side is taken as {PAPER_SIDE} m"));
+            size = Some(PAPER_SIDE);
+        }
+        if let Some(axis) = front.and_then(|front| front.to_array().iter().position(|&share| share < -0.999))
+        {
+            notes.push(format!("its faces run clockwise, so its front is toward −{}", ["x", "y", "z"][axis]));
+        }
+        troubles.sort_by_key(|trouble| trouble.fault);
+        let scale = size.map_or(unit.unwrap_or(1.0), |size| size / surface.bounds().sides().max_element());
+        let marks = troubles.iter_mut().map(|trouble| &mut trouble.position);
+        surface.positions.iter_mut().chain(marks).for_each(|position| *position *= scale);
+
+        let mut sheet = Self {
+            surface,
+            leaders,
+            used: Vec::new(),
+            notes,
+            troubles,
+            springs: None,
+            faces,
+            given: Given { face_of: if orders.is_empty() { Vec::new() } else { face_of }, orders },
+            state: None,
+            thickness: 0.0,
+        };
+        sheet.count_vertices();
+        sheet.thickness = match table.springs {
+            Some(springs) => springs.thickness.unwrap_or(1e-3 * sheet.bounds().sides().max_element()),
+            None => table.material.unwrap_or_default().resolved().thickness,
+        };
+        let welded = (0..).zip(&sheet.leaders).filter(|&(vertex, &leader)| vertex != leader).count();
+        let counted = [
+            (repairs.polygons, "polygons cut into triangles"),
+            (repairs.flipped, "triangles turned over to match their neighbours"),
+            (repairs.stray_edges, "edges ignored because they border no face"),
+            (repairs.parted, "vertices added to open slits"),
+            (welded, "vertices welded to others"),
+            (
+                sheet.used.iter().filter(|&&used| !used).count() - welded,
+                "vertices left still because no face uses them",
+            ),
+        ];
+        sheet.notes.extend(
+            counted.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}")),
+        );
+        sheet.notes.extend(
+            repairs.one_sided.then(|| "the sheet is one-sided, so its front changes at a seam".into()),
+        );
+        Ok(sheet)
+    }
+
+    /// Its pattern, to fold to the first state of its layers.
+    pub fn pattern(&self) -> Pattern {
+        Pattern::new(self.surface.clone(), self.given.clone(), 0)
+    }
+
+    /// Brings `leaders` and `used` up to date with the surface.
+    pub fn count_vertices(&mut self) {
+        self.leaders.extend(self.leaders.len() as u32..self.surface.positions.len() as u32);
+        self.used = self.surface.used();
+    }
+
+    /// The vertices that belong to a triangle, and where they start.
+    pub fn vertices(&self) -> impl Iterator<Item = (u32, DVec3)> + Clone {
+        (0..).zip(self.surface.positions.iter().copied()).filter(|&(vertex, _)| self.used[vertex as usize])
+    }
+
+    /// The names of its creases' groups.
+    pub fn groups(&self) -> Vec<String> {
+        let used =
+            std::collections::BTreeSet::from_iter(self.surface.creases().filter_map(|edge| edge.role.group));
+        used.into_iter().map(|group| self.surface.groups[group as usize].clone()).collect()
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.vertices().map(|(_, position)| position))
+    }
+}

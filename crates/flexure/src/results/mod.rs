@@ -1,0 +1,382 @@
+//! What a run leaves.
+
+mod frames;
+mod layers;
+mod scenery;
+mod summary;
+
+use std::borrow::Cow;
+use std::io;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use flexure_formats::Animation;
+use flexure_frame::{Beam, Elements, Geometry, State, Tubes};
+use flexure_geometry::{Assignment, Edge, Skeleton, Surface};
+use flexure_skin::Pose;
+use glam::DVec3;
+use rayon::prelude::*;
+use web_time::Instant;
+
+use crate::error::Error;
+use crate::model::{Model, Skin};
+use crate::scene::{Analysis, Picture, Scene};
+use crate::seconds::Seconds;
+use crate::simulation::{Chapter, Snapshot, Step};
+use frames::Frames;
+pub use frames::Keep;
+pub use layers::Facet;
+pub(crate) use layers::{Apart, Layered, Viewer};
+pub use scenery::{Handle, Piece, PieceKind, Scenery, Spot};
+pub use summary::{
+    CurveSummary, FoldSummary, FrameSummary, IllustrationSummary, LayerSummary, RunSummary, SheetSummary,
+    SkinSummary, StableState, Summary,
+};
+
+/// A crease that is within this many degrees of shut may be just past that, and is given the sign of its own kind.
+const SHUT: f64 = 3.0;
+
+/// What the frames are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Content {
+    /// The model as it was read.
+    Still,
+    /// The same, for the sake of its skeleton.
+    Skeleton,
+    Motion,
+    Loading,
+    /// At the end, a frame for each mode.
+    Modes,
+    Buckling,
+}
+
+impl Content {
+    pub fn of(analysis: &Analysis) -> Self {
+        match analysis {
+            Analysis::Dynamic(_) => Self::Motion,
+            Analysis::Modes(_) => Self::Modes,
+            Analysis::Buckling(_) => Self::Buckling,
+            _ => Self::Loading,
+        }
+    }
+}
+
+/// The frames of a run and the record of its steps; or a single frame, for a model that was only read.
+///
+/// Its *mesh* is the sheet, or the skin, or else tubes around the beams. A skin is moved when a frame of
+/// it is asked for, so a long run of a large mesh takes little room.
+pub struct Results {
+    /// The run in brief.
+    pub summary: Summary,
+    /// The start, and then each step.
+    pub steps: Vec<Step>,
+    /// How pictures of it look.
+    pub picture: Picture,
+    pub(crate) model: Arc<Model>,
+    pub(crate) content: Content,
+    pub(crate) frames: Frames,
+    pub(crate) geometry: Geometry,
+    /// Frequencies or buckling factors.
+    pub(crate) values: Vec<f64>,
+    /// At least one.
+    pub(crate) chapters: Vec<Chapter>,
+    /// A material's, in degrees.
+    pub(crate) targets: Option<Vec<f64>>,
+    pub(crate) strain: Option<f64>,
+    /// Where the last fold, or else the start, put its layers.
+    pub(crate) layered: Option<Layered>,
+    /// The files that were read, which no output may replace.
+    pub(crate) inputs: Vec<PathBuf>,
+    tubes: OnceLock<Tubes>,
+    /// Nanoseconds spent moving the skin that the summary does not count yet.
+    skinning: AtomicU64,
+}
+
+impl std::fmt::Debug for Results {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Results").field("summary", &self.summary).finish_non_exhaustive()
+    }
+}
+
+impl Results {
+    /// With no frame yet.
+    pub(crate) fn new(
+        model: Arc<Model>,
+        scene: &Scene,
+        chapters: Vec<Chapter>,
+        keep: &Keep,
+        seconds: Seconds,
+    ) -> Self {
+        Self {
+            summary: model.summary(seconds),
+            steps: Vec::new(),
+            picture: scene.picture,
+            layered: model
+                .sheet()
+                .and_then(|sheet| sheet.state.as_ref())
+                .map(|state| Layered::new(state, [-1.0, 0.0])),
+            model,
+            content: Content::Still,
+            frames: Frames::new(keep),
+            geometry: Geometry::Exact,
+            values: Vec::new(),
+            chapters,
+            targets: None,
+            strain: None,
+            inputs: scene.inputs(),
+            tubes: OnceLock::new(),
+            skinning: AtomicU64::new(0),
+        }
+    }
+
+    /// Of its frame; none, if it has no frame.
+    pub(crate) fn elements(&self) -> &Elements {
+        static NONE: LazyLock<Elements> = LazyLock::new(Elements::default);
+        self.model.rig.as_ref().map_or(&NONE, |rig| &rig.elements)
+    }
+
+    /// The sheet as it starts, if the model is one.
+    pub fn sheet(&self) -> Option<&Surface> {
+        self.model.sheet().map(|sheet| &sheet.surface)
+    }
+
+    /// The frame as it starts, if the model is one.
+    pub fn skeleton(&self) -> Option<&Skeleton> {
+        self.model.structure().map(|structure| &structure.frame.skeleton)
+    }
+
+    /// Each frame's time, in seconds, or its mode's number. The first frame is the start.
+    pub fn times(&self) -> &[f64] {
+        &self.frames.times
+    }
+
+    /// The mesh's triangles.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        let own = self.sheet().map(|surface| &surface.triangles).or(self.skin().map(|skin| &skin.triangles));
+        own.unwrap_or_else(|| &self.tubes().triangles)
+    }
+
+    /// The mesh's vertices in one frame, in the input's order.
+    pub fn positions(&self, frame: usize) -> Result<Vec<DVec3>, Error> {
+        self.checked(frame, Self::mesh_at)
+    }
+
+    /// The angle of each of a sheet's [creases](Surface::creases) in one frame, in degrees.
+    pub fn fold_angles(&self, frame: usize) -> Result<Vec<f64>, Error> {
+        Ok(self.angles_at(&self.positions(frame)?))
+    }
+
+    /// The angle that each crease aims at in the last frame, in degrees; NaN for a free hinge. For a flat
+    /// pattern that was only read, those of its full fold.
+    pub fn target_angles(&self) -> Vec<f64> {
+        let Some(surface) = self.sheet() else { return Vec::new() };
+        let full = |edge: &Edge| {
+            if edge.role.assignment.sign() == 0.0 { f64::NAN } else { edge.role.full_angle().to_degrees() }
+        };
+        match &self.targets {
+            Some(targets) => targets.clone(),
+            None if self.content == Content::Still && surface.front().is_some() => {
+                surface.creases().map(full).collect()
+            }
+            // Springs pull each crease back to the angle that it starts at.
+            None => self.angles_at(&surface.positions),
+        }
+    }
+
+    /// The positions, rotations and reactions of a frame's nodes, and the forces in its beams.
+    pub fn state(&self, frame: usize) -> Result<State, Error> {
+        self.skeleton().ok_or_else(|| Error::Input("a sheet has no nodes or beams".into()))?;
+        let mut state = self.checked(frame, Self::state_at)?;
+        state.positions.truncate(self.elements().joints);
+        state.rotations.truncate(self.elements().joints);
+        Ok(state)
+    }
+
+    /// All that was kept of one frame.
+    pub fn snapshot(&self, frame: usize) -> Result<Snapshot, Error> {
+        self.checked(frame, Self::snapshot_at)
+    }
+
+    /// A mode's frame with its motion scaled by a `share`, to animate it. Any other frame is as it is.
+    pub fn swung(&self, frame: usize, share: f64) -> Result<Snapshot, Error> {
+        self.checked(frame, |_, _| self.swung_at(frame, share))
+    }
+
+    pub(crate) fn swung_at(&self, frame: usize, share: f64) -> io::Result<Snapshot> {
+        let mut numbers = self.frames.get(frame)?;
+        if share != 1.0 && frame > self.end() {
+            numbers
+                .iter_mut()
+                .zip(self.frames.get(self.end())?)
+                .for_each(|(own, base)| *own = base.lerp(*own, share));
+        }
+        Ok(Snapshot::unpack(&self.model, numbers))
+    }
+
+    /// The median of the beams' least bending stiffness EI, in N·m².
+    pub fn usual_rigidity(&self) -> Option<f64> {
+        let mut rigidities =
+            Vec::from_iter(self.model.structure()?.frame.beams.iter().map(Beam::weakest_bending));
+        rigidities.sort_by(f64::total_cmp);
+        rigidities.get(rigidities.len() / 2).copied()
+    }
+
+    /// The direction that pictures take as up.
+    pub fn up(&self) -> DVec3 {
+        self.model.up()
+    }
+
+    /// The first frame of the last stage, and its time.
+    pub fn last_stage(&self) -> (usize, f64) {
+        let time = self.chapters.last().map_or(0.0, |chapter| chapter.time);
+        (self.times().partition_point(|&own| own < time).min(self.last()), time)
+    }
+
+    /// In hertz and rising, if natural modes were asked for. The last frames show them.
+    pub fn frequencies(&self) -> Option<&[f64]> {
+        (self.content == Content::Modes).then_some(&self.values)
+    }
+
+    /// Rising multiples of the loads, if buckling was asked for. The last frames show them.
+    pub fn buckling_factors(&self) -> Option<&[f64]> {
+        (self.content == Content::Buckling).then_some(&self.values)
+    }
+
+    pub(crate) fn checked<T>(
+        &self,
+        frame: usize,
+        get: impl Fn(&Self, usize) -> io::Result<T>,
+    ) -> Result<T, Error> {
+        if frame >= self.times().len() {
+            return Err(Error::Input(format!(
+                "there is no frame {frame}; they run from 0 to {}",
+                self.last()
+            )));
+        }
+        get(self, frame).map_err(|cause| Error::Input(format!("cannot read frame {frame} back: {cause}")))
+    }
+
+    pub(crate) fn last(&self) -> usize {
+        self.times().len() - 1
+    }
+
+    /// The last frame that is not a mode.
+    pub fn end(&self) -> usize {
+        self.last() - self.values.len()
+    }
+
+    /// The stage that a frame belongs to; the first frame, to the first.
+    pub(crate) fn chapter(&self, frame: usize) -> &Chapter {
+        &self.chapters[self.chapters.partition_point(|chapter| chapter.time < self.times()[frame]).max(1) - 1]
+    }
+
+    /// The steps of the last stage that has a load and a displacement.
+    pub(crate) fn curve(&self) -> Option<&[Step]> {
+        let ends =
+            self.chapters.iter().skip(1).map(|chapter| chapter.first_step + 1).chain([self.steps.len()]);
+        let stages = self.chapters.iter().zip(ends).filter_map(|(chapter, end)| {
+            let steps = self.steps.get(chapter.first_step..end)?;
+            // The state that it starts from may be on an earlier stage's curve.
+            let is_own = chapter.first_step == 0 || self.steps[chapter.first_step - 1].displacement.is_none();
+            let is_own = is_own && steps.first()?.displacement.is_some();
+            steps.get(1)?.displacement.map(|_| &steps[usize::from(!is_own)..])
+        });
+        stages.last()
+    }
+
+    pub(crate) fn skin(&self) -> Option<&Skin> {
+        self.model.structure().and_then(|structure| structure.skin.as_ref())
+    }
+
+    pub(crate) fn tubes(&self) -> &Tubes {
+        self.tubes.get_or_init(|| Tubes::new(self.elements()))
+    }
+
+    pub(crate) fn state_at(&self, frame: usize) -> io::Result<State> {
+        Ok(self.snapshot_at(frame)?.state.unwrap_or_default())
+    }
+
+    pub(crate) fn snapshot_at(&self, frame: usize) -> io::Result<Snapshot> {
+        Ok(Snapshot::unpack(&self.model, self.frames.get(frame)?))
+    }
+
+    pub(crate) fn mesh_at(&self, frame: usize) -> io::Result<Vec<DVec3>> {
+        match self.skin() {
+            Some(skin) if frame == 0 => Ok(skin.positions.clone()),
+            _ => Ok(self.mesh_of(&self.snapshot_at(frame)?)),
+        }
+    }
+
+    /// The mesh's vertices in any snapshot of this model.
+    pub fn mesh_of(&self, snapshot: &Snapshot) -> Vec<DVec3> {
+        let of_frame = snapshot.state.as_ref().filter(|_| self.sheet().is_none());
+        of_frame.map_or_else(|| snapshot.sheet.clone(), |state| self.mesh_in(state))
+    }
+
+    /// The skin's stations in a state, if it is bound.
+    pub(crate) fn pose(&self, state: &State) -> Option<Pose<'_>> {
+        let binding = self.skin()?.binding.as_ref()?;
+        Some(
+            binding
+                .pose(self.geometry, |beam, along| state.place(self.elements(), self.geometry, beam, along)),
+        )
+    }
+
+    /// The skin, or the tubes, in a state.
+    pub(crate) fn mesh_in(&self, state: &State) -> Vec<DVec3> {
+        let begun = Instant::now();
+        match (self.skin(), self.pose(state)) {
+            (None, _) => self.tubes().positions(self.elements(), state, self.geometry),
+            (Some(skin), None) => skin.positions.clone(),
+            (Some(skin), Some(pose)) => {
+                let moved = pose.apply(&skin.positions);
+                self.skinning.fetch_add(begun.elapsed().as_nanos() as u64, Relaxed);
+                moved
+            }
+        }
+    }
+
+    /// Does some work, and counts its time in the summary as moving the skin or else as writing.
+    pub fn timed<T>(&mut self, work: impl FnOnce(&Self) -> T) -> T {
+        let begun = Instant::now();
+        self.skinning.store(0, Relaxed);
+        let (outcome, seconds) = (work(self), begun.elapsed().as_secs_f64());
+        let skinning = seconds.min(self.skinning.load(Relaxed) as f64 / 1e9);
+        self.summary.seconds.skin.iter_mut().for_each(|skin| *skin += skinning);
+        self.summary.seconds.write += seconds - skinning;
+        outcome
+    }
+
+    /// The sheet, with the directions that a fold chose for its free hinges.
+    pub(crate) fn directed(&self) -> Option<Cow<'_, Surface>> {
+        Some(directed(self.sheet()?, self.targets.as_deref().unwrap_or_default()))
+    }
+
+    pub(crate) fn angles_at(&self, positions: &[DVec3]) -> Vec<f64> {
+        let surface = self.directed();
+        let creases: Vec<_> = surface.iter().flat_map(|surface| surface.creases()).collect();
+        creases.par_iter().with_min_len(4096).map(|edge| degrees(edge, positions)).collect()
+    }
+
+    pub(crate) fn with_animation<R>(&self, work: impl FnOnce(Animation) -> R) -> R {
+        work(Animation { times: self.times(), frame: &|frame| self.mesh_at(frame) })
+    }
+}
+
+/// A surface whose free hinges are mountains and valleys if they aim at an angle. `targets` has one for each crease.
+fn directed<'a>(surface: &'a Surface, targets: &[f64]) -> Cow<'a, Surface> {
+    let creases = surface.edges.iter().enumerate().filter(|(_, edge)| edge.role.assignment.is_crease());
+    let mut directed = Cow::Borrowed(surface);
+    for ((edge, own), &target) in creases.zip(targets) {
+        if own.role.assignment == Assignment::Unassigned && target.abs() > 0.0 {
+            directed.to_mut().edges[edge].role.assignment = Assignment::of_angle(target, 0.0);
+        }
+    }
+    directed
+}
+
+/// An edge's fold angle, from −180° to 180° or just past those.
+pub(crate) fn degrees(edge: &Edge, positions: &[DVec3]) -> f64 {
+    edge.fold_angle_near(positions, SHUT.to_radians() * edge.role.assignment.sign()).to_degrees()
+}

@@ -1,0 +1,139 @@
+//! What there is to see of a moment, beside the model's own mesh.
+
+use flexure_contact::Shape;
+use flexure_geometry::Bounds;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::Results;
+use crate::model::Dof;
+use crate::schedule::{Action, Schedule};
+use crate::simulation::Snapshot;
+
+/// Obstacles, cords, supports and loads, where they are at one moment.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Scenery {
+    /// The obstacles, and beside a sheet the beams.
+    pub pieces: Vec<Piece>,
+    /// The path of each cord.
+    pub cords: Vec<Vec<DVec3>>,
+    /// The supports, and the hands that hold on.
+    pub supports: Vec<Handle>,
+    /// The forces and couples.
+    pub loads: Vec<Handle>,
+    /// The two ends of each of a frame's elements.
+    pub bones: Vec<[DVec3; 2]>,
+    /// Its own nodes.
+    pub nodes: Vec<DVec3>,
+}
+
+/// Where one of a scene's values acts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Handle {
+    /// Such as `support.0.move` or `load.1.force`.
+    pub key: String,
+    /// At this moment.
+    pub value: DVec3,
+    /// Each point, and where it is.
+    pub points: Vec<(Spot, DVec3)>,
+}
+
+/// A point of a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Spot {
+    /// Of its sheet.
+    Vertex(u32),
+    /// Of its frame.
+    Node(u32),
+}
+
+/// Triangles that show something.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Piece {
+    /// What that is.
+    pub kind: PieceKind,
+    /// The vertices.
+    pub positions: Vec<DVec3>,
+    /// Their triangles.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// What a [`Piece`] shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PieceKind {
+    /// Tubes around beams.
+    Beams,
+    /// An obstacle with a volume.
+    Solid,
+    /// A plate or the ground, which would hide the model unless it is seen through.
+    Flat,
+}
+
+impl Results {
+    /// What stands around the model in a snapshot that belongs to a `frame`. The ground reaches a little
+    /// beyond `around`.
+    pub fn scenery(&self, frame: usize, snapshot: &Snapshot, around: [DVec3; 2]) -> Scenery {
+        let chapter = self.chapter(frame);
+        let is_timed = self.last() > 0 && frame <= self.end();
+        let time = if is_timed { self.times()[frame] - chapter.time } else { chapter.schedule.clock.end };
+        self.scenery_under(&chapter.schedule, time, snapshot, around)
+    }
+
+    fn scenery_under(
+        &self,
+        schedule: &Schedule,
+        time: f64,
+        snapshot: &Snapshot,
+        [min, max]: [DVec3; 2],
+    ) -> Scenery {
+        let mut scenery = Scenery::default();
+        let spot = |dof: Dof| match dof {
+            Dof::Vertex(vertex) => (Spot::Vertex(vertex), snapshot.sheet[vertex as usize]),
+            Dof::Node(node) | Dof::Rotation(node) => (
+                Spot::Node(node),
+                snapshot.state.as_ref().map_or(DVec3::ZERO, |state| state.positions[node as usize]),
+            ),
+        };
+        if let Some(state) = &snapshot.state {
+            scenery.bones = self
+                .elements()
+                .fine
+                .skeleton
+                .beams
+                .iter()
+                .map(|ends| ends.map(|end| state.positions[end as usize]))
+                .collect();
+            scenery.nodes = state.positions[..self.elements().joints].into();
+            scenery.pieces.extend(self.sheet().map(|_| Piece {
+                kind: PieceKind::Beams,
+                positions: self.tubes().positions(self.elements(), state, self.geometry),
+                triangles: self.tubes().triangles.clone(),
+            }));
+        }
+        for obstacle in &schedule.obstacles {
+            let (mut positions, triangles) = obstacle.shown(Bounds { min, max });
+            positions.iter_mut().for_each(|position| *position += snapshot.obstacle_moves[obstacle.number]);
+            let is_flat = !matches!(obstacle.shape, Shape::Capsule(..)) && triangles.len() <= 2;
+            scenery.pieces.push(Piece {
+                kind: if is_flat { PieceKind::Flat } else { PieceKind::Solid },
+                positions,
+                triangles,
+            });
+        }
+        scenery.cords = schedule.cords.iter().map(|line| line.cord.path(|dof| spot(dof).1)).collect();
+        let handle = |action: &Action| Handle {
+            key: action.key.clone(),
+            value: action.track.at(time),
+            points: action.shares.iter().map(|&(dof, _)| spot(dof)).collect(),
+        };
+        let hands = schedule.hands.iter().filter(|hand| hand.holds([time; 2]));
+        let hands = hands.map(|hand| Handle {
+            key: hand.key.clone(),
+            value: hand.position(time),
+            points: vec![spot(hand.on)],
+        });
+        scenery.supports = schedule.moves.iter().map(handle).chain(hands).collect();
+        scenery.loads = schedule.forces.iter().chain(&schedule.couples).map(handle).collect();
+        scenery
+    }
+}

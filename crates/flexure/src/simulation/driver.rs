@@ -1,0 +1,123 @@
+//! A stage's schedule, on the blocks and the parameters of its system.
+
+use std::sync::Arc;
+
+use flexure_frame::{Node, Weight};
+use flexure_sheet::Fields;
+use flexure_solver::{Drive, Hand, Parameter, Parameters, View};
+use glam::DVec3;
+
+use crate::model::Dof;
+use crate::schedule::{Action, Grasp, Schedule};
+
+/// A point with weight.
+pub(super) struct Mass {
+    pub block: u32,
+    /// In kilograms.
+    pub mass: f64,
+    /// Where it was before the first stage.
+    pub start: DVec3,
+}
+
+/// Where a system has each part of a model. A sheet's vertices are its first blocks.
+#[derive(Default)]
+pub(super) struct Driver {
+    pub schedule: Arc<Schedule>,
+    /// How many blocks the sheet and the frame have. They come first.
+    pub own_blocks: u32,
+    /// For each node of the frame's elements, and for each obstacle.
+    pub nodes: Vec<Node>,
+    pub obstacles: Vec<u32>,
+    pub masses: Vec<Mass>,
+    /// Whether gravity is a load, as in equilibrium, and not an acceleration.
+    pub is_weighed: bool,
+    /// The time step under way, for the whole of which a hand either holds on or does not.
+    pub step: [f64; 2],
+    pub sheet: Option<Fields>,
+    pub pressures: Option<Parameter<f64>>,
+    pub pulls: Option<Parameter<f64>>,
+    pub hands: Option<Parameter<Hand>>,
+    pub seams: Option<Parameter<f64>>,
+    pub sag: Option<Parameter<DVec3>>,
+}
+
+impl Driver {
+    pub fn block(&self, dof: Dof) -> u32 {
+        match dof {
+            Dof::Vertex(vertex) => vertex,
+            Dof::Node(node) => self.nodes[node as usize].position,
+            Dof::Rotation(node) => self.nodes[node as usize].rotation,
+        }
+    }
+
+    pub fn weight(&self, time: f64) -> Weight {
+        Weight { gravity: self.schedule.gravity.at(time), is_spread: self.sag.is_some() }
+    }
+
+    /// What holds each block where it is, beyond the loads and its weight.
+    pub fn reactions(&self, view: View) -> Vec<DVec3> {
+        let (mut reactions, time) = (view.needed_forces(), view.state.time);
+        let mut subtract = |block: u32, force: DVec3| reactions[block as usize] -= force;
+        self.report([&self.schedule.forces, &self.schedule.couples], time, &mut subtract);
+        self.weigh(time, &mut subtract);
+        reactions
+    }
+
+    fn report(&self, actions: [&[Action]; 2], time: f64, apply: &mut dyn FnMut(u32, DVec3)) {
+        for action in actions.into_iter().flatten().filter(|action| !action.track.is_still()) {
+            let value = action.track.at(time);
+            action.shares.iter().for_each(|&(dof, share)| apply(self.block(dof), value * share));
+        }
+    }
+
+    fn weigh(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3)) {
+        let gravity = self.schedule.gravity.at(time);
+        self.masses
+            .iter()
+            .take_while(|_| gravity != DVec3::ZERO)
+            .for_each(|own| apply(own.block, gravity * own.mass));
+    }
+}
+
+fn fill<T: bytemuck::Pod>(
+    parameters: &mut Parameters,
+    field: Option<Parameter<T>>,
+    values: impl IntoIterator<Item = T>,
+) {
+    if let Some(field) = field {
+        parameters[field].iter_mut().zip(values).for_each(|(own, value)| *own = value);
+    }
+}
+
+impl Drive for Driver {
+    fn forces(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3)) {
+        self.report([&self.schedule.forces, &self.schedule.couples], time, apply);
+        if self.is_weighed {
+            self.weigh(time, apply);
+        }
+    }
+
+    fn moves(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3)) {
+        self.report([&self.schedule.moves, &self.schedule.turns], time, apply);
+        let moving =
+            self.schedule.obstacles.iter().zip(&self.obstacles).filter(|(own, _)| !own.movement.is_still());
+        moving.for_each(|(obstacle, &block)| apply(block, obstacle.movement.at(time)));
+    }
+
+    fn parameters(&self, time: f64, parameters: &mut Parameters) {
+        let Schedule { pressures, cords, hands, amounts, gravity, .. } = &*self.schedule;
+        fill(parameters, self.pressures, pressures.iter().map(|own| own.track.at(time)));
+        fill(parameters, self.pulls, cords.iter().map(|line| line.pull.at(time)));
+        let hand = |own: &Grasp| Hand { position: own.position(time), grip: f64::from(own.holds(self.step)) };
+        fill(parameters, self.hands, hands.iter().map(hand));
+        fill(parameters, self.seams, [1.0 - time]);
+        fill(parameters, self.sag, [gravity.at(time)]);
+        if let Some(fields) = &self.sheet {
+            let targets = &mut parameters[fields.targets];
+            amounts
+                .iter()
+                .flat_map(|amount| amount.targets(time))
+                .for_each(|(edge, target)| targets[edge] = target);
+        }
+    }
+}
