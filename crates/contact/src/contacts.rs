@@ -190,6 +190,11 @@ impl Contact for Contacts {
         has_changed || self.scale != before
     }
 
+    fn grips(&self, visit: &mut dyn FnMut([u32; 2])) {
+        let blocks = |pair: &Pair| [0, 3].map(|i| self.search.points[pair.points[i] as usize].block);
+        self.friction.terms.iter().for_each(|term| visit(blocks(&term.pair)));
+    }
+
     fn add_gradient(&self, x: &[Block], gradient: &mut [Block]) -> f64 {
         let (at, mut total) = (position(&self.search.points, x), 0.0);
         for touch in

@@ -123,7 +123,10 @@ fn a_tessellation_shuts_with_no_frame_that_crosses() {
 fn a_crane_that_is_partly_folded_never_crosses_itself() {
     let results = run(&crane().replace("[fold]", "[fold]\namount = 0.6"));
     assert!(!ever_crosses(&results));
-    assert!(fold(&results).progress > 0.5, "{}", results.summary);
+    let angles = results.fold_angles(20).unwrap().into_iter().zip(results.target_angles());
+    let [along, whole] =
+        angles.fold([0.0; 2], |sum, (angle, target)| [sum[0] + angle * target, sum[1] + target * target]);
+    assert!(along / whole > 0.5, "{}", results.summary);
     assert!(results.summary.run.as_ref().unwrap().largest_strain.unwrap() <= 0.01);
 }
 

@@ -133,7 +133,7 @@ fn an_unheld_sheet_under_load_is_a_mechanism() {
     let error = try_run("sheet.miura = {}\ngravity = [0, 0, -10]\nstatic = {}").unwrap_err();
     assert!(
         matches!(error, Error::Analysis { .. })
-            && error.to_string().contains("mechanism: it is free to move along z at vertex 0")
+            && error.to_string().contains("mechanism: vertex 0 is free to move along z")
     );
 }
 

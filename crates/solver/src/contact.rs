@@ -77,6 +77,9 @@ pub trait Contact: Send + Sync {
     /// `minimum`. Returns whether that changed the gradient.
     fn adapt(&mut self, minimum: bool) -> bool;
 
+    /// Lists a block of each of any two parts that friction holds together.
+    fn grips(&self, visit: &mut dyn FnMut([u32; 2]));
+
     /// Adds to as many blocks as `gradient` has, and returns the energy.
     fn add_gradient(&self, x: &[Block], gradient: &mut [Block]) -> f64;
 

@@ -176,6 +176,12 @@ impl Body {
         (self.resultant(forces, |own| own.free_axes), self.forces(forces).map(DVec3::length).sum())
     }
 
+    /// The turns that some loads resist. One that keeps its direction is the same only after a turn about that direction.
+    fn stopped_by(&self, forces: &[Block]) -> Matrix6<f64> {
+        let across = |force: DVec3| DMat3::IDENTITY * force.length_squared() - outer(force, force);
+        on_spin(self.forces(forces).map(across).sum()) / self.load(forces).1.powi(2).max(f64::MIN_POSITIVE)
+    }
+
     /// Adds a twist's motion, times a `weight`, along the free axes.
     fn add(&self, twist: &Twist, weight: impl Fn(&Member) -> f64, vectors: &mut [Block]) {
         let twist = halves(twist);
@@ -231,18 +237,11 @@ impl Body {
 pub(crate) struct Hold {
     /// Each with the projector onto those twists, and their [fit](Body::fit).
     bodies: Vec<(Body, Matrix6<f64>, Matrix6<f64>)>,
-    /// For each piece, 1 in each part of a twist that contact or a pressure has driven since the solve began.
-    released: Vec<Twist>,
 }
 
 impl Hold {
     pub fn is_empty(&self) -> bool {
         self.bodies.is_empty()
-    }
-
-    /// Begins a solve.
-    pub fn begin(&mut self) {
-        self.released.clear();
     }
 
     /// Finds them at a point. With `is_linear`, loads do not turn with the model, and so restrain nothing.
@@ -252,25 +251,33 @@ impl Hold {
         if system.pieces.is_empty() || objective.inertia > 0.0 {
             return;
         }
-        self.released.resize(system.pieces.len(), Twist::zeros());
         let [mut followers, mut contact] = [(); 2].map(|()| vec![Block::ZERO; system.blocks()]);
         system.add_forces(system.loads(), objective.at(x), &mut followers);
         objective.contact().into_iter().for_each(|own| _ = own.add_gradient(x, &mut contact));
-        for (piece, released) in system.pieces.iter().zip(&mut self.released) {
+        let mut gripped = vec![false; system.pieces.len()];
+        if let Some(contact) = objective.contact() {
+            let piece =
+                |place: u32| system.pieces.iter().position(|own| own.places.binary_search(&place).is_ok());
+            contact.grips(&mut |blocks| {
+                let [one, other] = blocks.map(piece);
+                one.into_iter().chain(other).filter(|_| one != other).for_each(|piece| gripped[piece] = true);
+            });
+        }
+        // Friction holds a piece by itself.
+        for (piece, _) in system.pieces.iter().zip(gripped).filter(|own| !own.1) {
             let body = Body::new(system, piece, if is_linear { &system.start.x } else { x });
             let (mut stopped, (resultant, all)) = (body.stopped, body.load(&objective.forces));
             if all > 0.0 && !is_linear {
-                // A load that keeps its direction is the same only after a turn about that direction.
-                let across = |force: DVec3| DMat3::IDENTITY * force.length_squared() - outer(force, force);
-                stopped += (on_spin(body.forces(&objective.forces).map(across).sum())
-                    + resultant * resultant.transpose())
-                    / (all * all);
+                stopped +=
+                    body.stopped_by(&objective.forces) + resultant * resultant.transpose() / (all * all);
             }
             let [(follows, most_follows), (pushes, most_pushes)] =
                 [&followers, &contact].map(|own| body.load(own));
+            // Each part of a twist that contact or a pressure drives is released in turn.
+            let mut released = Twist::zeros();
             let slight = NEGLIGIBLE * (all + most_follows) + BUMPS * most_pushes;
             let free = loop {
-                let free = unstopped(stopped + Matrix6::from_diagonal(released));
+                let free = unstopped(stopped + Matrix6::from_diagonal(&released));
                 let driven = (free * (follows + pushes)).abs();
                 if driven.max() <= slight || released[driven.imax()] > 0.0 {
                     break free;
@@ -386,17 +393,20 @@ impl View<'_> {
             drive.parameters(time, &mut parameters);
             system.add_forces(system.loads(), At { parameters: &parameters, ..self.state.at() }, &mut all);
             all.iter_mut().zip(&dead).for_each(|(all, &dead)| *all = dead - *all);
+            // Only forces can bring it to hang.
+            system.turning.iter().for_each(|&place| dead[place as usize] = Block::ZERO);
             for (body, worst) in bodies.iter().zip(&mut worst) {
                 let (resultant, most) = body.load(&all);
                 let along = |stopped| {
                     Some(unstopped(stopped) * resultant).filter(|own| own.norm() > NEGLIGIBLE * most)
                 };
-                let can_hang = body.members.iter().any(|own| dead[own.place] * own.share != Block::ZERO);
-                let driven = match (along(body.stopped + on_spin(DMat3::IDENTITY)), along(body.stopped)) {
-                    (Some(drift), _) => (Driven::Endlessly, Some(drift)),
-                    (None, Some(turn)) => {
-                        (if can_hang { Driven::Swung } else { Driven::Endlessly }, Some(turn))
-                    }
+                let drift = along(body.stopped + on_spin(DMat3::IDENTITY));
+                let driven = match (
+                    drift.or_else(|| along(body.stopped + body.stopped_by(&dead))),
+                    along(body.stopped),
+                ) {
+                    (Some(endless), _) => (Driven::Endlessly, Some(endless)),
+                    (None, Some(turn)) => (Driven::Swung, Some(turn)),
                     (None, None) => continue,
                 };
                 *worst = if driven.0 > worst.0 { driven } else { *worst };

@@ -30,7 +30,7 @@ pub(super) fn describe(model: &Model, driver: &Driver, view: View, piece: &Loose
         .filter(|point| piece.blocks.binary_search(&point.2).is_ok())
         .map(|(noun, index, block)| (noun, index, piece.motion.velocity(view.position(block))));
     let fastest =
-        points.clone().reduce(|best, own| if own.2.length() > 1.001 * best.2.length() { own } else { best });
+        points.clone().reduce(|best, own| if own.2.length() > best.2.length() + STILL { own } else { best });
     let ((noun, index, velocity), spin) = (fastest.unwrap_or_default(), piece.motion.spin);
     let pivot = points
         .find(|point| point.2.length() <= STILL)

@@ -1,4 +1,4 @@
-//! Seeded random scenes. Each must converge, or be named as a mechanism, which has no equilibrium.
+//! Seeded random scenes. Each must converge, or be named as having no equilibrium to converge to.
 //!
 //! `SCENES=1000 cargo test --release --test random -- --nocapture` runs more, and prints the counts. With
 //! `SCENES_TO=FOLDER`, they are written there instead.
@@ -18,7 +18,14 @@ const STOPPED: f64 = 0.003;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Ending {
     Converged,
+    /// Loads drive a motion that nothing resists.
     Mechanism,
+    /// A plate or a support is driven through something.
+    Blocked,
+    /// A pressure on an open sheet turns it like a windmill, or makes it flutter.
+    Circling,
+    /// Two supports came to select one vertex, so the scene itself is at fault.
+    Contradictory,
     Stopped,
 }
 
@@ -57,13 +64,20 @@ fn ending(text: &str) -> Ending {
         }
         Err(Error::Analysis { message, partial }) => {
             assert!(!message.contains("NaN") && partial.is_none_or(|own| is_finite(&own)), "{text}");
-            if message.contains("is a mechanism") {
-                assert!(text.contains("'hinged'"), "{message}\n{text}");
-                return Ending::Mechanism;
+            // Each needs something in the scene that can cause it.
+            let causes = [
+                ("is a mechanism", "support", Ending::Mechanism),
+                ("contact blocks", "move", Ending::Blocked),
+                ("keeps it moving round", "pressure", Ending::Circling),
+            ];
+            if let Some((_, needed, ending)) = causes.into_iter().find(|cause| message.contains(cause.0)) {
+                assert!(text.contains(needed), "{message}\n{text}");
+                return ending;
             }
             println!("# {message}\n{text}\n");
             Ending::Stopped
         }
+        Err(error) if error.to_string().contains("moves it differently") => Ending::Contradictory,
         Err(error) => panic!("{error}\n{text}"),
     }
 }
@@ -80,7 +94,10 @@ fn check(make: fn(u64) -> (&'static str, String)) {
     println!("{counts:?}");
     let stopped: u32 =
         counts.iter().filter(|(key, _)| key.1 == Ending::Stopped).map(|(_, count)| count).sum();
+    let converged: u32 =
+        counts.iter().filter(|(key, _)| key.1 == Ending::Converged).map(|(_, count)| count).sum();
     assert!(f64::from(stopped) <= STOPPED * scenes as f64);
+    assert!(10 * converged >= 9 * counts.values().sum::<u32>());
 }
 
 #[test]

@@ -11,9 +11,9 @@ use crate::state::State;
 use crate::store::Parameters;
 use crate::system::{Kind, System};
 
-/// The share of the most energy that a motion has had, which the integrator may add to it for a while. Even a swing that
-/// is well resolved wavers by some of this.
-const WAVERING: f64 = 2e-3;
+/// Shares of the energy in play: what the integrator may have added in all, and what it may give back of what it took.
+/// Even a swing that is well resolved wavers by some of the first, and one that is coarsely stepped by some of the second.
+const WAVERING: [f64; 2] = [1e-3, 0.1];
 
 /// The account of a motion so far, in joules.
 #[derive(Clone, Copy, Default)]
@@ -22,7 +22,7 @@ pub(super) struct Account {
     pub lost: f64,
     /// What it has added since it had taken the most.
     surplus: f64,
-    /// The most kinetic and elastic energy that there was.
+    /// The most kinetic and elastic energy that there was, less what has been taken since.
     peak: f64,
 }
 
@@ -32,8 +32,10 @@ impl Account {
     pub fn enter(&mut self, [before, after]: [f64; 2], work: f64, rounding: f64) -> bool {
         let gain = after - before - work;
         (self.lost, self.surplus) = (self.lost - gain, (self.surplus + gain).max(0.0));
-        self.peak = self.peak.max(before).max(after.min(before + work));
-        gain <= 0.0 || self.surplus <= WAVERING * self.peak + rounding
+        self.peak = (self.peak.max(before) + gain.min(0.0)).max(after.min(before + work));
+        gain <= 0.0
+            || (-self.lost <= WAVERING[0] * self.peak + rounding
+                && self.surplus <= WAVERING[1] * self.peak + rounding)
     }
 }
 

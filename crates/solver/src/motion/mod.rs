@@ -4,8 +4,8 @@
 //! y = x + h v + h² a_external, minimises |x′ − y|²_M / 2h² + E(x′), and takes v′ = (x′ − x) / h.
 //!
 //! TR-BDF2 (Bank et al. 1985) is stable for linear models alone: where a stiff one turns fast, it can add energy
-//! without bound. So each step's [balance] is drawn up, and one that gains is taken again by implicit Euler. So is one
-//! that touches anything, since a higher order would make impacts bounce with more energy than they had.
+//! without bound. So each step's [balance] is drawn up, and one that gains is halved, and in the end taken by implicit
+//! Euler. So is one that touches anything, since a higher order would make impacts bounce with more energy than they had.
 
 mod balance;
 
@@ -27,6 +27,8 @@ use balance::{Account, Meter};
 
 /// A step that fails is halved, at most this many times over.
 const MOST_HALVINGS: u32 = 10;
+/// Each halving quarters what a smooth motion gains. One that still gains after this many is not smooth.
+const SMOOTH_HALVINGS: u32 = 2;
 
 /// How positions and velocities advance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,7 +88,7 @@ struct Moment {
     /// The acceleration that the energies cause. A stage's answer is its prediction plus h² times this.
     internal: Vec<Block>,
     account: Account,
-    /// Whether any piece of the last step was taken by implicit Euler.
+    /// Whether implicit Euler took any piece of the last step.
     is_first_order: bool,
 }
 
@@ -232,14 +234,18 @@ impl Motion {
         (self.work, self.now.is_first_order) = (Work::default(), false);
         self.objective.resume(&self.now.state);
         drive.parameters(self.time(), &mut self.objective.parameters);
-        if self.objective.parameters != self.now.state.parameters {
-            // As when a hand takes hold.
+        // As when a hand takes hold. The trapezoidal rule would reflect a stiff model from so sudden a change.
+        let is_sudden = self.objective.parameters != self.now.state.parameters;
+        if is_sudden {
             self.restart();
         }
-        if self.attempt(drive, self.stepping.time_step).is_err() {
+        let (integrator, length) = (
+            if is_sudden { Integrator::ImplicitEuler } else { self.stepping.integrator },
+            self.stepping.time_step,
+        );
+        if !self.attempt(drive, integrator, length).unwrap_or(false) {
             self.whole.copy_from(&self.now);
-            self.subdivide(drive, self.stepping.time_step, 1)
-                .inspect_err(|_| self.now.copy_from(&self.whole))?;
+            self.subdivide(drive, integrator, length, 1).inspect_err(|_| self.now.copy_from(&self.whole))?;
         }
         self.steps += 1;
         self.now.state.time = self.time();
@@ -254,40 +260,59 @@ impl Motion {
             .then(|| self.minimiser.measure(&mut self.objective, &self.start, &self.now.state.x))?
     }
 
-    fn subdivide(&mut self, drive: &dyn Drive, length: f64, halvings: u32) -> Result<(), StepFailure> {
-        (0..2).try_for_each(|_| match self.attempt(drive, length / 2.0) {
-            Err(_) if halvings < MOST_HALVINGS => self.subdivide(drive, length / 2.0, halvings + 1),
-            result => result,
+    fn subdivide(
+        &mut self,
+        drive: &dyn Drive,
+        integrator: Integrator,
+        whole: f64,
+        halvings: u32,
+    ) -> Result<(), StepFailure> {
+        (0..2).try_for_each(|_| match self.attempt(drive, integrator, whole / 2.0) {
+            Ok(true) => Ok(()),
+            Ok(false) if halvings >= SMOOTH_HALVINGS => {
+                self.attempt(drive, Integrator::ImplicitEuler, whole / 2.0).map(drop)
+            }
+            Err(failure) if halvings == MOST_HALVINGS => Err(failure),
+            _ => self.subdivide(drive, integrator, whole / 2.0, halvings + 1),
         })
     }
 
-    /// Takes a piece of a step, by the highest order that suits it.
-    fn attempt(&mut self, drive: &dyn Drive, length: f64) -> Result<(), StepFailure> {
-        self.meter.begin(&self.objective.system, drive, &self.now.state, length);
-        let error = self
-            .unguarded(drive, length)
-            .transpose()
-            .unwrap_or_else(|| self.implicit_euler(drive, length, true));
-        let error = error.map_err(|cause| {
+    /// Takes a piece of a step, and accepts it unless it gains energy. Returns whether it did.
+    fn attempt(
+        &mut self,
+        drive: &dyn Drive,
+        integrator: Integrator,
+        length: f64,
+    ) -> Result<bool, StepFailure> {
+        let outcome = self.try_piece(drive, integrator, length).map_err(|cause| {
             let block = self.objective.system.least_balanced(&self.minimiser.point().gradient);
             StepFailure { time: self.now.state.time, length, block, cause }
         })?;
-        std::mem::swap(&mut self.now, &mut self.trial);
-        (self.work.steps, self.work.error) = (self.work.steps + 1, larger(self.work.error, error));
-        Ok(())
+        if let Some(error) = outcome {
+            std::mem::swap(&mut self.now, &mut self.trial);
+            (self.work.steps, self.work.error) = (self.work.steps + 1, larger(self.work.error, error));
+        }
+        Ok(outcome.is_some())
     }
 
-    /// Takes `trial` through a piece of a step as if there were no contact. Gives `None` if anything touches.
-    fn unguarded(&mut self, drive: &dyn Drive, length: f64) -> Result<Option<f64>, Breakdown> {
-        if self.now.state.contact.is_touching() {
-            return Ok(None);
+    /// Takes `trial` through it, first as if there were no contact. Gives its error, unless it gains energy.
+    fn try_piece(
+        &mut self,
+        drive: &dyn Drive,
+        integrator: Integrator,
+        length: f64,
+    ) -> Result<Option<f64>, Breakdown> {
+        self.meter.begin(&self.objective.system, drive, &self.now.state, length);
+        if !self.now.state.contact.is_touching() {
+            let error = match integrator {
+                Integrator::TrBdf2 => self.tr_bdf2(drive, length)?,
+                Integrator::ImplicitEuler => Some(self.implicit_euler(drive, length, false)?),
+            };
+            if self.objective.is_clear(&self.now.state.x, &self.trial.state.x) {
+                return Ok(error);
+            }
         }
-        let second_order = match self.stepping.integrator {
-            Integrator::TrBdf2 => self.tr_bdf2(drive, length)?,
-            Integrator::ImplicitEuler => None,
-        };
-        let error = second_order.map_or_else(|| self.implicit_euler(drive, length, false), Ok)?;
-        Ok(self.objective.is_clear(&self.now.state.x, &self.trial.state.x).then_some(error))
+        self.implicit_euler(drive, length, true).map(Some)
     }
 
     fn power(&mut self, drive: &dyn Drive) -> f64 {

@@ -43,7 +43,7 @@ pub(crate) enum Seek<'a> {
     /// The equilibrium of energies that are quadratic. One factor serves all solves.
     Linear,
     /// The equilibrium near a prediction, stable or not, by whole steps. [`Newton::previous`] is where that was made
-    /// from. With a plane, time is an unknown too.
+    /// from, and [`Newton::straight`] its linear part. With a plane, time is an unknown too.
     Root(Option<Plane<'a>>),
     /// A minimum, by steps that go downhill. If it ignores contact, it gives up once the way from some state is not clear.
     Minimum(Option<&'a [Block]>),
@@ -92,6 +92,8 @@ pub enum Breakdown {
     Stalled,
     #[error("the solve was still moving when its iterations ran out")]
     OutOfIterations,
+    #[error("a load that has no potential, such as a pressure on an open sheet, keeps it moving round")]
+    Circling,
     #[error("the solve strayed from the path")]
     Strayed,
     #[error("the stiffness is singular")]
@@ -122,7 +124,7 @@ pub(crate) struct Newton {
     rounding: Rounding,
     direction: Vec<Block>,
     /// Where the last step would have led with no correction. Stresses are taken as linear up to there.
-    straight: Vec<Block>,
+    pub straight: Vec<Block>,
     /// The end of the step that is being tried; or for a root, where the solve began.
     trial: Point,
     scratch: [Vec<Block>; 4],
@@ -183,10 +185,8 @@ impl Newton {
 
 impl<'a, 'b> Solve<'a, 'b> {
     fn new(own: &'a mut Newton, objective: &'a mut Objective, goal: Goal<'b>) -> Self {
-        own.hessian.factor.hold.begin();
         own.trust.begin();
         if let Seek::Root(_) = goal.seek {
-            own.straight.copy_from_slice(&own.point.x);
             own.trial.x.copy_from_slice(&own.point.x);
         }
         Self { own, objective, goal, progress: Progress::new(goal) }

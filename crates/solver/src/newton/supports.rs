@@ -28,14 +28,18 @@ impl Newton {
         add(&mut motion, &from, -1.0);
         add(&mut forces, &loads, -1.0);
         change.iter_mut().zip(before).for_each(|(change, before)| *change -= before);
-        self.follow_change(objective, &motion, &change, forces);
-        self.skew.correct(objective, &self.point.x, &mut self.hessian.factor, &mut self.direction);
-        add(&mut motion, &self.direction, 1.0);
+        // Supports that move alone strain a stiff model hugely, and the least error in the factor or in the differences
+        // turns that into motion of its soft modes. A second pass, from the first's motion, strains it hardly at all.
+        for _ in 0..1 + usize::from(system.farthest(&motion) > 0.0) {
+            self.follow_change(objective, &motion, &change, forces.clone());
+            self.skew.correct(objective, &self.point.x, &mut self.hessian.factor, &mut self.direction);
+            add(&mut motion, &self.direction, 1.0);
+        }
         self.hessian.factor.hold.project(&mut motion);
         motion
     }
 
-    /// Sets the direction to what balances a `motion` of the held axes, a `change` of the parameters, and more `forces`.
+    /// Sets the direction to what balances a `motion`, a `change` of the parameters, and more `forces`.
     /// The energies' share is differenced, and contact's is exact.
     fn follow_change(
         &mut self,
@@ -91,7 +95,6 @@ impl Newton {
                 objective.evaluate(&mut self.point);
                 return self.solve(objective, goal);
             }
-            self.hessian.factor.hold.begin();
             self.hessian.factor.hold.update(objective, &self.point.x, false);
             self.trust.damping = 0.0;
             self.factorise_stand_in(objective, goal.shift, false)?;

@@ -20,6 +20,8 @@ const STRAIGHT: f64 = 0.95;
 /// The shortest steps, as shares of the usual one: on the stable path, and by arc length.
 const SHORTEST_STABLE: f64 = 0.05;
 const SHORTEST_ARC: f64 = 1e-3;
+/// Critical points whose times and energies differ by less than this share are taken for one.
+const SAME_POINT: f64 = 0.01;
 /// All of a curve's arc-length steps together may be this many times those of a straight curve, or of a default one.
 const MOST_WINDING: usize = 10;
 
@@ -30,6 +32,8 @@ pub struct Curve {
     scale: f64,
     /// What ended the last step early.
     critical: Option<Critical>,
+    /// The time and the energy at each critical point so far.
+    met: Vec<[f64; 2]>,
     /// Points that were found by arc length, and are still to be shown.
     ahead: VecDeque<Checkpoint>,
     /// The arc-length steps that may still be tried.
@@ -43,6 +47,7 @@ impl Curve {
             steps,
             scale: 0.0,
             critical: None,
+            met: Vec::new(),
             ahead: VecDeque::new(),
             spare: MOST_WINDING * steps.max(50),
         }
@@ -61,7 +66,17 @@ impl Curve {
             }
             if let Some(critical) = self.critical.take() {
                 let start = statics.checkpoint();
-                self.ahead = self.round_limit_point(statics, drive, critical.time).unwrap_or_default();
+                // A path that comes back to a critical point is a closed loop.
+                let here = [start.state.time, start.state.elastic_energy];
+                let is_same = |old: &[f64; 2]| {
+                    old.iter().zip(here).all(|(old, new)| (old - new).abs() <= SAME_POINT * old.abs())
+                };
+                let is_new = !self.met.iter().any(is_same);
+                self.met.push(here);
+                self.ahead = is_new
+                    .then(|| self.round_limit_point(statics, drive, critical.time))
+                    .flatten()
+                    .unwrap_or_default();
                 statics.restore(start);
                 statics.work = Work::default();
                 if self.ahead.is_empty() {
@@ -121,6 +136,7 @@ impl Curve {
     ) -> Option<VecDeque<Checkpoint>> {
         let mut rate = statics.tangent(drive, statics.time() + 1.0).to_vec();
         let (mut points, mut stride, mut sense) = (VecDeque::new(), self.usual() / 4.0, 1.0);
+        let (mut has_turned, mut stable_points) = (false, 0);
         // It may take half of what is left, so that an endless path does not cost a later one its chance.
         for _ in 0..self.spare / 2 {
             self.spare -= 1;
@@ -139,10 +155,12 @@ impl Curve {
             let Some((error, stable)) =
                 found.filter(|_| turn.abs() >= STRAIGHT && statics.objective.time < 1.0)
             else {
-                stride = Some(stride / 2.0).filter(|&own| own >= SHORTEST_ARC * self.usual())?;
-                continue;
+                stride /= 2.0;
+                if stride < SHORTEST_ARC * self.usual() { break } else { continue }
             };
-            statics.is_clear().then_some(())?;
+            if !statics.is_clear() {
+                break;
+            }
             statics.accept(error, stable);
             (rate, sense, stride) = (next, sense * turn.signum(), (1.6 * stride).min(self.usual()));
             points.push_back(statics.checkpoint());
@@ -150,11 +168,14 @@ impl Curve {
             match (stable != Some(false), is_ahead) {
                 (true, true) => return Some(points),
                 // Stability changes where time turns back. Any other change is a bifurcation, past which this is no path.
-                (false, true) => return None,
-                (true, false) if sense < 0.0 && stable.is_some() => return None,
-                _ => {}
+                (false, true) => break,
+                (true, false) if sense < 0.0 && stable.is_some() => break,
+                (true, false) if has_turned && sense > 0.0 => stable_points = points.len(),
+                _ => has_turned |= sense < 0.0,
             }
         }
-        None
+        // If it came round to a stable branch on the way, load steps can go on along that.
+        points.truncate(stable_points);
+        (stable_points > 0).then_some(points)
     }
 }

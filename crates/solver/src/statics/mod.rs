@@ -91,10 +91,14 @@ pub struct Checkpoint {
     state: State,
     /// Whether it is stable, if that was checked.
     stable: Option<bool>,
+    /// The negative eigenvalues that proved not to be modes of buckling.
+    doubtful: usize,
     error: f64,
     /// The length of the next load step, and how fast the last one changed the elastic energy.
     stride: f64,
     power: f64,
+    /// The last load step along a smooth path, if there was one: how far it moved all blocks, and its length.
+    behind: Option<(Vec<Block>, f64)>,
     trust: Trust,
 }
 
@@ -129,9 +133,11 @@ impl Statics {
         let now = Checkpoint {
             state,
             stable,
+            doubtful: 0,
             error: 0.0,
             stride: f64::INFINITY,
             power: f64::INFINITY,
+            behind: None,
             trust: Trust::default(),
         };
         Ok(Self {
@@ -216,6 +222,7 @@ impl Statics {
         self.restore(Checkpoint {
             state,
             stable: None,
+            behind: None,
             error: pose.error,
             trust: Trust::default(),
             ..self.now
@@ -260,6 +267,7 @@ impl Statics {
             ((point.elastic - now.state.elastic_energy) / (self.objective.time - now.state.time)).abs();
         self.objective.store(point, &mut now.state);
         (now.error, now.stable, now.trust, self.tangent) = (error, stable, self.newton.trust, None);
+        (now.behind, now.doubtful) = (None, if stable.is_none() { now.doubtful } else { 0 });
         self.work += Work { steps: 1, error, ..Work::default() };
     }
 
@@ -273,6 +281,7 @@ impl Statics {
         add(&mut newton.point.x, prediction, 1.0);
         self.objective.drive_to(drive, time, &mut newton.point.x);
         self.objective.system.turn(&state.x, &mut newton.point.x);
+        newton.straight.copy_from_slice(&newton.point.x);
         (newton.trust, self.is_factorised) = (self.now.trust, false);
     }
 

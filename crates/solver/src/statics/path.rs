@@ -120,8 +120,11 @@ impl Statics {
                 return Err(Rejection::Unstable(self.newton.negative[1]));
             }
             if self.is_clear() {
+                let (mut step, length) =
+                    (self.newton.point.x[..prediction.len()].to_vec(), time - self.time());
+                add(&mut step, &self.now.state.x, -1.0);
                 self.accept(error, stable);
-                self.is_factorised = true;
+                (self.is_factorised, self.now.behind) = (true, Some((step, length)));
                 return Ok(());
             }
             if self.support_speed(drive, time) * (time - self.time()) > LONGEST_UNCHECKED {
@@ -142,12 +145,36 @@ impl Statics {
         plane: Option<Plane>,
     ) -> Result<(f64, Option<bool>), Rejection> {
         self.begin(drive, time, prediction);
+        if plane.is_none() {
+            self.curve_prediction(time, prediction);
+        }
         let longest = (STRAY * self.objective.system.farthest(prediction)).max(SLIGHT);
         let error = self
             .correct(Seek::Root(plane), longest)
             .map_err(|_| Rejection::Diverged(self.newton.negative[0]))?;
-        let is_definite = self.newton.negative[1] == 0;
-        Ok((error, (is_definite || !self.newton.is_twisted(&self.objective)).then_some(is_definite)))
+        let negative = self.newton.negative[1];
+        let is_known =
+            negative == 0 || (negative > self.now.doubtful && !self.newton.is_twisted(&self.objective));
+        Ok((error, is_known.then_some(negative == 0)))
+    }
+
+    /// Bends the start of a solve onto the parabola through the last two equilibria. A straight step strains a stiff model
+    /// in ways that no small motion undoes.
+    fn curve_prediction(&mut self, time: f64, prediction: &[Block]) {
+        let (system, Some((behind, length))) = (&self.objective.system, &self.now.behind) else { return };
+        let ratio = (time - self.now.state.time) / length;
+        let mut bend = Vec::from_iter(
+            prediction
+                .iter()
+                .zip(behind)
+                .take(system.free())
+                .map(|(&ahead, &behind)| (ahead - behind * ratio) * ratio),
+        );
+        system.clear_held(&mut bend);
+        if system.farthest(&bend) <= system.farthest(prediction) {
+            add(&mut self.newton.point.x, &bend, 1.0);
+            system.turn(&self.now.state.x, &mut self.newton.point.x);
+        }
     }
 
     fn correct(&mut self, seek: Seek, longest: f64) -> Result<f64, Breakdown> {
@@ -168,9 +195,14 @@ impl Statics {
         Critical { time, rejection }: Critical,
     ) -> Result<(), Unsettled> {
         let (before, prediction) = (self.now.state.clone(), self.prediction(drive, time, LONGEST_UNCHECKED));
-        let error = self
-            .descend(drive, time, &prediction, Accuracy::Forces)
-            .map_err(|cause| self.unsettled(cause))?;
+        let error = match (self.descend(drive, time, &prediction, Accuracy::Forces), rejection) {
+            // Under such a load, negative eigenvalues of the Hessian do not show that there is any state to buckle to.
+            (Err(Breakdown::Circling), Rejection::Unstable(modes)) => {
+                self.now.doubtful = modes;
+                return Ok(());
+            }
+            (outcome, _) => outcome.map_err(|cause| self.unsettled(cause))?,
+        };
         self.accept(error, Some(true));
         let moved = self.objective.distance(&self.now.state.x, &before.x);
         // It has jumped if it would stay on the new branch with the drive taken back.
@@ -191,7 +223,6 @@ impl Statics {
             self.begin(drive, now, &[]);
             let Self { newton, objective, .. } = self;
             if !is_factorised {
-                newton.hessian.factor.hold.begin();
                 newton.hessian.factor.hold.update(objective, &newton.point.x, false);
             }
             let mut tangent = vec![Block::ZERO; objective.system.blocks()];
