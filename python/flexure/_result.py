@@ -46,6 +46,8 @@ class Result:
     buckling_factors: Reals
     displacements: Reals
     forces: Reals
+    pressures: Reals
+    jumps: Reals
 
     def __init__(self, results: _core.Results) -> None:
         self._results = results
@@ -90,19 +92,17 @@ class Result:
         return self._results.export(f"result.{extension.lstrip('.')}", picture)
 
     def plot(self, axes: "Axes | None" = None, **style: Any) -> "Axes":
-        """Plots force against displacement, or with none of those, energy against time. Needs matplotlib."""
+        """Plots force or pressure against displacement, or else energy against time. Needs matplotlib."""
         if axes is None:
             try:
                 from matplotlib import pyplot
             except ImportError as error:
                 raise ImportError('plots need matplotlib: pip install "flexure[plot]"') from error
             axes = pyplot.gca()
-        if "forces" in self.names:
-            axes.plot(1e3 * self.displacements, self.forces, **style)
-            axes.set(
-                xlabel="Displacement, mm",
-                ylabel="Pressure, Pa" if self.summary["by_pressure"] else "Force, N",
-            )
+        if "displacements" in self.names:
+            by_pressure = "pressures" in self.names
+            axes.plot(1e3 * self.displacements, self.pressures if by_pressure else self.forces, **style)
+            axes.set(xlabel="Displacement, mm", ylabel="Pressure, Pa" if by_pressure else "Force, N")
         elif self.steps:
             for name in ["elastic", "kinetic", "gravity", "total"]:
                 axes.plot(

@@ -25,7 +25,8 @@ Measure: TypeAlias = Callable[[Result], Mapping[str, Any]]
 def _usual(result: Result) -> Row:
     names = ["largest_move", "largest_strain", "progress", "frequencies", "buckling_factors"]
     row = {name: result.summary[name] for name in names if name in result.summary}
-    return row | ({"force": result.forces[-1]} if "forces" in result.names else {})
+    loads = [load for load in ["force", "pressure"] if f"{load}s" in result.names]
+    return row | {load: getattr(result, f"{load}s")[-1] for load in loads}
 
 
 class _Abandoned(BaseException):
@@ -69,7 +70,7 @@ def sweep(
 
     The keys of `grid` are paths such as `sheet.miura.acute`. A row holds those values, what `measure` gives
     for the case's result, and `error`: `None`, or why the case failed. By default it measures the largest
-    move and strain, and any last force or frequencies.
+    move and strain, and any last force, pressure or frequencies.
 
     Cases run on all local cores, or on any `executor`, such as a Dask client's `get_executor()`. With
     `resume`, each finished case goes to that SQLite file at once, and is not run again for the same scene

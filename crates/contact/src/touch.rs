@@ -28,7 +28,7 @@ pub(crate) struct Touch {
     fade: (f64, f64),
     /// The y at which it would carry the force that the last step predicted. The Hessian uses the secant to there
     /// and that force, since the tangent of so steep a law is a poor guide.
-    aim: f64,
+    target: f64,
 }
 
 impl Touch {
@@ -46,7 +46,7 @@ impl Touch {
             if pair.kind == Kind::Cross { patch.a.cross(patch.b).length_squared() * scale } else { 1.0 };
         let fade = if sine < 1.0 { (sine * (2.0 - sine), 2.0 * (1.0 - sine) * scale) } else { (1.0, 0.0) };
         let clearance = distance - pair.floor;
-        Self { pair: *pair, patch, weights, normal, clearance, fade, aim: clearance / pair.range }
+        Self { pair: *pair, patch, weights, normal, clearance, fade, target: clearance / pair.range }
     }
 
     /// y.
@@ -61,26 +61,26 @@ impl Touch {
 
     /// Sets the force that it is expected to carry, for F = 1.
     pub fn expect(&mut self, force: f64) {
-        self.aim = (1.0 + 2.0 * force.max(0.0) / self.fade.0.max(1e-2)).sqrt().recip();
+        self.target = (1.0 + 2.0 * force.max(0.0) / self.fade.0.max(1e-2)).sqrt().recip();
     }
 
     /// That force.
     pub fn expected(&self) -> f64 {
-        (self.aim.powi(-2) - 1.0) / 2.0 * self.fade.0
+        (self.target.powi(-2) - 1.0) / 2.0 * self.fade.0
     }
 
     /// Whether it carries about that force.
     pub fn is_settled(&self) -> bool {
-        (self.aim - self.depth()).abs() <= 0.2 * self.depth().min(1.0 - self.depth())
+        (self.target - self.depth()).abs() <= 0.2 * self.depth().min(1.0 - self.depth())
     }
 
     /// The unfaded energy, and its first and second derivatives by the distance, for F = 1.
     fn law(&self) -> [f64; 3] {
-        let (y, aim, range) = (self.depth().max(0.0), self.aim, self.pair.range);
+        let (y, target, range) = (self.depth().max(0.0), self.target, self.pair.range);
         [
             range * (1.0 - y).powi(2) / (2.0 * y),
             (1.0 - y.powi(-2)) / 2.0,
-            (y + aim) / (2.0 * range * (y * aim).powi(2)),
+            (y + target) / (2.0 * range * (y * target).powi(2)),
         ]
     }
 
@@ -142,7 +142,7 @@ impl Touch {
         let Self { weights, normal, patch: Patch { a, b, .. }, fade: (fade, rate), .. } = *self;
         let ([energy, slope, stiffness], distance) =
             (self.law().map(|value| value * force), self.clearance + self.pair.floor);
-        let slope = slope.max((1.0 - self.aim.powi(-2)) / 2.0 * force);
+        let slope = slope.max((1.0 - self.target.powi(-2)) / 2.0 * force);
         let is_curved = softening > 0.0 && self.pair.kind != Kind::Ground;
         // By the envelope theorem, ∇²d = (wᵢ wⱼ (I − n nᵀ) − Σ mᵢ mⱼᵀ) / d, with an m for each slide.
         let (along, bending) =

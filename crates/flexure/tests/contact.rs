@@ -95,7 +95,9 @@ fn contact_that_does_not_touch_changes_nothing_on_a_fine_thick_sheet() {
              sheet = {{ miura = {{ rows = 2, columns = 2 }}, refine = 2, material.thickness = 0.008 }}"
         )
     };
-    assert_eq!(end(&run(&scene(true))), end(&run(&scene(false))));
+    let kept = run(&scene(true));
+    assert!(kept.summary.fold().unwrap().progress > 0.9);
+    assert_eq!(end(&kept), end(&run(&scene(false))));
 }
 
 #[test]
@@ -135,6 +137,9 @@ fn random_folds_and_drops_never_intersect() {
             ),
         });
         assert!(!ever_crosses(&results), "case {case}");
+        if case % 2 == 0 {
+            assert!(results.fold_angles(4).unwrap().iter().any(|angle| angle.abs() > 20.0), "case {case}");
+        }
     }
 }
 
@@ -171,6 +176,7 @@ fn reverse_folds_that_touch_and_let_go_converge() {
         {
             let results = reverse_fold(half, slope, is_inside, "fold.amount = 0.99");
             assert!(results.summary.run.as_ref().unwrap().failure.is_none() && !ever_crosses(&results));
+            assert!(results.summary.fold().unwrap().progress > 0.5, "{half:?} {slope} {is_inside}");
         }
     }
 }
@@ -192,6 +198,8 @@ fn a_later_stage_does_not_force_a_tight_fold_open() {
     let [folded, later] = [4, results.times().len() - 1].map(|frame| results.fold_angles(frame).unwrap());
     assert!(folded.iter().all(|angle| angle.abs() > 150.0), "{folded:?}");
     assert!(folded.iter().zip(&later).all(|(a, b)| (a - b).abs() < 5.0), "{folded:?} {later:?}");
+    let gap = results.summary.run.as_ref().unwrap().contact.as_ref().unwrap().least_gap.unwrap();
+    assert!(gap < 0.9 && results.summary.to_string().contains("squeezed"), "{}", results.summary);
 }
 
 #[test]
@@ -205,7 +213,7 @@ fn the_lips_of_a_slit_do_not_pass_through_each_other() {
             static.steps = 5"#
         )
     };
-    assert!(!ever_crosses(&run(&scene(true))));
+    assert!(!ever_crosses(&run(&scene(true))) && ever_crosses(&run(&scene(false))));
 }
 
 const ROD: &str = "[frame]\nnodes = [[0, 0, 0], [1, 0, 0]]\nbeams = [[0, 1]]\nsection.circle = 0.01
@@ -233,18 +241,20 @@ fn a_cord_pulls_and_never_pushes() {
 }
 
 #[test]
-fn a_cord_that_is_just_taut_on_a_stressed_sheet_can_go_slack() {
-    for amount in [0.2, 0.25, 0.3, 0.35, 0.4, 0.45] {
+fn a_cord_that_is_just_taut_on_a_stressed_sheet_tightens_or_goes_slack() {
+    for (amount, pull) in
+        [0.2, 0.25, 0.3, 0.35, 0.4, 0.45].into_iter().flat_map(|own| [(own, 0.01), (own, -0.01)])
+    {
         let results = run(&format!(
             "sheet = {{ resch.rings = 1, size = 0.15, material = 'card' }}
              [[stage]]
              fold = {{ amount = {amount}, steps = 1 }}
              [[stage]]
              support = [{{ side = '-y' }}]
-             cord = [{{ through = [{{ near = [0, 9, 0] }}, {{ anchor = [0, 0, 0.15] }}], pull = 0.01 }}]
+             cord = [{{ through = [{{ near = [0, 9, 0] }}, {{ anchor = [0, 0, 0.15] }}], pull = {pull} }}]
              static.steps = 1"
         ));
-        assert!(end(&results).cord_tensions[0] > 0.0);
+        assert_eq!(end(&results).cord_tensions[0] > 0.0, pull > 0.0, "{amount} {pull}");
     }
 }
 

@@ -251,14 +251,15 @@ fn stages_fold_in_turn_and_a_dropped_sheet_keeps_its_rest_shape() {
 
 #[test]
 fn a_fold_is_the_same_at_any_size_and_on_any_number_of_threads() {
-    let fold = |size: f64, threads: usize| {
-        let miura = flexure::scene::Miura { rows: 4, columns: 4, ..Default::default() };
+    let fold = |cells: usize, size: f64, threads: usize| {
+        let miura = flexure::scene::Miura { rows: cells, columns: cells, ..Default::default() };
         let sheet =
             flexure::scene::Sheet { size: Some(size), ..flexure::scene::Generator::Miura(miura).into() };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let scene = flexure::Scene { contact: Some(false), ..flexure::Scene::folding(sheet, 0.4) };
         pool.install(|| flexure::run(&scene).unwrap().fold_angles(20).unwrap())
     };
-    assert_eq!(fold(0.1, 1), fold(0.1, 3));
-    assert!(fold(0.1, 1).iter().zip(fold(10.0, 1)).all(|(small, large)| (small - large).abs() < 0.05));
+    // Work is shared out only above 4,000 vertices.
+    assert_eq!(fold(66, 0.1, 1), fold(66, 0.1, 3));
+    assert!(fold(4, 0.1, 1).iter().zip(fold(4, 10.0, 1)).all(|(small, large)| (small - large).abs() < 0.05));
 }

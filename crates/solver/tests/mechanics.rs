@@ -1,9 +1,10 @@
-//! Time steps against closed forms.
+//! Time steps against closed forms, and checkpoints.
 
 use flexure_solver::{
-    Assembly, Drive, Integrator, Method, Motion, Settings, Spring, Springs, Stepping, Stop, System, Unknown,
+    Assembly, At, Block, Columns, Drive, Energy, History, Integrator, Layout, Memory, Method, Motion,
+    Parameters, Part, Settings, Settling, Spring, Springs, Statics, Stepping, Stop, System, Tangent, Unknown,
 };
-use glam::{BVec3, DVec3};
+use glam::{BVec3, DMat3, DVec3};
 
 const METHODS: [Method; 4] = [Method::Auto, Method::LocalGlobal, Method::LBfgs, Method::Newton];
 
@@ -13,7 +14,7 @@ fn stepping(integrator: Integrator, time_step: f64, gravity: DVec3) -> Stepping 
 }
 
 /// A unit mass at (1, 0, 0), on a spring from the origin.
-fn bob(stiffness: f64, rest_length: f64, held: BVec3, stepping: Stepping) -> Motion {
+fn anchored(stiffness: f64, rest_length: f64, held: BVec3) -> Assembly {
     let unknowns = [(DVec3::ZERO, BVec3::TRUE), (DVec3::X, held)].map(|(start, held)| Unknown {
         start,
         mass: 1.0,
@@ -23,7 +24,11 @@ fn bob(stiffness: f64, rest_length: f64, held: BVec3, stepping: Stepping) -> Mot
     let mut assembly = Assembly::default();
     assembly.unknowns.extend(unknowns);
     assembly.add(Springs::new(vec![Spring { ends: [0, 1], stiffness, rest_length }]));
-    Motion::new(System::new(assembly), None, &(), stepping).unwrap()
+    assembly
+}
+
+fn bob(stiffness: f64, rest_length: f64, held: BVec3, stepping: Stepping) -> Motion {
+    Motion::new(System::new(anchored(stiffness, rest_length, held)), None, &(), stepping).unwrap()
 }
 
 fn after(steps: usize, mut motion: Motion, drive: &dyn Drive) -> Motion {
@@ -125,4 +130,55 @@ fn a_step_that_cannot_converge_fails_and_changes_nothing() {
     let failure = motion.step(&()).unwrap_err();
     assert!(failure.block == 1 && failure.cause == flexure_solver::Breakdown::Stalled);
     assert_eq!((motion.view().position(1), motion.velocity(1), motion.time()), (DVec3::X, DVec3::ZERO, 0.0));
+}
+
+/// Counts the whole metres that block 1 has ever been along x, and adds no energy.
+struct Odometer(Memory<f64>, usize);
+
+impl Energy for Odometer {
+    fn couplings(&self, _: &mut dyn FnMut(u32, u32)) {}
+
+    fn arrange(&mut self, layout: &Layout) {
+        self.1 = layout.places[1] as usize;
+    }
+
+    fn add_gradient(&self, _: &Part, _: At, _: &mut [Block]) -> f64 {
+        0.0
+    }
+
+    fn add_hessian(&self, _: &Part, _: At, _: Tangent, _: &mut Columns<DMat3>) {}
+
+    fn follow(&self, x: &[Block], _: &Parameters, history: &mut History) -> bool {
+        history[self.0][0] = history[self.0][0].max(x[self.1].vector().x.floor());
+        false
+    }
+}
+
+/// Pulls block 1 along x by a newton for each second.
+struct Pull;
+
+impl Drive for Pull {
+    fn forces(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3)) {
+        apply(1, time * DVec3::X);
+    }
+
+    fn moves(&self, _: f64, _: &mut dyn FnMut(u32, DVec3)) {}
+}
+
+#[test]
+fn a_checkpoint_restores_the_history() {
+    let mut assembly = anchored(1.0, 1.0, BVec3::new(false, true, true));
+    let farthest = assembly.history.add([0.0]);
+    assembly.add(Odometer(farthest, 0));
+    let settling = Settling { tolerance: 1e-9, shift: 0.0, duration: 10.0, linear: false };
+    let mut statics = Statics::new(System::new(assembly), None, &Pull, settling).unwrap();
+    let reading = |statics: &Statics| statics.view().state.history[farthest][0];
+    statics.advance(&Pull, 1.5).unwrap();
+    let checkpoint = statics.checkpoint();
+    statics.advance(&Pull, 6.5).unwrap();
+    assert_eq!(reading(&statics), 7.0);
+    statics.restore(checkpoint);
+    assert_eq!(reading(&statics), 2.0);
+    statics.advance(&Pull, 2.5).unwrap();
+    assert_eq!(reading(&statics), 3.0);
 }

@@ -113,12 +113,12 @@ impl Simulation {
 
     /// One that says at its end whether it needs [finer](Self::finer) elements.
     pub(crate) fn refinable(scene: &Scene, earlier: Option<&Model>) -> Result<Self, Error> {
-        let is_gauged = |plan: &Plan| {
+        let can_restart = |plan: &Plan| {
             matches!(plan.analysis, Analysis::Static(_) | Analysis::Modes(_)) && plan.obstacles.is_empty()
         };
         Self::set_up(
             scene,
-            Cut::Across(ACROSS[usize::from(!scene.plans().iter().all(is_gauged))]),
+            Cut::Across(ACROSS[usize::from(!scene.plans().iter().all(can_restart))]),
             earlier,
             Seconds::default(),
         )

@@ -1,5 +1,7 @@
 //! The factor against the matrix that it came from, on graphs of many shapes.
 
+use std::f64::consts::PI;
+
 use glam::{DMat3, DVec3};
 
 use super::*;
@@ -86,6 +88,30 @@ fn an_indefinite_matrix_is_solved_only_on_request() {
     assert!(solve_error(&grid([9, 10, 11]), Precision::Double, -0.02, block).unwrap() < 1e-7);
     assert_eq!(solve_error(&grid([70, 65, 1]), Precision::Double, -1e-6, scalar), None);
     assert_eq!(solve_error(&grid([9, 10, 11]), Precision::Single, -1e-3, block), None);
+}
+
+#[test]
+fn negative_pivots_count_the_eigenvalues_below_a_shift() {
+    let sides = [23, 31, 1];
+    let (count, links) = grid(sides);
+    let graph = Graph::new(count, |visit| links.iter().for_each(|&[a, b]| visit(a, b)));
+    let (order, tree) = dissect(&graph);
+    let pattern = Pattern::new(&graph, &order);
+    let place = |vertex: u32| order.iter().position(|&own| own == vertex).unwrap() as u32;
+    // A grid's Laplacian has the sums of those of its two sides, each for three axes.
+    let along = |side: u32| (0..side).map(move |k| 2.0 - 2.0 * (PI * f64::from(k) / f64::from(side)).cos());
+    let eigenvalues = Vec::from_iter(along(sides[0]).flat_map(|a| along(sides[1]).map(move |b| a + b)));
+    for shift in [-0.1, 0.005, 0.037, 0.61, 3.3, 8.5] {
+        let mut matrix = Matrix::<DMat3>::new(&pattern);
+        let mut columns = matrix.columns(&pattern);
+        (0..count as u32).for_each(|block| columns.add_diagonal(block, DMat3::uniform(-shift)));
+        for [a, b] in links.iter().map(|link| link.map(place)) {
+            columns.add_between([a, b], pattern.slot(a, b), DMat3::IDENTITY);
+        }
+        let below = 3 * eigenvalues.iter().filter(|&&own| own < shift).count();
+        let mut factor = cholesky::<DMat3>(&pattern, &tree, Precision::Double).unwrap();
+        assert_eq!(factor.factorise(&pattern, &matrix, true), Some(below), "at {shift}");
+    }
 }
 
 #[test]
