@@ -96,7 +96,7 @@ fn contact_that_does_not_touch_changes_nothing_on_a_fine_thick_sheet() {
         )
     };
     let kept = run(&scene(true));
-    assert!(kept.summary.fold().unwrap().progress > 0.9);
+    assert!(kept.fold_angles(2).unwrap().iter().all(|angle| angle.abs() > 60.0));
     assert_eq!(end(&kept), end(&run(&scene(false))));
 }
 
@@ -176,7 +176,8 @@ fn reverse_folds_that_touch_and_let_go_converge() {
         {
             let results = reverse_fold(half, slope, is_inside, "fold.amount = 0.99");
             assert!(results.summary.run.as_ref().unwrap().failure.is_none() && !ever_crosses(&results));
-            assert!(results.summary.fold().unwrap().progress > 0.5, "{half:?} {slope} {is_inside}");
+            let angles = results.fold_angles(results.times().len() - 1).unwrap();
+            assert!(angles.iter().any(|angle| angle.abs() > 90.0), "{half:?} {slope} {is_inside}");
         }
     }
 }
