@@ -1,6 +1,6 @@
 //! Seeded random scenes. Each must converge, or be named as having no equilibrium to converge to.
 //!
-//! `SCENES=1000 cargo test --release --test random -- --nocapture` runs more, and prints the counts. With
+//! `SCENES=3000 cargo test --release --test random -- --nocapture` runs more, and prints the counts. With
 //! `SCENES_TO=FOLDER`, they are written there instead.
 
 mod scenes;
@@ -108,6 +108,14 @@ fn scenes_of_one_stage() {
 #[test]
 fn scenes_of_two_stages() {
     check(two_stages);
+}
+
+/// In these, a long step gains energy, and implicit Euler in its place must be halved too.
+#[test]
+fn long_steps_are_halved_until_they_converge() {
+    for seed in [82, 960, 1021] {
+        assert_eq!(ending(&one_stage(seed).1), Ending::Converged);
+    }
 }
 
 /// Just below its buckling load a perfect column stays straight, and just above, it does not.

@@ -267,13 +267,18 @@ impl Motion {
         whole: f64,
         halvings: u32,
     ) -> Result<(), StepFailure> {
-        (0..2).try_for_each(|_| match self.attempt(drive, integrator, whole / 2.0) {
-            Ok(true) => Ok(()),
-            Ok(false) if halvings >= SMOOTH_HALVINGS => {
-                self.attempt(drive, Integrator::ImplicitEuler, whole / 2.0).map(drop)
+        (0..2).try_for_each(|_| {
+            let outcome = match self.attempt(drive, integrator, whole / 2.0) {
+                Ok(false) if halvings >= SMOOTH_HALVINGS => {
+                    self.attempt(drive, Integrator::ImplicitEuler, whole / 2.0)
+                }
+                outcome => outcome,
+            };
+            match outcome {
+                Ok(true) => Ok(()),
+                Err(failure) if halvings == MOST_HALVINGS => Err(failure),
+                _ => self.subdivide(drive, integrator, whole / 2.0, halvings + 1),
             }
-            Err(failure) if halvings == MOST_HALVINGS => Err(failure),
-            _ => self.subdivide(drive, integrator, whole / 2.0, halvings + 1),
         })
     }
 
