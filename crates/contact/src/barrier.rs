@@ -25,7 +25,7 @@ impl Firmness {
     }
 
     /// For pairs that start with the `least` of them squeezed, and are not to be forced apart.
-    pub(crate) fn from_start(self, least: f64) -> Self {
+    pub(crate) fn sparing(self, least: f64) -> Self {
         Self { kept: if least < self.kept { (least * least).max(Self::GIVING) } else { self.kept }, ..self }
     }
 

@@ -120,7 +120,7 @@ impl Contact for Contacts {
         (self.touches, self.friction, self.prediction) = Default::default();
         self.follow(x);
         let [within, between] = self.deepest();
-        self.within.get_or_insert(self.between.from_start(within));
+        self.within.get_or_insert(self.between.sparing(within));
         self.scale = self.between.eased(state.barrier, within.min(between));
         self.friction = Friction::new(
             self.size,
