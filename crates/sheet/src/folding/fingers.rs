@@ -20,6 +20,8 @@ const MOST_RISE: f64 = 15.0;
 const MOST_SWEEP: f64 = 0.7;
 /// Near enough for the next solve to stay on the branch.
 const ROUGHLY: Accuracy = Accuracy::Rough(0.02, 8);
+/// Near enough for the strain to say how much firmer the sheet must be. One that is made too firm is slow to converge.
+const FOR_STRAIN: Accuracy = Accuracy::Rough(0.005, 8);
 
 pub(super) struct Fingers {
     /// Stiffening ends once no edge is strained by more than this; or with 0, at the real material.
@@ -161,7 +163,7 @@ impl Fingers {
             has_converged = self.firmness >= stiffest || rise <= MOST_RISE;
             let last = if self.strain > 0.0 { Guide::GUARDING } else { Guide::default() };
             let (guide, accuracy) =
-                if has_converged { (last, Accuracy::Positions) } else { (Guide::LEADING, ROUGHLY) };
+                if has_converged { (last, Accuracy::Positions) } else { (Guide::LEADING, FOR_STRAIN) };
             self.minimise(statics, sheet, guide, time, accuracy)?;
         }
     }
