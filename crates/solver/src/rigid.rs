@@ -9,6 +9,7 @@ use glam::{DMat3, DVec3};
 use nalgebra::{Matrix6, Vector6};
 
 use crate::block::{Block, crossing, outer};
+use crate::contact::Contact;
 use crate::drive::Drive;
 use crate::energy::{At, Energy, Restraint};
 use crate::objective::Objective;
@@ -21,6 +22,9 @@ use crate::system::{Kind, System};
 const NEGLIGIBLE: f64 = 1e-5;
 /// The same for contact. A barrier on a mesh is slightly bumpy, and pushes along a level surface by about this share.
 const BUMPS: f64 = 1e-3;
+/// Contact resists a motion if that would change its forces this many times over within the piece's size. Turning the
+/// forces changes them about once, and closing a gap thousands of times.
+const RESISTING: f64 = 30.0;
 /// Where a piece could keep either from turning or from drifting, as on a pin that moves, drift counts this much.
 const DRIFT: f64 = 1e-6;
 
@@ -182,6 +186,31 @@ impl Body {
         on_spin(self.forces(forces).map(across).sum()) / self.load(forces).1.powi(2).max(f64::MIN_POSITIVE)
     }
 
+    /// Those of some `free` twists that contact resists at `x`, where it has some `forces`. Its stiffness is found by differences.
+    fn resisted_by(
+        &self,
+        free: Matrix6<f64>,
+        contact: &dyn Contact,
+        x: &[Block],
+        forces: &[Block],
+    ) -> Matrix6<f64> {
+        let ((resultant, all), step) = (self.load(forces), 1e-9 * self.size);
+        let stiffness = |twist: Twist| {
+            let (mut moved, mut forces) = (x.to_vec(), vec![Block::ZERO; forces.len()]);
+            self.add(&(free * twist * step), |_| 1.0, &mut moved);
+            contact.add_gradient(&moved, &mut forces);
+            free * (self.load(&forces).0 - resultant) * (self.size / (step * all))
+        };
+        // One twist in no special direction shows whether a piece touches only itself.
+        if all == 0.0 || stiffness(Twist::from_fn(|i, _| (2.0 + i as f64).ln())).norm() <= RESISTING {
+            return Matrix6::zeros();
+        }
+        let matrix = Matrix6::from_columns(&[0, 1, 2, 3, 4, 5].map(|i| stiffness(Twist::ith(i, 1.0))));
+        let eigen = ((matrix + matrix.transpose()) / 2.0).symmetric_eigen();
+        let resisted = (0..6).filter(|&i| eigen.eigenvalues[i] > RESISTING);
+        resisted.map(|i| eigen.eigenvectors.column(i) * eigen.eigenvectors.column(i).transpose()).sum()
+    }
+
     /// Adds a twist's motion, times a `weight`, along the free axes.
     fn add(&self, twist: &Twist, weight: impl Fn(&Member) -> f64, vectors: &mut [Block]) {
         let twist = halves(twist);
@@ -270,6 +299,9 @@ impl Hold {
             if all > 0.0 && !is_linear {
                 stopped +=
                     body.stopped_by(&objective.forces) + resultant * resultant.transpose() / (all * all);
+            }
+            if let Some(own) = objective.contact() {
+                stopped += body.resisted_by(unstopped(stopped), own, x, &contact);
             }
             let [(follows, most_follows), (pushes, most_pushes)] =
                 [&followers, &contact].map(|own| body.load(own));
