@@ -134,15 +134,16 @@ fn a_card_slides_on_another_as_coulomb_says_and_the_summary_names_the_integrator
 }
 
 #[test]
-fn a_tube_between_smooth_plates_is_a_linear_spring_at_first() {
-    let stiffness = |travel: f64| {
+fn a_tube_between_smooth_plates_stays_in_place_in_any_number_of_steps() {
+    let force = |steps: usize| {
         let results = run(&format!(
-            "sheet.waterbomb = {{ rows = 3, columns = 6, base = 0.03, tube = 'wide' }}\nstatic.steps = 2
-             obstacle = [{{ plate.normal = [0, 1, 0], friction = 0 }}, {{ plate.normal = [0, -1, 0], friction = 0, move = [0, -{travel}, 0] }}]"
+            "sheet.waterbomb = {{ rows = 5, columns = 8, base = 0.03, tube = 'wide' }}\nstatic.steps = {steps}
+             obstacle = [{{ plate.normal = [0, 1, 0], friction = 0 }}, {{ plate.normal = [0, -1, 0], friction = 0, move = [0, -5e-4, 0] }}]"
         ));
-        last_force(&results) / travel
+        assert!(summary(&results).largest_move.unwrap() < 0.003);
+        last_force(&results)
     };
-    assert_near(stiffness(5e-4), stiffness(2.5e-4), 0.1);
+    assert_near(force(1), force(20), 0.01);
 }
 
 const ELBOW: &str = "frame = { nodes = [[0, 0, 0], [0.5, 0, 0], [0.5, 0.3, 0.1]], beams = [[0, 1], [1, 2]], section.circle = 0.02 }";

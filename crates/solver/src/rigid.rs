@@ -221,13 +221,13 @@ impl Body {
         }
     }
 
-    /// The matrix that takes a step's momentum to the `free` twist that is most of it.
-    fn fit(&self, free: &Matrix6<f64>) -> Matrix6<f64> {
+    /// The matrix that takes a step's momentum to the `free` twist that is most of it, with `drift` counting for some share.
+    fn fit(&self, free: &Matrix6<f64>, drift: f64) -> Matrix6<f64> {
         let inertia = |own: &Member| {
             (DMat3::IDENTITY * own.spin.powi(2) - crossing(own.arm) * crossing(own.arm)) * own.mass
         };
         let mass: f64 = self.members.iter().map(|own| own.mass * own.share).sum();
-        let weights = Matrix6::from_diagonal(&twist(DVec3::splat(DRIFT), DVec3::ONE));
+        let weights = Matrix6::from_diagonal(&twist(DVec3::splat(drift), DVec3::ONE));
         let inertia = on_spin(self.members.iter().map(inertia).sum())
             + Matrix6::from_diagonal(&twist(DVec3::splat(mass), DVec3::ZERO));
         let normal = free * weights * inertia * free + (Matrix6::identity() - free) * mass;
@@ -300,9 +300,10 @@ impl Hold {
                 stopped +=
                     body.stopped_by(&objective.forces) + resultant * resultant.transpose() / (all * all);
             }
-            if let Some(own) = objective.contact() {
-                stopped += body.resisted_by(unstopped(stopped), own, x, &contact);
-            }
+            let resisted = objective
+                .contact()
+                .map_or(Matrix6::zeros(), |own| body.resisted_by(unstopped(stopped), own, x, &contact));
+            stopped += resisted;
             let [(follows, most_follows), (pushes, most_pushes)] =
                 [&followers, &contact].map(|own| body.load(own));
             // Each part of a twist that contact or a pressure drives is released in turn.
@@ -317,7 +318,8 @@ impl Hold {
                 released[driven.imax()] = 1.0;
             };
             if rank(&free) > 0 {
-                let fit = body.fit(&free);
+                // A slide along a contact has a trace of turn in it, which must not be used to undo a real one.
+                let fit = body.fit(&free, if rank(&resisted) > 0 { 1.0 } else { DRIFT });
                 self.bodies.push((body, free, fit));
             }
         }
