@@ -60,3 +60,15 @@ def test_a_cluster_needs_no_shared_disk(scene, tmp_path):
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with cluster, Client(cluster) as client:
         assert flexure.sweep(carried, GRID, executor=client.get_executor()) == due
+
+
+def test_a_pressure_is_swept_and_plotted_as_one():
+    film = {
+        "sheet": {"miura": {"rows": 2, "columns": 2}, "refine": 1},
+        "support": [{"side": side} for side in ["-x", "+x"]],
+        "load": [{"pressure": 1.0}],
+        "static": {"steps": 2},
+    }
+    rows = flexure.sweep(flexure.Scene(film), {"load.0.pressure": [3.0, 5.0]})
+    assert [row["pressure"] for row in rows] == [3, 5] and "force" not in rows[0]
+    assert flexure.run(film).plot().get_ylabel() == "Pressure, Pa"

@@ -4,22 +4,13 @@ mod common;
 
 use std::f64::consts::PI;
 
-use common::ever_crosses;
+use common::{assert_near, ever_crosses, run};
 use flexure::{Error, Example, Results, Scene};
 
 const G: f64 = 9.81;
 
-fn run(text: &str) -> Results {
-    flexure::run(&text.parse().unwrap()).unwrap_or_else(|error| panic!("{error}\n{text}"))
-}
-
 fn end(results: &Results) -> flexure::Snapshot {
     results.snapshot(results.times().len() - 1).unwrap()
-}
-
-#[track_caller]
-fn assert_near(value: f64, due: f64, share: f64) {
-    assert!((value / due - 1.0).abs() <= share, "{value}, and {due} is due");
 }
 
 /// Squares of 0.1 m, one above another.

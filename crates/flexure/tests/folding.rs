@@ -2,13 +2,9 @@
 
 mod common;
 
-use common::{crosses, ever_crosses};
+use common::{crosses, ever_crosses, run};
 use flexure::scene::{Generator, Sheet};
 use flexure::{DVec3, Example, FoldSummary, Keep, Results, Scene};
-
-fn run(text: &str) -> Results {
-    flexure::run(&text.parse().unwrap()).unwrap_or_else(|error| panic!("{error}\n{text}"))
-}
 
 fn crane() -> &'static str {
     Example::named("crane").unwrap().text

@@ -1,7 +1,10 @@
 //! Frames against closed forms.
 
+mod common;
+
 use std::f64::consts::{PI, TAU};
 
+use common::assert_near;
 use flexure::{DVec3, Error, Results, State};
 
 /// A round steel rod along x, 2 m long and 1 cm in radius, with a node at its middle.
@@ -23,11 +26,6 @@ fn rod(rest: &str) -> Results {
 
 fn end(results: &Results) -> State {
     results.state(results.times().len() - 1).unwrap()
-}
-
-#[track_caller]
-fn assert_near(found: f64, due: f64, share: f64) {
-    assert!((found - due).abs() <= share * due.abs(), "{found} is not {due}");
 }
 
 #[test]

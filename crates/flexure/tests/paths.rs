@@ -1,19 +1,11 @@
 //! Load paths, free motions, the balance of energy, and what a result says of itself.
 
+mod common;
+
 use std::f64::consts::PI;
 
-use flexure::{Error, Results, RunSummary, Scene, scene::Integrator};
-
-fn run(text: &str) -> Results {
-    flexure::run(&text.parse().unwrap()).unwrap_or_else(|error| panic!("{error}\n{text}"))
-}
-
-/// Runs a scene that reads `sheet.obj`.
-fn run_on(obj: &str, text: &str) -> Results {
-    let mut scene: Scene = text.parse().unwrap();
-    scene.source.attach("sheet.obj", obj.as_bytes().to_vec());
-    flexure::run(&scene).unwrap_or_else(|error| panic!("{error}\n{text}"))
-}
+use common::{assert_near, run, run_on};
+use flexure::{Error, Results, RunSummary, scene::Integrator};
 
 fn summary(results: &Results) -> &RunSummary {
     results.summary.run.as_ref().unwrap()
@@ -21,11 +13,6 @@ fn summary(results: &Results) -> &RunSummary {
 
 fn last_force(results: &Results) -> f64 {
     results.steps.last().unwrap().force.unwrap()
-}
-
-#[track_caller]
-fn assert_near(value: f64, due: f64, share: f64) {
-    assert!((value / due - 1.0).abs() <= share, "{value}, and {due} is due");
 }
 
 /// A rectangle, in millimetres.

@@ -1,7 +1,10 @@
 //! Sheets of real materials against closed forms.
 
+mod common;
+
 use std::f64::consts::{FRAC_PI_2, PI, SQRT_2, TAU};
 
+use common::assert_near;
 use flexure::{DVec3, Error, Example, Results, RunSummary};
 
 /// A plate with a bending stiffness of 1 N·m and a mass of 1 kg/m², as an SVG in millimetres.
@@ -32,11 +35,6 @@ fn summary(results: &Results) -> &RunSummary {
 
 fn end(results: &Results) -> Vec<DVec3> {
     results.positions(results.times().len() - 1).unwrap()
-}
-
-#[track_caller]
-fn assert_near(found: f64, due: f64, share: f64) {
-    assert!((found - due).abs() <= share * due.abs(), "{found} is not {due}");
 }
 
 fn rim(hold: &str) -> String {

@@ -1,13 +1,12 @@
 //! Skeletons and skins, on the built-in shapes.
 
+mod common;
+
 use std::f64::consts::PI;
 
+use common::run;
 use flexure::{DVec3, Example, Results, Scene};
 use glam::Vec3Swizzles;
-
-fn run(scene: &str) -> Results {
-    flexure::run(&scene.parse().unwrap()).unwrap_or_else(|error| panic!("{error}"))
-}
 
 fn ends(results: &Results) -> [Vec<DVec3>; 2] {
     [0, results.times().len() - 1].map(|frame| results.positions(frame).unwrap())

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Guide {
-    /// The share of its target that a crease is kept above, and the angle that it is kept below unless it aims beyond.
+    /// The share of its target that a crease is kept above, and the angle that it is kept below unless that lies beyond.
     pub floor: f64,
     pub shut: f64,
     /// How many times its own stiffness it meets at each of those.

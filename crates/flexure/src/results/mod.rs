@@ -167,7 +167,7 @@ impl Results {
         Ok(self.angles_at(&self.positions(frame)?))
     }
 
-    /// The angle that each crease aims at in the last frame, in degrees; NaN for a free hinge. For a flat
+    /// Each crease's target in the last frame, in degrees; NaN for a free hinge. For a flat
     /// pattern that was only read, those of its full fold.
     pub fn target_angles(&self) -> Vec<f64> {
         let Some(surface) = self.sheet() else { return Vec::new() };
@@ -364,7 +364,7 @@ impl Results {
     }
 }
 
-/// A surface whose free hinges are mountains and valleys if they aim at an angle. `targets` has one for each crease.
+/// A surface whose free hinges are mountains and valleys if they have a target. `targets` has one for each crease.
 fn directed<'a>(surface: &'a Surface, targets: &[f64]) -> Cow<'a, Surface> {
     let creases = surface.edges.iter().enumerate().filter(|(_, edge)| edge.role.assignment.is_crease());
     let mut directed = Cow::Borrowed(surface);

@@ -107,7 +107,7 @@ selecting! {
         pub stiffness: Option<f64>,
         /// Their full fold, in degrees. With `edges` or `line`, it makes creases of edges inside panels.
         pub angle: Option<f64>,
-        /// The share of that to aim at. A single value is reached at the end.
+        /// Their target, as a share of that. A single value is reached at the end.
         pub amount: Option<Amount>,
     }
 }

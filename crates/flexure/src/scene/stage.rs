@@ -188,8 +188,8 @@ pub(crate) struct Keyed<T> {
 /// An analysis with all that acts in it.
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
-    /// What the keys of its stage start with.
-    pub prefix: String,
+    /// Its place among the scene's stages, if that has any.
+    pub stage: Option<usize>,
     pub analysis: Analysis,
     pub supports: Vec<Keyed<Support>>,
     pub loads: Vec<Keyed<Load>>,
@@ -200,6 +200,17 @@ pub(crate) struct Plan {
     pub hands: Vec<Keyed<Hand>>,
     /// Whether gravity and the scene's own loads are on already.
     pub carried: bool,
+}
+
+impl Plan {
+    /// The full path of a key in its stage.
+    pub fn key(&self, name: &str) -> String {
+        prefix(self.stage) + name
+    }
+}
+
+fn prefix(stage: Option<usize>) -> String {
+    stage.map_or(String::new(), |i| format!("stage.{i}."))
 }
 
 fn keyed<T: Clone>(prefix: &str, name: &str, tables: &[T]) -> Vec<Keyed<T>> {
@@ -248,7 +259,8 @@ impl Scene {
         let (mut plans, mut carried, mut next) =
             (Vec::new(), false, [self.obstacles.len(), self.cords.len()]);
         for (i, stage) in if self.stages.is_empty() { &own[..] } else { &self.stages }.iter().enumerate() {
-            let prefix = if self.stages.is_empty() { String::new() } else { format!("stage.{i}.") };
+            let number = (!self.stages.is_empty()).then_some(i);
+            let prefix = prefix(number);
             let seams = [
                 keyed("", "seam", if i == 0 { &self.seams } else { &[] }),
                 keyed(&prefix, "seam", &stage.seams),
@@ -278,7 +290,7 @@ impl Scene {
                     obstacles: numbered(&prefix, "obstacle", [&self.obstacles, &stage.obstacles], next[0]),
                     cords: numbered(&prefix, "cord", [&self.cords, &stage.cords], next[1]),
                     hands: [keyed("", "hand", &self.hands), keyed(&prefix, "hand", &stage.hands)].concat(),
-                    prefix: prefix.clone(),
+                    stage: number,
                     carried,
                     analysis,
                 };

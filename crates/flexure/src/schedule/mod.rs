@@ -34,7 +34,7 @@ pub(crate) struct Pressure {
 #[derive(Clone, Debug)]
 pub(crate) struct Amount {
     pub key: String,
-    /// The share of their full angles that they aim at.
+    /// Their targets, as a share of their full angles.
     pub track: Track<f64>,
     /// How far they have left their targets of the stage before, from 0 to 1.
     pub departure: Track<f64>,

@@ -10,7 +10,7 @@ use crate::schedule::{Amount, Clock, Track};
 
 /// Why a fold's layers were not ordered.
 pub(super) fn refused(plan: &Plan, refusal: Refusal) -> Fault {
-    Fault::new(format!("{}fold.state", plan.prefix), refusal)
+    Fault::new(plan.key("fold.state"), refusal)
 }
 
 impl Live {
@@ -46,7 +46,7 @@ impl Live {
             }
             let all =
                 (0..edges.len()).filter(|&i| start.surface.edges[i].role.assignment.is_crease()).collect();
-            chosen.insert(0, (format!("{}fold.amount", plan.prefix), Timeline::Single(amount), all));
+            chosen.insert(0, (plan.key("fold.amount"), Timeline::Single(amount), all));
         }
         let crease = |i: usize| {
             let (role, joint) = (start.surface.edges[i].role, mechanics.joints[edges[i]]);

@@ -81,7 +81,7 @@ impl Simulation {
             ),
         };
         Error::Analysis {
-            message: plan.prefix.replacen('.', " ", 1).replace('.', ": ") + &message,
+            message: plan.stage.map_or(String::new(), |i| format!("stage {i}: ")) + &message,
             partial: None,
         }
     }

@@ -160,7 +160,7 @@ impl Simulation {
         Some(self.bodies.sheet.as_ref()?.largest_strain(self.stage.as_ref()?.view()))
     }
 
-    /// The angle that each crease of a material aims at now, in degrees; NaN for a free hinge.
+    /// The target of each crease of a material now, in degrees; NaN for a free hinge.
     pub fn target_angles(&self) -> Option<Vec<f64>> {
         Some(self.creases()?.into_iter().map(|crease| crease.target).collect())
     }

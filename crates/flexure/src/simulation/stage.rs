@@ -83,7 +83,7 @@ impl Stage {
             Probe::new(&schedule).filter(|_| matches!(analysis, Analysis::Static(_) | Analysis::Curve(_)));
         if probe.is_none() && matches!(analysis, Analysis::Curve(_)) {
             let problem = "a curve needs a force, a pressure, a cord that is pulled, or something that moves";
-            return Err(Fault::new(format!("{}curve", plan.prefix), problem));
+            return Err(Fault::new(plan.key("curve"), problem));
         }
         let (assembly, driver) = bodies.assemble(model, Arc::new(schedule), analysis, closing.as_ref());
         let unknowns = if analysis.is_loaded() { Vec::new() } else { assembly.unknowns.clone() };

@@ -1,6 +1,23 @@
-//! A brute-force test for crossings.
+//! What several tests share.
+#![allow(dead_code, reason = "each test uses some of it")]
 
-use flexure::{DVec3, Results};
+use flexure::{DVec3, Results, Scene};
+
+pub fn run(text: &str) -> Results {
+    run_on("", text)
+}
+
+/// Runs a scene that reads `sheet.obj`.
+pub fn run_on(obj: &str, text: &str) -> Results {
+    let mut scene: Scene = text.parse().unwrap_or_else(|error| panic!("{error}"));
+    scene.source.attach("sheet.obj", obj.as_bytes().to_vec());
+    flexure::run(&scene).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+#[track_caller]
+pub fn assert_near(found: f64, due: f64, share: f64) {
+    assert!((found - due).abs() <= share * due.abs(), "{found}, and {due} is due");
+}
 
 /// Whether any edge goes through any triangle that it shares no vertex with, as the two sides of a seam do.
 pub fn crosses(points: &[DVec3], triangles: &[[u32; 3]]) -> bool {

@@ -36,7 +36,7 @@ pub struct FoldSummary {
     pub illustration: Option<IllustrationSummary>,
     /// 1 − |angles − targets| / |angles at the start − targets|, or 0 if that is less. It is 1 only if all have arrived.
     pub progress: f64,
-    /// The least and the greatest angle, in degrees, of the creases that aim at a mountain.
+    /// The least and the greatest angle, in degrees, of the creases whose target is a mountain.
     pub mountain_angles: Option<[f64; 2]>,
     /// Likewise at a valley.
     pub valley_angles: Option<[f64; 2]>,
@@ -139,15 +139,16 @@ impl FoldSummary {
         let whole = sum(1, 1).max(LEAST_WAY.powi(2) * ways.clone().count().max(1) as f64);
         self.progress = (1.0 - (sum(0, 0) / whole).sqrt()).max(0.0);
 
-        let aimed = creases.iter().copied().filter(|crease| crease.target.abs() > 0.0);
-        let toward =
-            |sign: f64| range(aimed.clone().filter(|own| own.target.signum() == sign).map(|own| own.angle));
+        let targeted = creases.iter().copied().filter(|crease| crease.target.abs() > 0.0);
+        let toward = |sign: f64| {
+            range(targeted.clone().filter(|own| own.target.signum() == sign).map(|own| own.angle))
+        };
         (self.mountain_angles, self.valley_angles) = (toward(-1.0), toward(1.0));
         self.reversed =
-            aimed.clone().filter(|crease| crease.angle * crease.target.signum() < -REVERSED).collect();
+            targeted.clone().filter(|crease| crease.angle * crease.target.signum() < -REVERSED).collect();
         self.reversed.sort_by(|a, b| b.angle.abs().total_cmp(&a.angle.abs()));
         let lack = |crease: &CreaseAngle| (crease.target - crease.angle) * crease.target.signum();
-        self.short = aimed.filter(|crease| is_touching && lack(crease) > SHORT).collect();
+        self.short = targeted.filter(|crease| is_touching && lack(crease) > SHORT).collect();
         self.short.sort_by(|a, b| lack(b).total_cmp(&lack(a)));
         1.0 - sum(0, 1) / whole
     }
