@@ -136,6 +136,8 @@ def test_a_crease_target_can_be_set():
 
 
 def test_other_threads_run_meanwhile_and_ctrl_c_stops_a_run(capsys):
+    # A shell starts its background jobs with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(1.0, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         flexure.run(ENDLESS, frames=False, progress=True)
