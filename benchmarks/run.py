@@ -3,7 +3,19 @@
 import argparse
 from importlib import import_module
 
-SUITES = ["springs", "folding", "layers", "contact", "frames", "skins", "studio", "package", "files", "jobs"]
+SUITES = [
+    "springs",
+    "folding",
+    "shells",
+    "layers",
+    "contact",
+    "frames",
+    "skins",
+    "studio",
+    "package",
+    "files",
+    "jobs",
+]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

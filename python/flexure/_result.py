@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 Reals = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
+# What a loading may be plotted by, in order of preference.
+_CURVES = [
+    ("displacements", 1e3, "forces", ("Displacement, mm", "Force, N")),
+    ("angles", 1.0, "torques", ("Angle, °", "Torque, N·m")),
+    ("volumes", 1e6, "pressures", ("Volume, ml", "Pressure, Pa")),
+    ("displacements", 1e3, "pressures", ("Largest move, mm", "Pressure, Pa")),
+]
+
 
 class Result:
     """The frames of a run, or the single frame of a model that was only read.
@@ -30,6 +38,12 @@ class Result:
     creases: Indices
     target_angles: Reals
     fold_angles: Reals
+    stresses: Reals
+    face_stresses: Reals
+    surface_strains: Reals
+    crease_moments: Reals
+    utilisations: Reals
+    support_reactions: Reals
     skin_positions: Reals
     skin_triangles: Indices
     node_positions: Reals
@@ -47,6 +61,9 @@ class Result:
     displacements: Reals
     forces: Reals
     pressures: Reals
+    angles: Reals
+    torques: Reals
+    volumes: Reals
     jumps: Reals
 
     def __init__(self, results: _core.Results) -> None:
@@ -92,7 +109,7 @@ class Result:
         return self._results.export(f"result.{extension.lstrip('.')}", picture)
 
     def plot(self, axes: "Axes | None" = None, **style: Any) -> "Axes":
-        """Plots force or pressure against displacement, or else energy against time. Needs matplotlib."""
+        """Plots a loading's curve, or else energy against time. Needs matplotlib."""
         if axes is None:
             try:
                 from matplotlib import pyplot
@@ -100,9 +117,11 @@ class Result:
                 raise ImportError('plots need matplotlib: pip install "flexure[plot]"') from error
             axes = pyplot.gca()
         if "displacements" in self.names:
-            by_pressure = "pressures" in self.names
-            axes.plot(1e3 * self.displacements, self.pressures if by_pressure else self.forces, **style)
-            axes.set(xlabel="Displacement, mm", ylabel="Pressure, Pa" if by_pressure else "Force, N")
+            travel, unit, load, labels = next(
+                own for own in _CURVES if own[0] in self.names and own[2] in self.names
+            )
+            axes.plot(unit * getattr(self, travel), getattr(self, load), **style)
+            axes.set(xlabel=labels[0], ylabel=labels[1])
         elif self.steps:
             for name in ["elastic", "kinetic", "gravity", "total"]:
                 axes.plot(

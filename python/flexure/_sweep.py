@@ -23,9 +23,17 @@ Measure: TypeAlias = Callable[[Result], Mapping[str, Any]]
 
 
 def _usual(result: Result) -> Row:
-    names = ["largest_move", "largest_strain", "progress", "frequencies", "buckling_factors"]
+    names = [
+        "largest_move",
+        "largest_strain",
+        "largest_stress",
+        "mesh_error",
+        "progress",
+        "frequencies",
+        "buckling_factors",
+    ]
     row = {name: result.summary[name] for name in names if name in result.summary}
-    loads = [load for load in ["force", "pressure"] if f"{load}s" in result.names]
+    loads = [load for load in ["force", "torque", "pressure"] if f"{load}s" in result.names]
     return row | {load: getattr(result, f"{load}s")[-1] for load in loads}
 
 

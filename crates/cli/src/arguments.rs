@@ -139,6 +139,7 @@ pub struct Output {
 enum Colour {
     Paper,
     Strain,
+    Stress,
 }
 
 impl Output {
@@ -147,6 +148,7 @@ impl Output {
         picture.colour = match self.colour {
             Some(Colour::Paper) => Colouring::Paper,
             Some(Colour::Strain) => Colouring::Strain,
+            Some(Colour::Stress) => Colouring::Stress,
             None => picture.colour,
         };
         picture.view = self.view.as_ref().and_then(|view| view.first_chunk().copied()).or(picture.view);

@@ -24,8 +24,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (from, to, triangles) =
         (points("from.npy")?, points("to.npy")?, rows::<u32>(&Path::new(folder).join("triangles.npy"))?);
     let mesh = Mesh { positions: from.clone(), faces: triangles.iter().collect(), ..Mesh::default() };
-    let mut search =
-        Search::new(&[Body::sheet(&Surface::new(&mesh, 0.0)?.0, &from, thickness.parse()?, &[])]);
+    let thickness: f64 = thickness.parse()?;
+    let mut search = Search::new(&[Body::sheet(&Surface::new(&mesh, 0.0)?.0, &from, |_| thickness, &[])]);
     let mut share = 0.0;
     let mut seconds = rayon::scope(|_| {
         [(); 5].map(|()| {

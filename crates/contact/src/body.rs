@@ -59,8 +59,13 @@ pub struct Body {
 
 impl Body {
     /// A sheet whose vertex i is block i. `open` is its shape with as little as possible touching, and `seams`
-    /// are the pairs of vertices that are being drawn together.
-    pub fn sheet(surface: &Surface, open: &[DVec3], thickness: f64, seams: &[[u32; 2]]) -> Self {
+    /// are the pairs of vertices that are being drawn together. It has some `thickness` at each vertex.
+    pub fn sheet(
+        surface: &Surface,
+        open: &[DVec3],
+        thickness: impl Fn(u32) -> f64,
+        seams: &[[u32; 2]],
+    ) -> Self {
         let (mut kin, mut pieces) = (Sets::new(open.len()), Sets::new(open.len()));
         let edges = Vec::from_iter(surface.edges.iter().map(|edge| edge.ends));
         seams.iter().for_each(|&[a, b]| _ = kin.join(a, b));
@@ -68,7 +73,7 @@ impl Body {
         let point = |(vertex, &rest)| Point {
             kin: kin.leader(vertex),
             piece: pieces.leader(vertex),
-            ..Point::new(vertex, rest, 0.0, thickness / 2.0)
+            ..Point::new(vertex, rest, 0.0, thickness(vertex) / 2.0)
         };
         let mut points = Vec::from_iter((0..).zip(open).map(point));
 
@@ -81,7 +86,7 @@ impl Body {
             {
                 let length = open[a].distance(open[b]);
                 points[a].to_seam = points[a].to_seam.min(reached[a] + length / 8.0);
-                if reached[a] + length < reached[b].min(thickness / WITHIN) {
+                if reached[a] + length < reached[b].min(thickness(b as u32) / WITHIN) {
                     (reached[b], is_spreading) = (reached[a] + length, true);
                 }
             }

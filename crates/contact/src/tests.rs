@@ -19,7 +19,7 @@ fn soup(corners: &[DVec3], thickness: f64) -> (Surface, Body) {
     let open = Vec::from_iter(
         corners.iter().enumerate().map(|(i, corner)| corner + DVec3::X * 10.0 * (i / 3) as f64),
     );
-    let body = Body::sheet(&surface, &open, thickness, &[]);
+    let body = Body::sheet(&surface, &open, |_| thickness, &[]);
     (surface, body)
 }
 

@@ -117,7 +117,7 @@ fn of_skeleton(path: &Path) -> Result<Results, Error> {
 /// A scene as it starts, with no analysis run.
 pub fn still(scene: &Scene) -> Result<Results, Error> {
     let mut seconds = Seconds::default();
-    let (model, _) = rayon::scope(|_| Model::new(scene, Cut::Shown, None, &mut seconds))
+    let (model, _) = rayon::scope(|_| Model::new(scene, (Cut::Shown, None), None, &mut seconds))
         .map_err(|fault| scene.source.error(fault))?;
     let (state, sheet) = (model.rig.as_ref().map(|rig| State::at_rest(&rig.elements)), model.sheet());
     let start =

@@ -67,17 +67,18 @@ pub use flexure_geometry::{
 };
 pub use flexure_pattern::{Fault, Trouble};
 pub use flexure_picture::{Image, Scale, View, palette};
-pub use flexure_sheet::SpringCounts;
+pub use flexure_sheet::{SpringCounts, Stress};
 pub use flexure_solver::Interrupt;
 pub use glam::DVec3;
 pub use inspect::{info, pattern, skeleton, skeleton_in, states, still};
 pub use model::{Input, buffers_of};
 pub use output::{Array, Numbers, Outputs, replace_file};
 pub use results::{
-    CurveSummary, Facet, FoldSummary, FrameSummary, Handle, IllustrationSummary, Keep, LayerSummary, Piece,
-    PieceKind, Results, RunSummary, Scenery, SheetSummary, SkinSummary, Spot, StableState, Summary,
+    CurveSummary, Facet, FoldSummary, FrameSummary, Handle, IllustrationSummary, Keep, LayerSummary,
+    MeshSummary, Piece, PieceKind, Results, RunSummary, Scenery, SheetSummary, SkinSummary, Spot,
+    StableState, StressSummary, Summary,
 };
 pub use run::{Run, interruptible, run, run_with};
 pub use scene::Scene;
 pub use seconds::Seconds;
-pub use simulation::{ContactSummary, CreaseAngle, Simulation, Snapshot, Step, Touching, Value};
+pub use simulation::{ContactSummary, CreaseAngle, Measure, Simulation, Snapshot, Step, Touching, Value};

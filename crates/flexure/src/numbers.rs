@@ -4,7 +4,7 @@ use glam::DVec3;
 
 /// A number to four significant digits.
 pub(crate) fn rounded(number: f64) -> String {
-    let short: f64 = format!("{number:.3e}").parse().unwrap_or(number);
+    let short: f64 = format!("{number:.3e}").parse().unwrap_or(number) + 0.0;
     if short != 0.0 && !(1e-4..1e7).contains(&short.abs()) { format!("{short:e}") } else { short.to_string() }
 }
 

@@ -13,7 +13,7 @@ pub fn run(scene: &Scene) -> Result<Results, Error> {
     run_with(scene, &Keep::frames(), |_| ())
 }
 
-/// Runs a scene, and tells `watch` of each step. A run whose frame needs finer elements starts over.
+/// Runs a scene, and tells `watch` of each step. A run that needs finer elements starts over.
 pub fn run_with(scene: &Scene, keep: &Keep, mut watch: impl FnMut(&Step) + Send) -> Result<Results, Error> {
     // Inside the pool, handing out work costs a microsecond; from outside, tens of them.
     rayon::scope(|_| {
@@ -83,9 +83,9 @@ impl Run {
         run.save().map(|()| run)
     }
 
-    /// How often it has started over, since its frame proved to need finer elements.
+    /// How often it has started over, since its frame or its sheet proved to need finer elements.
     pub fn restarts(&self) -> usize {
-        self.simulation.cuts
+        self.simulation.restarts
     }
 
     /// Whether it has taken all the steps that the scene asks for, or has failed.
@@ -128,7 +128,7 @@ impl Run {
         let (had_ended, mut outcome) = (self.has_ended, self.advance());
         self.has_ended |= outcome.is_err();
         if self.has_ended && !had_ended {
-            match self.simulation.finer(self.results.summary.seconds) {
+            match self.simulation.finer(self.results.summary.seconds, outcome.is_err()) {
                 Ok(Some(finer)) => {
                     let picture = self.results.picture;
                     *self = Self::of(finer, &self.keep)?;
@@ -240,7 +240,7 @@ impl Run {
             simulation.contact()
         });
         results.summary.run =
-            Some(RunSummary::new(&simulation.scene, results, (fold, Some(contact)), self.failure.clone())?);
+            Some(RunSummary::new(simulation, results, (fold, Some(contact)), self.failure.clone())?);
         Ok(())
     }
 }

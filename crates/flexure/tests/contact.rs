@@ -238,7 +238,7 @@ fn a_cord_that_is_just_taut_on_a_stressed_sheet_tightens_or_goes_slack() {
         [0.2, 0.25, 0.3, 0.35, 0.4, 0.45].into_iter().flat_map(|own| [(own, 0.01), (own, -0.01)])
     {
         let results = run(&format!(
-            "sheet = {{ resch.rings = 1, size = 0.15, material = 'card' }}
+            "sheet = {{ resch.rings = 1, size = 0.15, material = 'card', refine = 0 }}
              [[stage]]
              fold = {{ amount = {amount}, steps = 1 }}
              [[stage]]
@@ -267,10 +267,11 @@ fn a_sheet_and_a_beam_carry_each_other() {
 
 #[test]
 fn the_examples_with_contact_never_intersect() {
-    for name in ["crush", "wheel", "gripper", "umbrella", "popup"] {
-        assert!(
-            !ever_crosses(&flexure::run(&Example::named(name).unwrap().scene().unwrap()).unwrap()),
-            "{name}"
-        );
+    for name in ["crush", "wheel", "gripper", "umbrella", "popup", "stent"] {
+        // Every edge is tried against every triangle, so only the small ones get the mesh that they need.
+        let mut scene = Example::named(name).unwrap().scene().unwrap();
+        let is_large = ["crush", "wheel", "stent"].contains(&name);
+        scene.sheet.iter_mut().for_each(|sheet| sheet.refine = is_large.then_some(0));
+        assert!(!ever_crosses(&flexure::run(&scene).unwrap()), "{name}");
     }
 }

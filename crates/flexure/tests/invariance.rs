@@ -137,12 +137,15 @@ fn a_fold() {
 #[test]
 fn loaded_sheets() {
     let mesh = miura(50.0);
-    for is_paper in [true, false] {
-        assert_invariant(&mesh.positions, 1e-3, |own| {
+    // The program's own mesh depends on the numbering, and its answers agree only as far as it promises.
+    for (table, share) in [(Some("refine = 0"), 1e-3), (Some("accuracy = 0.05"), 0.1), (None, 1e-3)] {
+        assert_invariant(&mesh.positions, share, |own| {
             let scale = own.scale;
-            let model = match is_paper {
-                true => format!("sheet.material.thickness = {:e}\nstatic.steps = 2", 1e-4 * scale),
-                false => format!(
+            let model = match table {
+                Some(key) => {
+                    format!("sheet.{key}\nsheet.material.thickness = {:e}\nstatic.steps = 2", 1e-4 * scale)
+                }
+                None => format!(
                     "sheet.springs = {{ mass = {:e}, stretch = {:e}, bending = {scale:e} }}
                      dynamic = {{ steps = 4, time_step = {:e} }}",
                     0.01 * scale.powi(3),

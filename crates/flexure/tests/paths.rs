@@ -124,7 +124,7 @@ fn a_card_slides_on_another_as_coulomb_says_and_the_summary_names_the_integrator
 fn a_tube_between_smooth_plates_stays_in_place_in_any_number_of_steps() {
     let force = |steps: usize| {
         let results = run(&format!(
-            "sheet.waterbomb = {{ rows = 5, columns = 8, base = 0.03, tube = 'wide' }}\nstatic.steps = {steps}
+            "sheet.waterbomb = {{ rows = 5, columns = 8, base = 0.03, tube = 'wide' }}\nsheet.refine = 0\nstatic.steps = {steps}
              obstacle = [{{ plate.normal = [0, 1, 0], friction = 0 }}, {{ plate.normal = [0, -1, 0], friction = 0, move = [0, -5e-4, 0] }}]"
         ));
         assert!(summary(&results).largest_move.unwrap() < 0.003);
@@ -237,8 +237,8 @@ fn progress_is_not_whole_while_a_crease_is_held_from_a_target_of_zero() {
 fn fold_angles_agree_with_the_positions_after_whole_turns() {
     let results = run_on(
         "v 0 0 0\nv 0 .1 0\nv -.1 .05 0\nv 0 .05 .1\nf 1 2 3\nf 2 1 4\n",
-        "contact = false\ngravity = [0, 0, -9.81]\nsheet.file = 'sheet.obj'\ncrease = [{ stiffness = 0 }]
-         support = [{ vertices = [0, 1, 2], hold = 'hinged' }]\nload = [{ vertices = [3], force = [-0.001, 0, 0] }]
+        "contact = false\ngravity = [0, 0, -9.81]\nsheet.file = 'sheet.obj'\ncrease = [{ stiffness = 0 }]\nrigid = [{}]
+         support = [{ vertices = [0, 1, 2] }]\nload = [{ vertices = [3], force = [-0.001, 0, 0] }]
          dynamic = { time_step = 0.01, steps = 60 }",
     );
     let tips = Vec::from_iter((0..=60).map(|frame| results.positions(frame).unwrap()[3]));

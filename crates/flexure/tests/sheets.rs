@@ -37,6 +37,11 @@ fn end(results: &Results) -> Vec<DVec3> {
     results.positions(results.times().len() - 1).unwrap()
 }
 
+/// An example with panels that do not bend.
+fn rigid(name: &str) -> String {
+    example(name).replacen("[sheet]", "[sheet]\npanels = 'rigid'", 1)
+}
+
 fn rim(hold: &str) -> String {
     format!(
         "support = [{}]",
@@ -175,7 +180,7 @@ fn the_eight_crease_base_has_its_second_state() {
         "[[crease]]\ngroup = 'middles'\nstiffness = 0.002\n[[crease]]\ngroup = 'diagonals'\nstiffness = {}\n[[crease]]",
         0.002 / SQRT_2
     );
-    let results = run(&example("bistable").replacen("[[crease]]", &equal, 1));
+    let results = run(&rigid("bistable").replacen("[[crease]]", &equal, 1));
     let states = &summary(&results).curve.as_ref().unwrap().stable_states;
     let height = |degrees: f64| -0.05 * degrees.to_radians().cos();
     assert_eq!(states.len(), 2);
@@ -185,11 +190,12 @@ fn the_eight_crease_base_has_its_second_state() {
 
 #[test]
 fn the_kresling_cell_has_its_second_state_under_either_control() {
-    let by_force = example("kresling").replace(
+    let by_move = rigid("kresling");
+    let by_force = by_move.replace(
         "[[support]]\nside = \"+z\"\nhold = [\"z\"]\nmove = [0.0, 0.0, -0.028]",
-        "[[load]]\nside = '+z'\nforce = [0, 0, -1600]",
+        "[[load]]\nside = '+z'\nforce = [0, 0, -300]",
     );
-    for (scene, has_unstable) in [(example("kresling"), false), (&by_force, true)] {
+    for (scene, has_unstable) in [(&by_move, false), (&by_force, true)] {
         let results = run(scene);
         let second = summary(&results).curve.as_ref().unwrap().stable_states[1];
         assert_near(second.displacement, 0.03 * (1.5 - 0.719687), 1e-3);
@@ -238,7 +244,7 @@ fn stages_fold_in_turn_and_a_dropped_sheet_keeps_its_rest_shape() {
     let results = run(tray);
     let folded =
         |frame: usize| results.fold_angles(frame).unwrap().iter().filter(|angle| angle.abs() > 85.0).count();
-    assert_eq!([0, 10, 20, 30].map(folded), [0, 8, 16, 24]);
+    assert_eq!([0, 10, 20, 30].map(folded), [0, 2, 4, 6]);
 
     let dropped = run("sheet.miura = { rows = 2, columns = 2 }\ngravity = [0, 0, -10]
         stage = [{ fold = { amount = 0.5, steps = 1 }, rest = true }, { dynamic = { time_step = 0.05, steps = 2 } }, { dynamic = { time_step = 0.1, steps = 1 } }]");

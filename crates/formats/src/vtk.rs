@@ -15,22 +15,25 @@ pub struct Grid<'a> {
     pub displacements: &'a [DVec3],
     /// The cells.
     pub triangles: &'a [[u32; 3]],
-    /// One for each triangle.
-    pub strains: &'a [f64],
+    /// Named lists, with a value for each triangle.
+    pub cells: &'a [(&'static str, Vec<f64>)],
 }
 
 /// Writes a frame, with its arrays appended as raw bytes.
 pub fn write_grid(out: &mut dyn Write, grid: &Grid) -> io::Result<()> {
     let cells = grid.triangles.len();
     let (ends, types) = (Vec::from_iter((1..=cells as u32).map(|cell| 3 * cell)), vec![TRIANGLE; cells]);
-    let arrays: [(&str, &str, &str, usize, &[u8]); 6] = [
-        ("PointData", "displacement", "Float64", 3, cast_slice(grid.displacements)),
-        ("CellData", "strain", "Float64", 1, cast_slice(grid.strains)),
+    let mut arrays: Vec<(&str, &str, &str, usize, &[u8])> =
+        vec![("PointData", "displacement", "Float64", 3, cast_slice(grid.displacements))];
+    arrays.extend(
+        grid.cells.iter().map(|(name, values)| ("CellData", *name, "Float64", 1, cast_slice(values))),
+    );
+    arrays.extend([
         ("Points", "position", "Float64", 3, cast_slice(grid.positions)),
         ("Cells", "connectivity", "Int32", 1, cast_slice(grid.triangles)),
         ("Cells", "offsets", "Int32", 1, cast_slice(&ends)),
         ("Cells", "types", "UInt8", 1, &types),
-    ];
+    ]);
     writeln!(
         out,
         r#"<VTKFile type="UnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64">"#

@@ -115,16 +115,21 @@ impl Elements {
 
     /// Far below the square of the lowest angular frequency, which is at least that of a cantilever as
     /// weak as the weakest beam and as heavy as all. If the frame is `loose`, it is also above rounding.
-    pub fn shift(&self, loose: bool) -> f64 {
+    /// So it is on a sheet of some mass, whose mesh can make a few elements very short.
+    pub fn shift(&self, loose: bool, sheet: Option<f64>) -> f64 {
         let members = self.fine.members();
         let reach = members.clone().map(|(_, length)| length).sum::<f64>().min(4.0 * self.fine.size());
         let weakest = members.clone().map(|(beam, _)| beam.weakest_bending()).fold(f64::MAX, f64::min);
-        let highest = members.map(|(beam, length)| {
-            let stiffness = beam.material.young * beam.section.area
+        let mass = self.fine.mass() + sheet.unwrap_or(0.0);
+        let springs = members.map(|(beam, length)| {
+            let force = beam.material.young * beam.section.area
                 + 12.0 * beam.rigidities().max_element() / length.powi(2);
-            stiffness / (beam.line_density() * length * length)
+            (force / length, beam.line_density() * length)
         });
-        let floor = if loose { 1e-14 * highest.fold(0.0, f64::max) } else { 0.0 };
-        (1e-3 * weakest / (self.fine.mass() * reach.powi(3))).max(floor)
+        let highest = match sheet {
+            Some(_) => springs.map(|(stiffness, _)| stiffness).sum::<f64>() / mass,
+            None => springs.map(|(stiffness, mass)| f64::from(loose) * stiffness / mass).fold(0.0, f64::max),
+        };
+        (1e-3 * weakest / (mass * reach.powi(3))).max(1e-14 * highest)
     }
 }

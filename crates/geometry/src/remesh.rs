@@ -1,4 +1,4 @@
-//! Surfaces made from others: cut along slits, refined, or joined at seams.
+//! Surfaces made from others: cut along slits, split, or joined at seams.
 
 use std::collections::HashMap;
 
@@ -8,6 +8,16 @@ use crate::{Assignment, Role, Sets, Surface};
 
 /// A triangle, with the role of the side from each corner to the next.
 type Marked = ([u32; 3], [Role; 3]);
+
+/// A surface with some edges or triangles cut. New vertices come last.
+pub struct Split {
+    /// The result.
+    pub surface: Surface,
+    /// The triangle that each of its own came from.
+    pub parents: Vec<u32>,
+    /// The ends of the edge that each new vertex is on.
+    pub origins: Vec<[u32; 2]>,
+}
 
 impl Surface {
     fn marked(&self) -> Vec<Marked> {
@@ -39,10 +49,9 @@ impl Surface {
         let is_lone =
             |edge: &crate::Edge| is_slit(edge) && edge.ends.iter().all(|&end| borders[end as usize] == 1);
         if self.edges.iter().any(is_lone) {
-            let is_halved = |edges: &[u32; 3]| edges.iter().any(|&edge| is_lone(&self.edges[edge as usize]));
-            let parts = self.triangle_edges.iter().map(|edges| 1 + usize::from(is_halved(edges)));
-            *face_of = face_of.iter().zip(parts).flat_map(|(&face, parts)| vec![face; parts]).collect();
-            return self.halved(is_lone).slit(face_of);
+            let Split { surface, parents, .. } = self.split(|edge| is_lone(&self.edges[edge]).then_some(0.5));
+            *face_of = parents.iter().map(|&parent| face_of[parent as usize]).collect();
+            return surface.slit(face_of);
         }
 
         // Corners stay one vertex if the triangles between them are not parted by a slit.
@@ -74,43 +83,81 @@ impl Surface {
         Some(self.rebuilt(positions, &marked))
     }
 
-    /// Cuts each triangle into four. New vertices come last.
+    /// Cuts each triangle into four, which follow each other: one from each corner, and then the inner one.
     pub fn refined(&self) -> Self {
-        self.halved(|_| true)
+        self.quartered().surface
     }
 
-    /// Halves some edges: of each triangle all, or at most one.
-    fn halved(&self, chosen: impl Fn(&crate::Edge) -> bool) -> Self {
-        let (mut positions, flat) = (self.positions.clone(), Role::from(Assignment::Flat));
-        let middle = |edge: &crate::Edge| {
-            chosen(edge).then(|| {
-                let [a, b] = edge.ends.map(|end| positions[end as usize]);
-                positions.push(a.midpoint(b));
-                positions.len() as u32 - 1
-            })
-        };
-        let middles: Vec<Option<u32>> = self.edges.iter().map(middle).collect();
-        let mut marked = Vec::new();
+    pub(crate) fn quartered(&self) -> Split {
+        let (positions, origins, middles) = self.with_points(|_| Some(0.5));
+        let (mut marked, flat) = (Vec::new(), Role::from(Assignment::Flat));
         for ((corners, roles), edges) in self.marked().into_iter().zip(&self.triangle_edges) {
-            match edges.map(|edge| middles[edge as usize]) {
-                [Some(ab), Some(bc), Some(ca)] => {
-                    let inner = [ab, bc, ca];
-                    let corner = |i: usize| {
-                        ([corners[i], inner[i], inner[(i + 2) % 3]], [roles[i], flat, roles[(i + 2) % 3]])
-                    };
-                    marked.extend([corner(0), corner(1), corner(2), (inner, [flat; 3])]);
-                }
-                some => match (0..3).find_map(|i| Some((i, some[i]?))) {
-                    None => marked.push((corners, roles)),
-                    Some((i, middle)) => {
-                        let ([a, b, c], [ab, bc, ca]) =
-                            ([0, 1, 2].map(|k| corners[(i + k) % 3]), [0, 1, 2].map(|k| roles[(i + k) % 3]));
-                        marked.extend([([a, middle, c], [ab, flat, ca]), ([middle, b, c], [ab, bc, flat])]);
-                    }
-                },
+            let inner = edges.map(|edge| middles[edge as usize].unwrap_or_default());
+            let corner =
+                |i: usize| ([corners[i], inner[i], inner[(i + 2) % 3]], [roles[i], flat, roles[(i + 2) % 3]]);
+            marked.extend([corner(0), corner(1), corner(2), (inner, [flat; 3])]);
+        }
+        let parents = (0..marked.len() as u32).map(|quarter| quarter / 4).collect();
+        Split { surface: self.rebuilt(positions, &marked), parents, origins }
+    }
+
+    /// Cuts some edges, each at a share of the way from its first end, and joins those points to the corners across.
+    /// A triangle's longer sides are cut first.
+    pub fn split(&self, share: impl Fn(usize) -> Option<f64>) -> Split {
+        let (positions, origins, points) = self.with_points(share);
+        let (mut marked, mut parents, flat) = (Vec::new(), Vec::new(), Role::from(Assignment::Flat));
+        let mut pending = Vec::new();
+        for (parent, (whole, edges)) in (0..).zip(self.marked().into_iter().zip(&self.triangle_edges)) {
+            pending.push((whole, edges.map(|edge| points[edge as usize].map(|point| (edge, point)))));
+            while let Some(((corners, roles), cuts)) = pending.pop() {
+                let sides = (0..3).filter_map(|i| Some((i, cuts[i]?)));
+                let Some((i, (_, point))) = sides.max_by_key(|&(_, (edge, _))| self.rank(edge)) else {
+                    marked.push((corners, roles));
+                    parents.push(parent);
+                    continue;
+                };
+                let [j, k] = [(i + 1) % 3, (i + 2) % 3];
+                pending.extend([
+                    (([point, corners[j], corners[k]], [roles[i], roles[j], flat]), [None, cuts[j], None]),
+                    (([corners[i], point, corners[k]], [roles[i], flat, roles[k]]), [None, None, cuts[k]]),
+                ]);
             }
         }
-        self.rebuilt(positions, &marked)
+        Split { surface: self.rebuilt(positions, &marked), parents, origins }
+    }
+
+    /// Orders edges by length. Those that rounding alone tells apart go by their numbers.
+    pub(crate) fn rank(&self, edge: u32) -> (u64, u32) {
+        let length = 1.234_567 * self.edges[edge as usize].length(&self.positions);
+        (length.to_bits() >> 32, edge)
+    }
+
+    /// Its positions with a point on some edges, the ends around each of those, and each edge's point.
+    fn with_points(
+        &self,
+        share: impl Fn(usize) -> Option<f64>,
+    ) -> (Vec<DVec3>, Vec<[u32; 2]>, Vec<Option<u32>>) {
+        let (mut positions, mut origins) = (self.positions.clone(), Vec::new());
+        let point = |(i, edge): (usize, &crate::Edge)| {
+            let (share, [a, b]) = (share(i)?, edge.ends.map(|end| positions[end as usize]));
+            // The edges of a junction share theirs.
+            if origins.last() != Some(&edge.ends) {
+                positions.push(a * (1.0 - share) + b * share);
+                origins.push(edge.ends);
+            }
+            Some(positions.len() as u32 - 1)
+        };
+        let points = self.edges.iter().enumerate().map(point).collect();
+        (positions, origins, points)
+    }
+
+    /// Adds a vertex inside a triangle.
+    pub fn pierced(&self, triangle: usize, point: DVec3) -> Self {
+        let (mut marked, flat) = (self.marked(), Role::from(Assignment::Flat));
+        let ((corners, roles), new) = (marked[triangle], self.positions.len() as u32);
+        let third = |i: usize| ([corners[i], corners[(i + 1) % 3], new], [roles[i], flat, flat]);
+        marked.splice(triangle..=triangle, [0, 1, 2].map(third));
+        self.rebuilt([&self.positions[..], &[point]].concat(), &marked)
     }
 
     /// Puts each vertex's leader in its place. Border edges that meet take the `role`. Gives `None` if a
@@ -121,10 +168,14 @@ impl Surface {
             .iter_mut()
             .flat_map(|(corners, _)| corners)
             .for_each(|corner| *corner = leaders[*corner as usize]);
-        let mut sides: Vec<[u32; 2]> =
-            marked.iter().flat_map(|&([a, b, c], _)| [[a, b], [b, c], [c, a]]).collect();
-        sides.sort_unstable();
-        if sides.windows(2).any(|pair| pair[0] == pair[1]) || sides.iter().any(|[a, b]| a == b) {
+        let sides = |corners: [u32; 3]| [0, 1, 2].map(|i| [corners[i], corners[(i + 1) % 3]]);
+        let repeats = |mut sides: Vec<[u32; 2]>| {
+            sides.sort_unstable();
+            sides.windows(2).filter(|pair| pair[0] == pair[1]).count()
+        };
+        let joined = Vec::from_iter(marked.iter().flat_map(|&(corners, _)| sides(corners)));
+        let before = repeats(self.triangles.iter().copied().flat_map(sides).collect());
+        if joined.iter().any(|[a, b]| a == b) || repeats(joined) > before {
             return None;
         }
         let mut surface = self.rebuilt(self.positions.clone(), &marked);

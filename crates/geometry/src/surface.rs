@@ -1,6 +1,7 @@
 //! A checked triangle mesh with its edges.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use glam::DVec3;
 
@@ -10,6 +11,8 @@ use crate::{Assignment, Bounds, Mesh, Role, fold_angle};
 
 /// A triangle lower than this share of its longest side has no usable normal.
 const THINNEST: f64 = 1e-9;
+/// Each pair of the faces at a junction gets a spring.
+const MOST_AT_A_JUNCTION: usize = 32;
 
 /// Why a mesh is not a sheet. Vertices and faces are counted from 0, in the mesh's order.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -25,8 +28,8 @@ pub enum SurfaceError {
     Degenerate { face: usize, corners: Vec<u32> },
     #[error("face {0} crosses itself or has no area; split it into triangles")]
     Tangled(usize),
-    #[error("the edge between vertices {} and {} is non-manifold: faces {faces:?} meet there, and a sheet has at most two; remove or detach the others", ends[0], ends[1])]
-    NonManifold { ends: [u32; 2], faces: Vec<u32> },
+    #[error("{count} faces meet at the edge between vertices {} and {}, and at most {MOST_AT_A_JUNCTION} may; remove or detach some", ends[0], ends[1])]
+    Crowded { ends: [u32; 2], count: usize },
     #[error("faces {} and {} have the same corners; remove one", .0[0], .0[1])]
     Doubled([u32; 2]),
 }
@@ -80,7 +83,8 @@ pub struct Repairs {
     pub parted: usize,
 }
 
-/// Triangles with area, at most two to an edge, that wind one way.
+/// Triangles with area, that wind one way. Where three or more meet along a line, which is a *junction*, each has an
+/// edge of its own there, with no wings.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
     /// The mesh's vertices, in its order, and then any that were added. Some may belong to no triangle.
@@ -148,7 +152,8 @@ impl Surface {
     /// Finds the edges of sound triangles, and calls them all borders.
     pub(crate) fn of_triangles(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>, groups: Vec<String>) -> Self {
         let (mut edges, mut triangle_edges) = (Vec::new(), vec![[0; 3]; triangles.len()]);
-        for sides in by_edge(&sorted_sides(positions.len(), &triangles)) {
+        let all = sorted_sides(positions.len(), &triangles);
+        for sides in by_edge(&all).flat_map(|sides| sides.chunks(if sides.len() > 2 { 1 } else { 2 })) {
             for side in sides {
                 triangle_edges[side.triangle()][side.side as usize % 3] = edges.len() as u32;
             }
@@ -171,6 +176,20 @@ impl Surface {
     /// The place in `edges` of the edge between two vertices.
     pub fn find_edge(&self, [a, b]: [u32; 2]) -> Option<usize> {
         self.edges.binary_search_by_key(&[a.min(b), a.max(b)], |edge| edge.ends).ok()
+    }
+
+    /// The places in `edges` of each junction's.
+    pub fn junctions(&self) -> impl Iterator<Item = Range<usize>> {
+        let lines = self.edges.chunk_by(|a, b| a.ends == b.ends);
+        let places = lines.scan(0, |next, line| Some(std::mem::replace(next, *next + line.len())..*next));
+        places.filter(|line| line.len() > 1)
+    }
+
+    /// Whether each edge is on the outline, or on the lip of a slit.
+    pub fn borders(&self) -> Vec<bool> {
+        let mut borders = Vec::from_iter(self.edges.iter().map(|edge| edge.wings.is_none()));
+        self.junctions().for_each(|line| borders[line].fill(false));
+        borders
     }
 
     /// For each edge, the triangles on its left and on its right, as in [`fold_angle`].
@@ -241,16 +260,18 @@ fn checked_triangles(mesh: &Mesh) -> Result<(Vec<[u32; 3]>, Vec<u32>), SurfaceEr
 }
 
 fn check_edges(sides: &[Side], triangles: &[[u32; 3]], faces: &[u32]) -> Result<(), SurfaceError> {
-    by_edge(sides).try_for_each(|sides| match sides {
-        [one, other] if one.corners(triangles)[2] == other.corners(triangles)[2] => {
-            Err(SurfaceError::Doubled([faces[one.triangle()], faces[other.triangle()]]))
+    for sides in by_edge(sides) {
+        if sides.len() > MOST_AT_A_JUNCTION {
+            return Err(SurfaceError::Crowded { ends: sides[0].ends, count: sides.len() });
         }
-        [_] | [_, _] => Ok(()),
-        _ => {
-            let faces = sides.iter().take(8).map(|side| faces[side.triangle()]).collect();
-            Err(SurfaceError::NonManifold { ends: sides[0].ends, faces })
+        for (nth, one) in sides.iter().enumerate() {
+            let is_twin = |other: &&Side| one.corners(triangles)[2] == other.corners(triangles)[2];
+            if let Some(other) = sides[nth + 1..].iter().find(is_twin) {
+                return Err(SurfaceError::Doubled([faces[one.triangle()], faces[other.triangle()]]));
+            }
         }
-    })
+    }
+    Ok(())
 }
 
 /// Makes any triangles wind as most of their neighbours do, across the edges that only two share.
@@ -325,7 +346,13 @@ mod tests {
             Degenerate { face: 1, corners: vec![0, 1, 3] }
         );
         assert_eq!(fan(&[&[0, 1, 2], &[2, 1, 0]]).unwrap_err(), Doubled([0, 1]));
-        let crowded = fan(&[&[0, 1, 2], &[0, 2, 3], &[0, 2, 4]]).unwrap_err();
-        assert_eq!(crowded, NonManifold { ends: [0, 2], faces: vec![0, 1, 2] });
+    }
+
+    #[test]
+    fn three_faces_on_a_line_are_a_junction() {
+        let (surface, _) = fan(&[&[0, 1, 2], &[0, 2, 3], &[0, 2, 4]]).unwrap();
+        let lines = |surface: &Surface| Vec::from_iter(surface.junctions().map(|line| line.len()));
+        assert_eq!((lines(&surface), lines(&surface.refined())), (vec![3], vec![3, 3]));
+        assert_eq!(surface.borders().iter().filter(|&&own| own).count(), 6);
     }
 }

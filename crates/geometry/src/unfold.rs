@@ -7,6 +7,30 @@ use glam::{DVec2, DVec3};
 use crate::{Surface, plane_axes};
 
 impl Surface {
+    /// For each triangle, the angle from its first side to the x axis of the flat pattern, in radians. A folded surface
+    /// is unrolled, and turned so that its x runs as nearly as it can along x in space; or else its y along y or z.
+    pub fn bearings(&self) -> Vec<f64> {
+        let flat = self.unfolded();
+        let (pieces, count) = self.regions(|_| true);
+        // The sum of each coordinate's gradient over each piece, by area.
+        let mut sums = vec![[DVec2::ZERO; 3]; count];
+        for ((corners, laid), &piece) in self.triangles.iter().zip(&flat).zip(&pieces) {
+            for (i, &corner) in corners.iter().enumerate() {
+                let rate = (laid[(i + 2) % 3] - laid[(i + 1) % 3]).perp();
+                let own = sums[piece as usize].iter_mut().zip(self.positions[corner as usize].to_array());
+                own.for_each(|(sum, coordinate)| *sum += rate * coordinate);
+            }
+        }
+        let along = |[x, y, z]: [DVec2; 3]| {
+            let up = if y.length() >= z.length() { y } else { z };
+            if x.length() >= 0.5 * up.length() { x } else { -up.perp() }
+        };
+        let bearing = |(laid, &piece): (&[DVec2; 3], &u32)| {
+            along(sums[piece as usize]).to_angle() - (laid[1] - laid[0]).to_angle()
+        };
+        flat.iter().zip(&pieces).map(bearing).collect()
+    }
+
     /// Each triangle's corners in a plane, seen from the front. A flat surface stays as it is. Any other is
     /// unrolled from one triangle to the next, and so is cut wherever it cannot lie flat.
     pub fn unfolded(&self) -> Vec<[DVec2; 3]> {

@@ -9,11 +9,12 @@ use crate::{Colour, Image};
 /// The room that a legend takes at the right, in pixels of an 800 × 600 picture.
 pub(crate) const WIDTH: f32 = 104.0;
 
-/// Blue for negative values, white for zero and red for positive ones.
+/// Blue for negative values, white for zero and red for positive ones; or from pale yellow to red, if none is negative.
 #[derive(Clone, Debug)]
 pub struct Scale {
     title: String,
     limit: f64,
+    is_signed: bool,
 }
 
 impl Scale {
@@ -21,7 +22,17 @@ impl Scale {
     pub fn signed(title: &str, largest: f64) -> Self {
         let largest = largest.max(1e-6);
         let decade = 10.0_f64.powf(largest.log10().floor());
-        Self { title: title.into(), limit: (largest / decade).ceil() * decade }
+        Self { title: title.into(), limit: (largest / decade).ceil() * decade, is_signed: true }
+    }
+
+    /// The same from zero.
+    pub fn rising(title: &str, largest: f64) -> Self {
+        Self { is_signed: false, ..Self::signed(title, largest) }
+    }
+
+    /// The value at a height from −1 to 1 in its legend.
+    fn value_at(&self, height: f32) -> f64 {
+        self.limit * f64::from(if self.is_signed { height } else { height.midpoint(1.0) })
     }
 
     /// The value at its red end.
@@ -31,20 +42,25 @@ impl Scale {
 
     /// The colour of a value.
     pub fn colour(&self, value: f64) -> Colour {
-        colorous::RED_BLUE.eval_continuous(0.5 - 0.45 * (value / self.limit).clamp(-1.0, 1.0)).into_array()
+        let share = (value / self.limit).clamp(-1.0, 1.0);
+        match self.is_signed {
+            true => colorous::RED_BLUE.eval_continuous(0.5 - 0.45 * share).into_array(),
+            false => colorous::YELLOW_ORANGE_RED.eval_continuous(share.max(0.0)).into_array(),
+        }
     }
 
     pub(crate) fn draw_legend(&self, image: &mut Image, unit: f32) {
         let (left, middle) = (image.width as f32 - (WIDTH - 14.0) * unit, image.height as f32 / 2.0);
         let (right, reach) = (left + 16.0 * unit, image.height as f32 * 0.28);
         for y in (middle - reach) as i32..=(middle + reach) as i32 {
-            let colour = self.colour(self.limit * f64::from((middle - y as f32) / reach));
+            let colour = self.colour(self.value_at((middle - y as f32) / reach));
             (left as i32..right as i32).for_each(|x| image.blend(x, y, colour, 1.0));
         }
-        let decimals = (1.0 - self.limit.log10().floor()).max(0.0) as usize;
+        let decimals =
+            (if self.is_signed { 1.0 } else { 2.0 } - self.limit.log10().floor()).max(0.0) as usize;
         for share in [-1.0, -0.5, 0.0, 0.5, 1.0] {
             let y = middle - share * reach;
-            let label = match self.limit * f64::from(share) {
+            let label = match self.value_at(share) {
                 0.0 => "0".into(),
                 value if decimals > 4 => format!("{value:.1e}"),
                 value => format!("{value:.decimals$}"),

@@ -116,6 +116,10 @@ pub struct Step {
     pressure: Option<f64>,
     jumped: bool,
     lost_energy: f64,
+    angle: Option<f64>,
+    torque: Option<f64>,
+    volume: Option<f64>,
+    plastic_work: f64,
 }
 
 #[pymethods]
@@ -183,6 +187,10 @@ impl Stepper {
             pressure: own.pressure,
             jumped: own.jumped,
             lost_energy: own.lost_energy,
+            angle: own.angle,
+            torque: own.torque,
+            volume: own.volume,
+            plastic_work: own.plastic_work,
         }))
     }
 

@@ -1,32 +1,27 @@
-//! Torsion springs at edges: E = k (θ − α_left − α_right − target)² / 2.
+//! [Torsion springs](crate::torsion) at the edges of flat triangles, on the angle θ − α_left − α_right.
 //!
 //! A crease and the bending of a panel are both this. The α are the [plate's](crate::plate) slopes, if it has them.
 
-use std::f64::consts::{FRAC_PI_2, PI, TAU};
-
 use flexure_solver::{
-    ABSENT, At, Block, Columns, Energy, History, Layout, Memory, Parameter, Parameters, Part, Restraint,
-    Step, Tangent, Term, Terms, outer, vectorised,
+    ABSENT, At, Block, Columns, Energy, History, Layout, Parameters, Part, Restraint, Step, Tangent, Term,
+    Terms, outer, vectorised,
 };
 use glam::{DMat3, DVec3};
 
 use crate::angle::Angle;
-use crate::guide::Guide;
+use crate::torsion::{Law, Spring, Torsion, near};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Hinge {
-    pub edge: u32,
+    pub spring: Spring,
     /// Which of the slopes of each wing's triangle is at this edge.
     pub sides: [u8; 2],
     /// Whether the right triangle faces the other way, as at the join of a Möbius strip.
     pub is_reversed: bool,
-    pub is_crease: bool,
     /// Whether it is inside a rigid panel, where the second order of a step would pass for a real moment.
     pub is_stiff: bool,
-    /// In N·m per radian.
-    pub stiffness: f64,
-    /// Added to the right wing. A clamp's is the edge's start, with this pointing into the wall.
-    pub wall: DVec3,
+    /// Which wall is added to the right wing. A clamp's right wing is the edge's start.
+    pub wall: u32,
 }
 
 impl Hinge {
@@ -42,32 +37,14 @@ impl Hinge {
 pub(crate) struct Hinges {
     /// On the edge's ends, its wings, and their triangles' slopes.
     pub terms: Terms<Hinge, 6>,
-    /// As in [`Fields`](crate::Fields).
-    pub targets: Parameter<f64>,
-    pub angles: Memory<f64>,
-    pub guide: Parameter<Guide>,
-}
-
-/// The law of the hinges, under the numbers of one state.
-#[derive(Clone, Copy)]
-struct Law<'a> {
-    targets: &'a [f64],
-    angles: &'a [f64],
-    guide: Guide,
+    pub torsion: Torsion,
 }
 
 #[inline(always)]
-fn shape(term: &Term<Hinge, 6>, x: &[Block]) -> Angle {
+fn shape(term: &Term<Hinge, 6>, x: &[Block], walls: &[DVec3]) -> Angle {
     let start = x[term.blocks[0] as usize];
     let to = |i: usize| (x[term.blocks[i] as usize] - start).vector();
-    Angle::new(to(1), to(2), to(3) + term.data.wall)
-}
-
-/// The angle within half a turn of `centre`.
-#[inline(always)]
-fn near(shape: &Angle, centre: f64) -> f64 {
-    let angle = libm::atan2(shape.phase.y, shape.phase.x);
-    if (centre - angle).abs() < PI { angle } else { angle + TAU * ((centre - angle) / TAU).round() }
+    Angle::new(to(1), to(2), to(3) + walls[term.data.wall as usize])
 }
 
 /// The change of the angle over a step, by linear prediction.
@@ -78,36 +55,23 @@ fn predicted(term: &Term<Hinge, 6>, from: &Angle, step: Step) -> f64 {
     from.gradient().into_iter().zip(moves).map(|(rate, moved)| rate.dot(moved)).sum()
 }
 
-impl Law<'_> {
-    /// The angle, taken to have moved less than half a turn from the middle of its way to the target.
-    #[inline(always)]
-    fn angle(&self, hinge: &Hinge, shape: &Angle) -> f64 {
-        let (last, target) = (self.angles[hinge.edge as usize], self.targets[hinge.edge as usize]);
-        near(shape, last + ((target - last) / 2.0).clamp(-FRAC_PI_2, FRAC_PI_2))
+/// Its spring's angle, where its triangles are at this one and have the slopes of `x`.
+#[inline(always)]
+fn sloped(term: &Term<Hinge, 6>, mut angle: f64, x: &[Block]) -> f64 {
+    for i in (0..2).filter(|&i| term.blocks[4 + i] != ABSENT) {
+        angle += x[term.blocks[4 + i] as usize].vector().dot(term.data.slope_rates()[i]);
     }
+    angle
+}
 
-    /// Twice the energy, the moment and the stiffness at an angle, with the slopes of `x`.
-    #[inline(always)]
-    fn at(&self, term: &Term<Hinge, 6>, mut angle: f64, x: &[Block]) -> [f64; 3] {
-        let (hinge, target) = (&term.data, self.targets[term.data.edge as usize]);
-        for i in (0..2).filter(|&i| term.blocks[4 + i] != ABSENT) {
-            angle += x[term.blocks[4 + i] as usize].vector().dot(hinge.slope_rates()[i]);
-        }
-        let (off, (past, guide)) = (angle - target, self.guide.overstep(angle, target, hinge.is_crease));
-        [off * off + guide * past * past, off + guide * past, 1.0 + guide]
-            .map(|value| value * hinge.stiffness)
-    }
+/// Its shape, and what the law gives for that.
+#[inline(always)]
+pub(crate) fn evaluate(term: &Term<Hinge, 6>, law: &Law, x: &[Block]) -> (Angle, [f64; 3]) {
+    let (shape, spring) = (shape(term, x, law.walls), &term.data.spring);
+    (shape, law.at(spring, sloped(term, law.angle(spring, shape.phase), x)))
 }
 
 impl Hinges {
-    fn law<'a>(&self, at: At<'a>) -> Law<'a> {
-        Law {
-            targets: &at.parameters[self.targets],
-            angles: &at.history[self.angles],
-            guide: at.parameters[self.guide][0],
-        }
-    }
-
     #[inline(always)]
     fn push(part: &Part, term: &Term<Hinge, 6>, shape: &Angle, moment: f64, forces: &mut [Block]) {
         for (&block, rate) in term.blocks.iter().zip(shape.gradient()) {
@@ -132,10 +96,9 @@ impl Energy for Hinges {
         vectorised(
             #[inline(always)]
             || {
-                let (law, mut total) = (self.law(at), 0.0);
+                let (law, mut total) = (self.torsion.law(at), 0.0);
                 for term in self.terms.of(part) {
-                    let shape = shape(term, at.x);
-                    let [energy, moment, _] = law.at(term, law.angle(&term.data, &shape), at.x);
+                    let (shape, [energy, moment, _]) = evaluate(term, &law, at.x);
                     total += term.share * energy;
                     Self::push(part, term, &shape, moment, gradient);
                 }
@@ -148,21 +111,25 @@ impl Energy for Hinges {
         vectorised(
             #[inline(always)]
             || {
-                let law = self.law(at);
+                let law = self.torsion.law(at);
                 for (term, stencil) in self.terms.stencils(part) {
-                    let now = shape(term, at.x);
-                    let [_, moment, stiffness] = match tangent.stress {
+                    let (now, spring) = (shape(term, at.x, law.walls), &term.data.spring);
+                    let angle = match tangent.stress {
                         // With no moment to find, the last iterate's angle says well enough whether the guide acts.
                         _ if tangent.softening == 0.0 => {
-                            law.at(term, law.angles[term.data.edge as usize], at.x)
+                            sloped(term, law.angles[spring.joint as usize], at.x)
                         }
                         Some(step) if term.data.is_stiff => {
-                            let from = shape(term, step.from);
-                            let angle = law.angle(&term.data, &from) + predicted(term, &from, step);
-                            law.at(term, angle, step.to)
+                            let from = shape(term, step.from, law.walls);
+                            sloped(
+                                term,
+                                law.angle(spring, from.phase) + predicted(term, &from, step),
+                                step.to,
+                            )
                         }
-                        _ => law.at(term, law.angle(&term.data, &now), at.x),
+                        _ => sloped(term, law.angle(spring, now.phase), at.x),
                     };
+                    let [_, moment, stiffness] = law.at(spring, angle);
                     let ([a, b, c, d], [left, right]) = (now.gradient(), term.data.slope_rates());
                     let rates = [a, b, c, d, left, right];
                     let mut curvature = [[DMat3::ZERO; 4]; 4];
@@ -191,43 +158,63 @@ impl Energy for Hinges {
     }
 
     fn add_excess(&self, part: &Part, at: At, to: &[Block], forces: &mut [Block]) {
-        let step = Step { from: at.x, to };
+        let (step, walls) = (Step { from: at.x, to }, &at.parameters[self.torsion.walls]);
         vectorised(
             #[inline(always)]
             || {
                 for term in self.terms.of(part).iter().filter(|term| term.data.is_stiff) {
-                    let (from, mut to) = (shape(term, step.from), shape(term, step.to));
+                    let (from, mut to) = (shape(term, step.from, walls), shape(term, step.to, walls));
                     to.phase = to.phase.rotate(from.phase * glam::dvec2(1.0, -1.0));
                     let change = predicted(term, &from, step);
-                    Self::push(part, term, &from, term.data.stiffness * (near(&to, change) - change), forces);
+                    Self::push(
+                        part,
+                        term,
+                        &from,
+                        term.data.spring.stiffness * (near(to.phase, change) - change),
+                        forces,
+                    );
                 }
             },
         );
     }
 
-    fn follow(&self, x: &[Block], _: &Parameters, history: &mut History) -> bool {
-        let angles = &mut history[self.angles];
+    fn follow(&self, x: &[Block], parameters: &Parameters, history: &mut History) -> bool {
+        let (angles, walls) = (&mut history[self.torsion.angles], &parameters[self.torsion.walls]);
         vectorised(
             #[inline(always)]
             || {
                 for term in self.terms.all() {
-                    let angle = &mut angles[term.data.edge as usize];
-                    *angle = near(&shape(term, x), *angle);
+                    let angle = &mut angles[term.data.spring.joint as usize];
+                    *angle = near(shape(term, x, walls).phase, *angle);
                 }
             },
         );
         false
     }
 
+    fn commit(&self, x: &[Block], parameters: &Parameters, history: &mut History) {
+        let creases = self.terms.all().take_while(|_| self.torsion.yielding.is_some());
+        let angle = |term: &Term<Hinge, 6>| {
+            (term.data.spring, sloped(term, history[self.torsion.angles][term.data.spring.joint as usize], x))
+        };
+        self.torsion.commit(Vec::from_iter(creases.map(angle)).into_iter(), parameters, history);
+    }
+
     fn power(&self, at: At, rates: &Parameters) -> f64 {
-        let (law, rates) = (self.law(at), &rates[self.targets]);
-        let moment = |term: &Term<Hinge, 6>| law.at(term, law.angle(&term.data, &shape(term, at.x)), at.x)[1];
-        let rates = self.terms.all().map(|term| (term, rates[term.data.edge as usize]));
-        rates.filter(|&(_, rate)| rate != 0.0).map(|(term, rate)| -moment(term) * rate).sum()
+        let (law, targets, walls) =
+            (self.torsion.law(at), &rates[self.torsion.targets], &rates[self.torsion.walls]);
+        let power = |term: &Term<Hinge, 6>| {
+            let (target, wall) = (targets[term.data.spring.joint as usize], walls[term.data.wall as usize]);
+            (target != 0.0 || wall != DVec3::ZERO).then(|| {
+                let (shape, [_, moment, _]) = evaluate(term, &law, at.x);
+                moment * (shape.gradient()[3].dot(wall) - target)
+            })
+        };
+        self.terms.all().filter_map(power).sum()
     }
 
     fn restraints(&self, visit: &mut dyn FnMut(u32, Restraint)) {
-        let clamps = self.terms.all().filter(|term| term.data.wall != DVec3::ZERO);
+        let clamps = self.terms.all().filter(|term| term.data.wall != 0);
         clamps.for_each(|term| visit(term.blocks[0], Restraint::Rotation));
     }
 }

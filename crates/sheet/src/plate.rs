@@ -1,7 +1,7 @@
 //! What turns hinges into Morley's plate.
 //!
 //! Let α be the slopes, against a triangle, of the normals at the middles of its sides. Its curvature is
-//! Σ αᵢ lᵢ nᵢ nᵢᵀ / A, so its energy is αᵀ K α / 2 with Kᵢⱼ = D lᵢ lⱼ ((1 − ν)(nᵢ·nⱼ)² + ν) / A. The slopes on
+//! Σ αᵢ lᵢ nᵢ nᵢᵀ / A, so its energy is αᵀ K α / 2 with Kᵢⱼ = lᵢ lⱼ (nᵢ nᵢᵀ) : D : (nⱼ nⱼᵀ) / A. The slopes on
 //! the two sides of an edge add up to its fold angle.
 //!
 //! That constraint needs no penalty. Part c of each side's compliance goes to the edge's hinge, and the
@@ -9,27 +9,31 @@
 //! 1 / Kᵢᵢ and there is no rest.
 
 use flexure_solver::{At, Block, Columns, Energy, Layout, Part, Tangent, Terms};
-use glam::{DMat3, DVec3};
+use glam::DMat3;
 
-use crate::membrane::Flat;
+use crate::flat::{Flat, dyad};
+use crate::material::Moduli;
 
 /// The share of 1 / Kᵢᵢ that goes to the hinges. The rest is definite for any share below a third.
 pub(crate) const HINGED: f64 = 0.25;
 
-/// 1 / Kᵢᵢ for each side, for a bending stiffness of 1.
-pub(crate) fn compliances(flat: Flat) -> DVec3 {
-    flat.sides().map(|side| flat.area() / side.length_squared()).into()
+/// Takes α to the curvature.
+pub(crate) fn curvature(flat: Flat) -> DMat3 {
+    let [a, b, c] = flat.sides().map(|side| dyad(side.perp(), side.perp()) / side.length());
+    DMat3::from_cols(a, b, c) / flat.area()
+}
+
+/// 1 / Kᵢᵢ for one side, for a bending stiffness of 1.
+pub(crate) fn compliance(flat: Flat, moduli: Moduli, side: usize) -> f64 {
+    let side = flat.sides()[side];
+    let bend = dyad(side.perp(), side.perp());
+    flat.area() * side.length_squared() / bend.dot(moduli.stress(bend))
 }
 
 /// (K⁻¹ − c)⁻¹, for a bending stiffness of 1.
-pub(crate) fn remainder(flat: Flat, poisson: f64) -> DMat3 {
-    let sides = flat.sides();
-    let entry = |i: usize, j: usize| {
-        let lengths = sides[i].length() * sides[j].length();
-        ((1.0 - poisson) * sides[i].dot(sides[j]).powi(2) / lengths + poisson * lengths) / flat.area()
-    };
-    let whole = DMat3::from_cols_array(&std::array::from_fn(|k| entry(k / 3, k % 3)));
-    let rest = (DMat3::IDENTITY - whole * DMat3::from_diagonal(compliances(flat) * HINGED)).inverse() * whole;
+pub(crate) fn remainder(flat: Flat, moduli: Moduli) -> DMat3 {
+    let whole = curvature(flat).transpose() * moduli.matrix() * curvature(flat) * flat.area();
+    let rest = (DMat3::IDENTITY - whole * DMat3::from_diagonal(HINGED / whole.diagonal())).inverse() * whole;
     (rest + rest.transpose()) / 2.0
 }
 

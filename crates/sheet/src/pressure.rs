@@ -14,7 +14,11 @@ struct Face {
     load: usize,
     /// Its place among the faces of all loads.
     index: usize,
+    weight: f64,
 }
+
+/// A triangle, and how many times it counts. A curved surface is 4/3 of its fine triangles less 1/3 of its coarse ones.
+pub type Weighted = ([u32; 3], f64);
 
 /// Several pressures, each on some triangles.
 pub struct Pressure {
@@ -25,17 +29,17 @@ pub struct Pressure {
     corners: Memory<[DVec3; 3]>,
 }
 
-fn corners(term: &Term<Face, 3>, x: &[Block]) -> [DVec3; 3] {
+pub(crate) fn corners<T>(term: &Term<T, 3>, x: &[Block]) -> [DVec3; 3] {
     term.blocks.map(|block| x[block as usize].vector())
 }
 
 /// The side across from each corner.
-fn sides([a, b, c]: [DVec3; 3]) -> [DVec3; 3] {
+pub(crate) fn sides([a, b, c]: [DVec3; 3]) -> [DVec3; 3] {
     [c - b, a - c, b - a]
 }
 
 /// Twice the area, along the normal.
-fn facing([a, b, c]: [DVec3; 3]) -> DVec3 {
+pub(crate) fn facing([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a)
 }
 
@@ -43,17 +47,22 @@ impl Pressure {
     /// Adds pressures, each on some triangles. Gives their values in pascals, which start at zero.
     pub fn add<'a>(
         assembly: &mut Assembly,
-        loads: impl ExactSizeIterator<Item = &'a [[u32; 3]]>,
+        loads: impl ExactSizeIterator<Item = &'a [Weighted]>,
     ) -> Parameter<f64> {
         let values = assembly.parameters.add(std::iter::repeat_n(0.0, loads.len()));
-        let faces = loads
+        let faces =
+            loads.enumerate().flat_map(|(load, triangles)| triangles.iter().map(move |&face| (face, load)));
+        let terms: Terms<Face, 3> = faces
             .enumerate()
-            .flat_map(|(load, triangles)| triangles.iter().map(move |&blocks| (blocks, load)));
-        let terms: Terms<Face, 3> =
-            faces.enumerate().map(|(index, (blocks, load))| (blocks, Face { load, index })).collect();
+            .map(|(index, ((blocks, weight), load))| (blocks, Face { load, index, weight }))
+            .collect();
         let corners = assembly.history.add(terms.all().map(|_| [DVec3::ZERO; 3]));
         assembly.add(Self { terms, loads: values, corners });
         values
+    }
+
+    fn on(&self, term: &Term<Face, 3>, at: At) -> f64 {
+        at.parameters[self.loads][term.data.load] * term.data.weight
     }
 }
 
@@ -70,7 +79,7 @@ impl Energy for Pressure {
         let mut work = 0.0;
         for term in self.terms.of(part) {
             let (old, now) = (at.history[self.corners][term.data.index], corners(term, at.x));
-            let share = at.parameters[self.loads][term.data.load] / 6.0;
+            let share = self.on(term, at) / 6.0;
             term.blocks.into_iter().for_each(|block| part.add(gradient, block, facing(now) * -share));
             // Simpson's rule is exact, since the area is quadratic along the way.
             let mean =
@@ -82,7 +91,7 @@ impl Energy for Pressure {
 
     fn add_hessian(&self, part: &Part, at: At, tangent: Tangent, columns: &mut Columns<DMat3>) {
         for (term, stencil) in self.terms.stencils(part) {
-            let share = at.parameters[self.loads][term.data.load] / 12.0 * tangent.softening;
+            let share = self.on(term, at) / 12.0 * tangent.softening;
             let sides = sides(corners(term, at.x));
             stencil.add::<3>(columns, |i, j| crossing((sides[i] - sides[j]) * share));
         }
@@ -103,8 +112,7 @@ impl Energy for Pressure {
 
     fn add_skew(&self, at: At, motion: &[Block], rates: &mut [Block]) {
         for term in self.terms.all() {
-            let (share, sides) =
-                (at.parameters[self.loads][term.data.load] / 12.0, sides(corners(term, at.x)));
+            let (share, sides) = (self.on(term, at) / 12.0, sides(corners(term, at.x)));
             let moves =
                 term.blocks.map(|block| motion.get(block as usize).map_or(DVec3::ZERO, |own| own.vector()));
             for (block, side) in term.blocks.into_iter().zip(sides) {

@@ -24,6 +24,11 @@ pub trait Energy: Send + Sync {
     /// Adds the second derivative, or the stand-in that `tangent` asks for.
     fn add_hessian(&self, part: &Part, at: At, tangent: Tangent, columns: &mut Columns<DMat3>);
 
+    /// A part c g gᵀ of its Hessian that couples too many blocks for the pattern, as c and g. At most one energy has one.
+    fn dense_term(&self, _at: At) -> Option<(f64, Vec<Block>)> {
+        None
+    }
+
     /// Adds the forces, along their directions `at` a point, of the strains at `to` beyond their linear
     /// prediction. Solving against them bends a step along the valley of a stiff energy.
     fn add_excess(&self, _part: &Part, _at: At, _to: &[Block], _forces: &mut [Block]) {}
@@ -34,6 +39,9 @@ pub trait Energy: Send + Sync {
         false
     }
 
+    /// Makes what a step did lasting, as when a crease has yielded, and leaves the value and the gradient as they are.
+    fn commit(&self, _x: &[Block], _parameters: &Parameters, _history: &mut History) {}
+
     /// The rate at which its value changes as the parameters do at some `rates`, in watts.
     fn power(&self, _at: At, _rates: &Parameters) -> f64 {
         0.0
@@ -41,6 +49,11 @@ pub trait Energy: Send + Sync {
 
     /// Lists the blocks that it ties to fixed space, in the caller's numbering. It resists no other rigid motion.
     fn restraints(&self, _visit: &mut dyn FnMut(u32, Restraint)) {}
+
+    /// Whether its terms cost so much that even a few hundred are worth two threads.
+    fn is_costly(&self) -> bool {
+        false
+    }
 
     /// Whether it is a load, whose value is minus its work and no part of the elastic energy.
     fn is_load(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-use crate::block::{Block, add};
+use crate::block::{Block, add, dot};
 use crate::energy::Tangent;
 use crate::objective::Objective;
 use crate::rigid::Hold;
@@ -25,6 +25,8 @@ pub(crate) struct Hessian {
 pub(crate) struct Factor {
     pub cholesky: Linked,
     pub hold: Hold,
+    /// If the matrix is K + c g gᵀ: z = −K⁻¹ g, and c / (1 + c g · K⁻¹ g) (Sherman and Morrison 1950).
+    dense: Option<(Vec<Block>, f64)>,
 }
 
 impl Hessian {
@@ -32,6 +34,7 @@ impl Hessian {
         let factor = Factor {
             cholesky: Linked::new(&system.pattern, &system.tree, precision)?,
             hold: Hold::default(),
+            dense: None,
         };
         Ok(Self { matrix: Matrix::new(&system.pattern), factor, factorisations: 0 })
     }
@@ -45,19 +48,37 @@ impl Hessian {
     /// Factorises `matrix` as it stands, as [`Cholesky::factorise`] does.
     pub fn factorise(&mut self, system: &System, indefinite: bool) -> Option<usize> {
         self.factorisations += 1;
-        self.factor.cholesky.factorise(&system.pattern, &self.matrix, indefinite)
+        let Self { matrix, factor, .. } = self;
+        factor.dense = None;
+        let negative =
+            factor.cholesky.factorise(&system.pattern, matrix, indefinite || matrix.dense.is_some())?;
+        let Some((stiffness, rate)) = &matrix.dense else { return Some(negative) };
+        let mut response = vec![Block::ZERO; rate.len()];
+        factor.solve(rate, &mut response);
+        // The term can make one negative eigenvalue positive, and this is the ratio of the determinants.
+        let ratio = 1.0 - stiffness * dot(rate, &response);
+        factor.dense = Some((response, stiffness / ratio));
+        negative.checked_sub(usize::from(ratio < 0.0)).filter(|&negative| indefinite || negative == 0)
+    }
+}
+
+impl Factor {
+    /// `out` −= the matrix's inverse times `forces`.
+    fn solve(&mut self, forces: &[Block], out: &mut [Block]) {
+        self.cholesky.subtract_solution(forces, DVec3::ONE.into(), out);
+        self.dense.iter().for_each(|(response, weight)| add(out, response, weight * dot(response, forces)));
     }
 }
 
 impl Preconditioner for Factor {
     fn descend(&mut self, gradient: &[Block], out: &mut [Block]) {
-        let (out, axes) = (&mut out[..gradient.len()], DVec3::ONE.into());
+        let out = &mut out[..gradient.len()];
         if self.hold.is_empty() {
-            return self.cholesky.subtract_solution(gradient, axes, out);
+            return self.solve(gradient, out);
         }
         let (mut forces, mut step) = (gradient.to_vec(), vec![Block::ZERO; out.len()]);
         self.hold.relieve(&mut forces);
-        self.cholesky.subtract_solution(&forces, axes, &mut step);
+        self.solve(&forces, &mut step);
         self.hold.project(&mut step);
         add(out, &step, 1.0);
     }

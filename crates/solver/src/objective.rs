@@ -134,6 +134,10 @@ impl Objective {
         state.x.copy_from_slice(&point.x);
         state.parameters.copy_from(&self.parameters);
         state.history.copy_from(&self.history);
+        self.system
+            .energies
+            .iter()
+            .for_each(|own| own.commit(&point.x, &self.parameters, &mut state.history));
         let apart = || ContactState { barrier: state.contact.barrier, ..ContactState::default() };
         state.contact = self.contact().map_or_else(apart, |contact| contact.state(&point.x));
         (state.time, state.elastic_energy) = (self.time, point.elastic);
@@ -213,6 +217,11 @@ impl Objective {
             energy.add_hessian(part, self.at(x), tangent, columns)
         });
         matrix.loose.clear();
+        matrix.dense = system.energies.iter().find_map(|energy| energy.dense_term(self.at(x)));
+        if let Some((_, rate)) = &mut matrix.dense {
+            rate.truncate(system.free());
+            system.clear_held(rate);
+        }
         let is_stored = |row: u32, column: u32| column <= row && (row as usize) < system.free();
         self.contact_entries((x, tangent), is_stored, |row, column, entry| {
             matrix.add_anywhere(&system.pattern, [row, column], entry)

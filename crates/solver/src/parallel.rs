@@ -11,6 +11,8 @@ use crate::block::Block;
 /// Below this many blocks, handing a pass to another thread costs more than it saves.
 const SMALLEST_PART: usize = 2000;
 const MOST_PARTS: usize = 16;
+/// With costly energies, this many blocks are cut in two.
+const SMALLEST_COSTLY: usize = 250;
 
 /// A run of consecutive blocks that one thread works on at a time.
 #[derive(Clone, Debug)]
@@ -35,8 +37,9 @@ impl Part {
 pub(crate) struct Parts(Vec<Part>);
 
 impl Parts {
-    pub fn new(free: usize, all: usize) -> Self {
-        let count = 1 << (free / SMALLEST_PART).clamp(1, MOST_PARTS).ilog2();
+    pub fn new(free: usize, all: usize, is_costly: bool) -> Self {
+        let least = 1 + usize::from(is_costly && free >= SMALLEST_COSTLY);
+        let count = 1 << (free / SMALLEST_PART).clamp(least, MOST_PARTS).ilog2();
         let bound = |index: usize| if index > count { all } else { index * free / count };
         Self((0..=count).map(|index| Part { index, blocks: bound(index)..bound(index + 1) }).collect())
     }

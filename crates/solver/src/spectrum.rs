@@ -86,7 +86,7 @@ impl Statics {
         }
     }
 
-    /// The lowest `count` positive multiples of the drive at a `time` at which the start buckles by linear theory, or as
+    /// The lowest `count` positive multiples of the drive at a `time` at which the last equilibrium buckles by linear theory, or as
     /// many as there are. Also gives each block's motion under that drive.
     pub fn buckling(
         &mut self,
@@ -95,18 +95,27 @@ impl Statics {
         count: usize,
     ) -> Result<(Vec<Mode>, Vec<DVec3>), SpectrumError> {
         self.begin(drive, 0.0, &[]);
+        let x = self.newton.point.x.clone();
         let (system, Self { objective, newton, .. }) = (self.objective.system.clone(), self);
-        newton.hessian.factor.hold.update(objective, &system.start.x, true);
+        newton.hessian.factor.hold.update(objective, &x, true);
         newton.factorise_exact(objective, 0.0, false, false).ok_or(SpectrumError::Singular)?;
         let response = newton.response(objective, drive, [0.0, time]);
         // Stress is linear in the motion, so this scale only keeps it clear of rounding.
-        let (scale, mut loaded) =
-            (system.farthest(&response).max(f64::MIN_POSITIVE).recip(), system.start.x.clone());
+        let (scale, mut loaded) = (system.farthest(&response).max(f64::MIN_POSITIVE).recip(), x.clone());
         add(&mut loaded, &response, scale);
         let [mut stiffness, mut loss] = [(); 2].map(|()| Matrix::new(&system.pattern));
-        let stress = Some(Step { from: &system.start.x, to: &loaded });
-        objective.assemble_hessian(0.0, &system.start.x, Tangent::EXACT, &mut stiffness);
-        objective.assemble_hessian(0.0, &system.start.x, Tangent { stress, softening: 1.0 }, &mut loss);
+        let stress = Some(Step { from: &x, to: &loaded });
+        objective.assemble_hessian(0.0, &x, Tangent::EXACT, &mut stiffness);
+        // A pressure's own stiffness grows with it too.
+        let mut later = objective.parameters.clone();
+        drive.parameters(time, &mut later);
+        objective
+            .parameters
+            .0
+            .iter_mut()
+            .zip(later.0)
+            .for_each(|(own, later)| *own += scale * (later - *own));
+        objective.assemble_hessian(0.0, &x, Tangent { stress, softening: 1.0 }, &mut loss);
         loss.subtract_from(&stiffness);
         // Its pins stand in for the hold from here on, since a mode is the same with any rigid motion added.
         let (hold, hessian) = (std::mem::take(&mut newton.hessian.factor.hold), &mut newton.hessian);

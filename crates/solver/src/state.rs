@@ -82,6 +82,11 @@ impl View<'_> {
         self.state.x[self.system.place(block)].vector()
     }
 
+    /// All blocks, for an energy that has not been arranged.
+    pub fn blocks(&self) -> Vec<Block> {
+        self.system.places.iter().map(|&place| self.state.x[place as usize]).collect()
+    }
+
     /// How a block is turned; not at all, unless it is a turning one.
     pub fn orientation(&self, block: u32) -> DQuat {
         let nth = self.system.turning.binary_search(&self.system.places[block as usize]);

@@ -20,6 +20,8 @@ pub enum Kind {
     Turn,
     /// Three small angles within the body, in radians.
     Slopes,
+    /// An arrow fixed in the body, in metres. It turns with the body, and is the same wherever that is.
+    Director,
     /// How far something outside the model has moved, in metres. It is held.
     Outside,
 }
@@ -133,7 +135,7 @@ impl System {
         for (place, &block) in (0..).zip(&blocks) {
             places[block] = place;
         }
-        let parts = Parts::new(free.len(), blocks.len());
+        let parts = Parts::new(free.len(), blocks.len(), energies.iter().any(|energy| energy.is_costly()));
         let turning: Vec<u32> = (0..)
             .zip(&blocks)
             .filter(|&(_, &block)| unknowns[block].kind == Kind::Turn)

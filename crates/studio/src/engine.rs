@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use flexure::scene::{Colouring as Tint, Stage};
-use flexure::{Assignment, DVec3, Error, Keep, Results, Run, Scene, first_at_same_place, triangle_strains};
+use flexure::{Assignment, DVec3, Error, Keep, Results, Run, Scene, first_at_same_place};
 use web_time::Instant;
 
 use crate::protocol::{Colouring, Edge, Files, LAST, Line, Load, Model, Reply, Request, Sheet, Shot};
@@ -37,11 +37,10 @@ impl Engine {
             .as_ref()
             .and_then(Run::failure)
             .map(String::from));
-        // On finer elements a run starts over, and a bare frame has other tubes.
+        // On finer elements a run starts over, and a sheet or a bare frame has another mesh.
         if let Some(run) = self.run.as_ref().filter(|run| run.restarts() != self.restarts) {
             (self.restarts, self.steps_sent) = (run.restarts(), 0);
-            if let (None, None, Ok(rest)) = (&self.scene.sheet, &self.scene.skin, run.results().positions(0))
-            {
+            if let (None, Ok(rest)) = (&self.scene.skin, run.results().positions(0)) {
                 (reply.model, self.rest) = (Some(describe(&self.scene, run.results(), &rest)), rest);
             }
         }
@@ -81,7 +80,11 @@ impl Engine {
         if let Some((path, view)) = request.export.as_ref().filter(|_| run.is_finished()) {
             let picture = &mut run.results_mut().picture;
             picture.view = Some(*view);
-            picture.colour = if request.colouring == Colouring::Strain { Tint::Strain } else { Tint::Paper };
+            picture.colour = match request.colouring {
+                Colouring::Strain => Tint::Strain,
+                Colouring::Stress => Tint::Stress,
+                _ => Tint::Paper,
+            };
             reply.exported = Some(Vec::new());
             reply.exported = Some(crate::platform::export(run.results(), path)?);
         }
@@ -129,10 +132,14 @@ impl Engine {
         let snapshot = results.swung(frame, request.swing)?;
         let mesh = results.mesh_of(&snapshot);
         let values = match (request.colouring, results.sheet()) {
-            (Colouring::Strain, _) => triangle_strains(&self.rest, &mesh, results.triangles())
+            (Colouring::Strain, _) => results
+                .strains(&snapshot, [&self.rest, &mesh])
                 .iter()
                 .map(|strain| 100.0 * *strain as f32)
                 .collect(),
+            (Colouring::Stress, _) => {
+                snapshot.stresses.iter().map(|own| own.largest().max(0.0) as f32 / 1e6).collect()
+            }
             (Colouring::Displacement, _) => {
                 mesh.iter().zip(&self.rest).map(|(now, rest)| 1e3 * now.distance(*rest) as f32).collect()
             }
@@ -184,8 +191,16 @@ fn caveat(results: &Results, frame: usize) -> Option<String> {
 fn describe(scene: &Scene, results: &Results, rest: &[DVec3]) -> Model {
     let sheet = results.sheet().map(|surface| {
         let bending = scene.sheet.as_ref().and_then(|sheet| sheet.springs).map(|springs| springs.bending);
+        let named = |ends: [u32; 2]| {
+            let [a, b] = ends.map(|end| results.carrier(end));
+            [a[0].min(b[0]), a[2].max(b[2])]
+        };
+        let nearest = |vertex: u32| {
+            let gap = |own: &u32| rest[*own as usize].distance(rest[vertex as usize]).to_bits();
+            results.carrier(vertex).into_iter().min_by_key(gap)
+        };
         let edge = |edge: &flexure::Edge| Edge {
-            ends: edge.ends,
+            ends: named(edge.ends),
             line: match edge.role.assignment {
                 Assignment::Border => Line::Border,
                 Assignment::Mountain => Line::Mountain,
@@ -201,6 +216,7 @@ fn describe(scene: &Scene, results: &Results, rest: &[DVec3]) -> Model {
         let troubles = results.summary.sheet.iter().flat_map(|sheet| &sheet.troubles);
         Sheet {
             edges: surface.edges.iter().map(edge).collect(),
+            named: (0..rest.len() as u32).filter_map(nearest).collect(),
             triangle_edges: surface.triangle_edges.clone(),
             flat: surface.unfolded().iter().map(|corners| corners.map(|corner| corner.as_vec2())).collect(),
             classes: bending
@@ -219,6 +235,7 @@ fn describe(scene: &Scene, results: &Results, rest: &[DVec3]) -> Model {
         nodes: skeleton.nodes,
         beams: skeleton.beams,
         up: results.up(),
+        has_stresses: results.has_stresses(),
         rigidity: results.usual_rigidity().unwrap_or(1.0),
     }
 }

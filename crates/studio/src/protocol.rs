@@ -48,6 +48,7 @@ pub enum Colouring {
     #[default]
     Plain,
     Strain,
+    Stress,
     FoldAngle,
     Displacement,
     SpringClass,
@@ -83,11 +84,14 @@ pub struct Model {
     pub up: DVec3,
     /// EI of a usual beam, in N·m².
     pub rigidity: f64,
+    pub has_stresses: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Sheet {
     pub edges: Vec<Edge>,
+    /// For each vertex, the nearest that a scene can name.
+    pub named: Vec<u32>,
     pub triangle_edges: Vec<[u32; 3]>,
     /// Each triangle, laid flat.
     pub flat: Vec<[Vec2; 3]>,
@@ -99,6 +103,7 @@ pub struct Sheet {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Edge {
+    /// Those of the scene's own edge, if it is part of a crease.
     pub ends: [u32; 2],
     pub line: Line,
     /// Its full fold, in degrees.
@@ -123,7 +128,7 @@ pub struct Shot {
     /// What to draw in place of the triangles, if layers lie together.
     pub facets: Vec<Facet>,
     pub scenery: Scenery,
-    /// Strains in percent for each triangle, degrees for each edge, or millimetres for each vertex.
+    /// Strains in percent or stresses in megapascals for each triangle, degrees for each edge, or millimetres for each vertex.
     pub values: (Colouring, Vec<f32>),
     pub caption: String,
     /// Seconds since the last stage began; negative before that.

@@ -43,7 +43,7 @@ fn mesh_errors_name_the_file_and_the_element() {
     let cases = [
         ("1 1 0.5", "0.5 0.5 0", "face 1 is degenerate"),
         ("1 1 0.5", "1 NaN 0", "line 3: a coordinate in `1 NaN 0`"),
-        ("f 2 3 4", "f 2 3 4\nv 1 1 -1\nf 2 5 4", "vertices 1 and 3 is non-manifold"),
+        ("f 2 3 4", "f 2 3 4\nf 4 3 2", "faces 1 and 2 have the same corners"),
         ("f 2 3 4", "f 2 3 8", "uses vertex 8"),
     ];
     let folder = Folder::new();

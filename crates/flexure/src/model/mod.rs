@@ -15,12 +15,12 @@ use glam::DVec3;
 pub(crate) use input::companion;
 pub use input::{Input, buffers_of};
 pub(crate) use rig::Rig;
-pub(crate) use sheet::Sheet;
+pub(crate) use sheet::{Indicator, Sheet};
 pub(crate) use sites::{Dof, Sites};
 pub(crate) use skin::Skin;
 pub(crate) use structure::Structure;
 
-use crate::scene::{Fault, Scene};
+use crate::scene::{Fault, Plan, Scene};
 use crate::seconds::{Seconds, timed};
 
 /// How finely a frame is cut into elements.
@@ -45,20 +45,24 @@ pub(crate) struct Model {
     /// In all stages.
     pub obstacles: usize,
     pub cords: usize,
+    pub supports: usize,
+    /// Whether a stage finds the stresses of a sheet's material.
+    pub has_stresses: bool,
 }
 
 impl Model {
-    /// Also gives a sheet's springs. The structure of an `earlier` model is used again if its tables are the same.
+    /// Also gives a sheet's springs. Its `sheet` is read unless it is given. The structure of an `earlier` model is used again if its tables are the same.
     pub fn new(
         scene: &Scene,
-        cut: Cut,
+        (cut, mut sheet): (Cut, Option<Sheet>),
         earlier: Option<&Self>,
         seconds: &mut Seconds,
     ) -> Result<(Self, Vec<Spring>), Fault> {
         scene.check()?;
-        let (mut springs, mut sheet) = (Vec::new(), None);
-        if let Some(table) = &scene.sheet {
-            let sheet = sheet.insert(timed(&mut seconds.read, || Sheet::of_scene(table, scene))?);
+        let (mut springs, is_shown) = (Vec::new(), matches!(cut, Cut::Shown));
+        if let Some(table) = scene.sheet.as_ref().filter(|_| sheet.is_none()) {
+            let read = timed(&mut seconds.read, || Sheet::of_scene(table, scene))?;
+            let sheet = sheet.insert(timed(&mut seconds.setup, || read.meshed(scene, is_shown))?);
             if let Some(table) = table.springs {
                 let network = timed(&mut seconds.setup, || table.model().springs(&sheet.surface));
                 (springs, sheet.springs) = (network.0, Some(network.1));
@@ -75,9 +79,7 @@ impl Model {
             if scene.skin.is_some() { format!("{:?}", (&scene.frame, &scene.skin)) } else { String::new() };
         let same = earlier.filter(|earlier| !tables.is_empty() && earlier.tables == tables);
         let structure = match same.and_then(|earlier| earlier.structure.clone()) {
-            None if has_frame => {
-                Some(Arc::new(Structure::new(scene, sheet.as_ref(), !matches!(cut, Cut::Shown), seconds)?))
-            }
+            None if has_frame => Some(Arc::new(Structure::new(scene, sheet.as_ref(), !is_shown, seconds)?)),
             found => found,
         };
         let rig = structure.as_ref().map(|structure| {
@@ -90,11 +92,21 @@ impl Model {
             timed(&mut seconds.setup, || Rig::new(frame, sheet.as_ref(), densities))
         });
         let (obstacles, cords) = (scene.all_obstacles().count(), scene.all_cords().count());
-        Ok((Self { sheet, structure, tables, rig, gravity: scene.gravity, obstacles, cords }, springs))
+        let has_stresses = !is_shown && scene.has_material() && scene.plans().iter().any(Plan::is_physical);
+        let (gravity, supports) = (scene.gravity, scene.all_supports().count());
+        Ok((
+            Self { sheet, structure, tables, rig, gravity, obstacles, cords, supports, has_stresses },
+            springs,
+        ))
     }
 
     pub fn sheet(&self) -> Option<&Sheet> {
         self.sheet.as_ref()
+    }
+
+    /// Those of its frame, as a [`Cut`] gives them.
+    pub fn densities(&self) -> Vec<f64> {
+        self.rig.as_ref().map_or(Vec::new(), |rig| rig.densities.clone())
     }
 
     pub fn structure(&self) -> Option<&Structure> {

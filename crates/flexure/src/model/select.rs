@@ -1,15 +1,23 @@
 //! Which vertices or nodes a support or a load acts on.
+//!
+//! A table selects among the vertices of the scene's own mesh. One that the program adds is selected with the edge or the
+//! face that it lies on, so what a scene means does not depend on how finely that is cut.
 
-use flexure_geometry::{Bounds, Skeleton, Surface};
+use std::collections::{BTreeMap, BTreeSet};
+
+use flexure_geometry::{Assignment, Bounds, Carrier, Sets, Skeleton, Surface};
 use glam::DVec3;
 
 use super::sheet::Sheet;
 use crate::numbers::brief;
-use crate::scene::{Fault, Selector};
+use crate::scene::{Fault, Selector, Side};
 
 /// A point within this share of the model's size of a box or a side is in it, so that coordinates
 /// typed to a few digits select what they mean.
-const MARGIN: f64 = 1e-5;
+pub(super) const MARGIN: f64 = 1e-5;
+/// The cosines of the most that a border turns where it runs straight on, and within a row of listed vertices.
+const STRAIGHT: f64 = 0.985;
+const IN_A_ROW: f64 = 0.2;
 
 #[derive(Clone, Copy)]
 enum Owner<'a> {
@@ -23,29 +31,32 @@ pub(crate) fn distance_to_line([from, to]: [DVec3; 2], point: DVec3) -> f64 {
     from.lerp(to, along.clamp(0.0, 1.0)).distance(point)
 }
 
+fn lines_of(surface: &Surface) -> Vec<([u32; 2], bool)> {
+    surface.edges.iter().map(|edge| edge.ends).zip(surface.borders()).collect()
+}
+
 /// A sheet's vertices, or a frame's nodes.
 pub(crate) struct Places<'a> {
     body: Owner<'a>,
     pub positions: &'a [DVec3],
     /// The edges or beams, each with whether it is on a sheet's border.
     lines: Vec<([u32; 2], bool)>,
-    triangles: &'a [[u32; 3]],
     /// What one is called.
     pub noun: &'static str,
 }
 
 impl<'a> Places<'a> {
     pub fn of_sheet(sheet: &'a Sheet) -> Self {
-        let Surface { positions, triangles, edges, .. } = &sheet.surface;
-        let lines = edges.iter().map(|edge| (edge.ends, edge.wings.is_none())).collect();
-        Self { body: Owner::Sheet(sheet), positions, lines, triangles, noun: "vertex" }
+        let surface = sheet.coarse.as_ref().unwrap_or(&sheet.surface);
+        let positions = &sheet.surface.positions[..surface.positions.len()];
+        Self { body: Owner::Sheet(sheet), positions, lines: lines_of(surface), noun: "vertex" }
     }
 
     /// A skeleton's nodes, which are the first of some `positions`.
     pub fn of_frame(skeleton: &Skeleton, positions: &'a [DVec3], is_extracted: bool) -> Self {
         let (positions, lines) =
             (&positions[..skeleton.nodes.len()], skeleton.beams.iter().map(|&ends| (ends, false)).collect());
-        Self { body: Owner::Frame(is_extracted), positions, lines, triangles: &[], noun: "node" }
+        Self { body: Owner::Frame(is_extracted), positions, lines, noun: "node" }
     }
 
     /// The one that another moves with.
@@ -73,8 +84,66 @@ impl<'a> Places<'a> {
         self.positions[a as usize].distance(self.positions[b as usize])
     }
 
-    /// In order, and each once.
+    /// All that a table names, and all between those. They are in order, and each is there once.
     pub fn select(&self, selector: Selector) -> Result<Vec<u32>, Fault> {
+        let named = self.named(selector)?;
+        let Some(outward) = selector.side.map(Side::outward) else {
+            return Ok(self.with_added(named, |_| true));
+        };
+        // The inner edges and the faces between a zigzag's vertices are no part of it.
+        let (depth, margin) = (self.depths(outward), MARGIN * self.bounds().diagonal());
+        let is_border = |ends: [u32; 2]| self.lines.binary_search(&(ends, true)).is_ok();
+        Ok(self.with_added(named, |carrier| {
+            carrier.edge().is_some_and(is_border) || carrier.0.iter().all(|&corner| depth(corner) <= margin)
+        }))
+    }
+
+    /// The same for a support. Unless it `is_fixed`, a list holds its points, and only that border between them which
+    /// runs along a row of three or more.
+    pub fn held(&self, selector: Selector, is_fixed: bool) -> Result<Vec<u32>, Fault> {
+        if is_fixed || selector.vertices.is_none() {
+            return self.select(selector);
+        }
+        let named = self.named(selector)?;
+        let is_listed = |ends: [u32; 2]| ends.iter().all(|end| named.binary_search(end).is_ok());
+        let rows = self
+            .border_joints(IN_A_ROW)
+            .filter(|(_, lines)| lines.iter().all(|&i| is_listed(self.lines[i].0)));
+        let rows = BTreeSet::from_iter(rows.flat_map(|(_, lines)| lines.map(|i| self.lines[i].0)));
+        Ok(self.with_added(named, |carrier| carrier.edge().is_some_and(|ends| rows.contains(&ends))))
+    }
+
+    /// Some vertices, and those that the program has added on the edges and the faces between them that are `wanted`.
+    fn with_added(&self, mut named: Vec<u32>, wanted: impl Fn(Carrier) -> bool) -> Vec<u32> {
+        let Owner::Sheet(sheet @ Sheet { mesh: Some(mesh), .. }) = self.body else { return named };
+        let is_between = |&(vertex, carrier): &(u32, &Carrier)| {
+            let corners = carrier.0.map(|corner| self.leader(corner));
+            sheet.used[vertex as usize]
+                && corners.iter().all(|corner| named.binary_search(corner).is_ok())
+                && wanted(Carrier::new(corners))
+        };
+        let added = (0..).zip(&mesh.carriers).skip(self.positions.len()).filter(is_between);
+        named.extend(Vec::from_iter(added.map(|(vertex, _)| vertex)));
+        named
+    }
+
+    /// Each vertex at which two edges of the border meet, and turn by less than the angle of this `cosine`.
+    fn border_joints(&self, cosine: f64) -> impl Iterator<Item = (u32, [usize; 2])> {
+        let mut at = BTreeMap::<u32, Vec<usize>>::new();
+        for (i, (ends, _)) in self.lines.iter().enumerate().filter(|(_, line)| line.1) {
+            ends.iter().for_each(|&end| at.entry(end).or_default().push(i));
+        }
+        let away = |vertex: u32, line: usize| {
+            let [a, b] = self.lines[line].0;
+            (self.positions[(a + b - vertex) as usize] - self.positions[vertex as usize]).normalize()
+        };
+        let pairs =
+            at.into_iter().filter_map(|(vertex, lines)| Some((vertex, <[usize; 2]>::try_from(lines).ok()?)));
+        pairs.filter(move |&(vertex, [one, other])| -away(vertex, one).dot(away(vertex, other)) > cosine)
+    }
+
+    /// Those of the scene's own that a table names, in order.
+    pub fn named(&self, selector: Selector) -> Result<Vec<u32>, Fault> {
         let (key, own, other, foreign) = match self.body {
             Owner::Sheet(_) => ("vertices", selector.vertices, "nodes", selector.nodes),
             Owner::Frame(_) => ("nodes", selector.nodes, "vertices", selector.vertices),
@@ -110,39 +179,56 @@ impl<'a> Places<'a> {
     /// Each with its share of a total. A list shares equally. A region shares by the area that it covers
     /// or, if it has none, by length; a line or a side always by length.
     pub fn shares(&self, selector: Selector) -> Result<Vec<(u32, f64)>, Fault> {
-        let selected = self.select(selector)?;
-        let mut weights = vec![0.0; selected.len()];
-        fn spread<const N: usize>(
-            selected: &[u32],
-            weights: &mut [f64],
-            corners: [u32; N],
-            measure: impl Fn() -> f64,
-        ) {
-            if corners.iter().all(|corner| selected.binary_search(corner).is_ok()) {
-                corners
-                    .iter()
-                    .flat_map(|corner| selected.binary_search(corner))
-                    .for_each(|i| weights[i] += measure());
+        let selected =
+            if selector.vertices.is_some() { self.named(selector) } else { self.select(selector) }?;
+        Ok(self.shared_among(selected, selector))
+    }
+
+    /// The same for those that are `selected` already.
+    pub fn shared_among(&self, selected: Vec<u32>, selector: Selector) -> Vec<(u32, f64)> {
+        let (positions, lines, triangles, mesh) = match self.body {
+            Owner::Sheet(Sheet { surface, mesh, .. }) => {
+                (&surface.positions[..], lines_of(surface), &surface.triangles[..], mesh.as_ref())
             }
-        }
+            Owner::Frame(_) => (self.positions, self.lines.clone(), &[][..], None),
+        };
+        // A quadratic element's corners take no share of its area, and a third of each half of its sides.
+        let is_middle = |vertex: u32| mesh.is_some_and(|mesh| mesh.is_middle(vertex));
+        let mut weights = vec![0.0; selected.len()];
+        let spread = |weights: &mut [f64], corners: &[u32], measure: &dyn Fn(u32) -> f64| {
+            if corners.iter().all(|corner| selected.binary_search(corner).is_ok()) {
+                let places = corners.iter().flat_map(|corner| selected.binary_search(corner));
+                places.for_each(|i| weights[i] += measure(selected[i]));
+            }
+        };
         let is_empty = |weights: &[f64]| weights.iter().all(|&weight| weight == 0.0);
-        for &triangle in self.triangles.iter().filter(|_| selector.corners.is_some()) {
-            let [a, b, c] = triangle.map(|vertex| self.positions[vertex as usize]);
-            spread(&selected, &mut weights, triangle, || (b - a).cross(c - a).length());
+        for triangle in triangles.iter().filter(|_| selector.corners.is_some()) {
+            let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
+            spread(&mut weights, triangle, &|own| {
+                (b - a).cross(c - a).length() * f64::from(mesh.is_none() || is_middle(own))
+            });
         }
         // A side goes by its border first, since a zigzag also has inner edges between its vertices.
         for border_only in [selector.side.is_some(), false] {
             if (selector.corners.or(selector.line).is_some() || selector.side.is_some()) && is_empty(&weights)
             {
-                let lines = self.lines.iter().filter(|&&(_, on_border)| on_border || !border_only);
-                lines.for_each(|&(ends, _)| spread(&selected, &mut weights, ends, || self.length(ends)));
+                let is_wanted = |&&([a, b], on_border): &&([u32; 2], bool)| {
+                    (on_border || !border_only) && !(is_middle(a) && is_middle(b))
+                };
+                for (ends @ [a, b], _) in lines.iter().filter(is_wanted) {
+                    let length = positions[*a as usize].distance(positions[*b as usize]);
+                    spread(&mut weights, ends, &|own| length * (1.0 + f64::from(is_middle(own))));
+                }
             }
         }
         if is_empty(&weights) {
-            weights.fill(1.0);
+            weights
+                .iter_mut()
+                .zip(&selected)
+                .for_each(|(weight, &own)| *weight = f64::from((own as usize) < self.positions.len()));
         }
         let total: f64 = weights.iter().sum();
-        Ok(selected.into_iter().zip(weights).map(|(i, weight)| (i, weight / total)).collect())
+        selected.into_iter().zip(weights).map(|(i, weight)| (i, weight / total)).collect()
     }
 
     pub fn listed(&self, list: &[u32]) -> Result<Vec<u32>, Fault> {
@@ -202,22 +288,53 @@ impl<'a> Places<'a> {
         Ok(inside)
     }
 
-    /// The outermost, and the border that runs on from them across the direction, within an edge's length
-    /// of the outermost. So the zigzag border of a folded sheet is one side.
-    fn along_side(&self, outward: DVec3) -> Vec<u32> {
+    /// Gives how far each is behind the outermost.
+    fn depths(&self, outward: DVec3) -> impl Fn(u32) -> f64 {
         let outermost = self.points().map(|(_, position)| position.dot(outward)).fold(f64::MIN, f64::max);
-        let depth = |i: u32| outermost - self.positions[i as usize].dot(outward);
-        let margin = MARGIN * self.bounds().diagonal();
-        let runs_across = |&&(ends, on_border): &&([u32; 2], bool)| {
-            let (length, [a, b]) = (self.length(ends), ends.map(depth));
-            on_border && (a - b).abs() < 0.7 * length && a.max(b) < 0.7 * length
+        move |i| outermost - self.positions[i as usize].dot(outward)
+    }
+
+    /// The outermost, and each straight run of border that goes on from them across the direction, and stays within its
+    /// own length of the outermost. So the zigzag border of a folded sheet is one side. A run ends at a crease, and none
+    /// goes round the corner of a square end.
+    fn along_side(&self, outward: DVec3) -> Vec<u32> {
+        let (depth, margin) = (self.depths(outward), MARGIN * self.bounds().diagonal());
+        let (mut runs, mut is_creased) = (Sets::new(self.lines.len()), vec![false; self.positions.len()]);
+        if let Owner::Sheet(Sheet { surface, coarse, .. }) = self.body {
+            let inner = coarse.as_ref().unwrap_or(surface).edges.iter().filter(|edge| edge.wings.is_some());
+            let creases = inner.filter(|edge| edge.role.assignment != Assignment::Flat);
+            creases.flat_map(|edge| edge.ends).for_each(|end| is_creased[end as usize] = true);
+        }
+        for (_, [one, other]) in
+            self.border_joints(STRAIGHT).filter(|&(vertex, _)| !is_creased[vertex as usize])
+        {
+            runs.join(one as u32, other as u32);
+        }
+        // Each run's length, its depth, and whether it goes across.
+        let (runs, mut extents) = (runs.leaders(), vec![(0.0, 0.0, true); self.lines.len()]);
+        for (&run, &(ends, _)) in runs.iter().zip(&self.lines).filter(|(_, line)| line.1) {
+            let (length, [a, b], own) = (self.length(ends), ends.map(&depth), &mut extents[run as usize]);
+            *own = (own.0 + length, a.max(b).max(own.1), own.2 && (a - b).abs() < 0.7 * length);
+        }
+        let in_a_row = BTreeSet::from_iter(self.border_joints(IN_A_ROW).map(|(vertex, _)| vertex));
+        for (_, lines) in self.border_joints(-1.0).filter(|(vertex, _)| !in_a_row.contains(vertex)) {
+            let is_outermost = lines.map(|line| self.lines[line].0.iter().all(|&end| depth(end) <= margin));
+            (0..2).filter(|&i| is_outermost[1 - i]).for_each(|i| extents[runs[lines[i]] as usize].2 = false);
+        }
+        let runs_across = |&(&run, line): &(&u32, &([u32; 2], bool))| {
+            let (length, deepest, is_across) = extents[run as usize];
+            line.1 && is_across && deepest < 0.7 * length
         };
-        let mut links: Vec<[u32; 2]> =
-            self.lines.iter().filter(runs_across).flat_map(|&([a, b], _)| [[a, b], [b, a]]).collect();
+        let mut links: Vec<[u32; 2]> = runs
+            .iter()
+            .zip(&self.lines)
+            .filter(runs_across)
+            .flat_map(|(_, &([a, b], _))| [[a, b], [b, a]])
+            .collect();
         links.sort_unstable();
 
         let mut pending: Vec<u32> = self.points().map(|(i, _)| i).filter(|&i| depth(i) <= margin).collect();
-        let mut found = std::collections::BTreeSet::new();
+        let mut found = BTreeSet::new();
         while let Some(i) = pending.pop() {
             if found.insert(i) {
                 let from_here = links[links.partition_point(|link| link[0] < i)..].iter();

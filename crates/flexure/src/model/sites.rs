@@ -77,10 +77,10 @@ impl<'a> Sites<'a> {
 
     /// Balls that the model is the hull of.
     pub fn balls(&self) -> impl Iterator<Item = (DVec3, f64)> + Clone {
-        let vertices = self
-            .sheet
-            .into_iter()
-            .flat_map(|sheet| sheet.vertices().map(|(_, point)| (point, sheet.thickness / 2.0)));
+        let vertices = self.sheet.into_iter().flat_map(|sheet| {
+            let thickness = sheet.thicknesses();
+            sheet.vertices().map(move |(vertex, point)| (point, thickness(vertex) / 2.0))
+        });
         let beams = self
             .model
             .rig

@@ -9,7 +9,7 @@ use flexure_frame::State;
 use glam::DVec3;
 
 use super::staging::Staging;
-use crate::{Error, Results};
+use crate::{Error, Results, Snapshot, Step};
 
 /// One of the arrays of some results. Its numbers are worked out when they are asked for.
 pub struct Array<'a> {
@@ -83,15 +83,44 @@ impl Results {
             arrays.push(Array::rows(positions, &[frames, vertices, 3], |frame| self.mesh_at(frame)));
             arrays.push(Array::indices(triangles, self.triangles()));
         }
-        if let Some(surface) = self.sheet() {
-            let creases = Vec::from_iter(surface.creases().map(|edge| edge.ends));
+        let creases = self.creases();
+        if self.sheet().is_some() {
             arrays.extend([
                 Array::indices("creases", &creases),
                 Array::list("target_angles", self.target_angles()),
-                Array::rows("fold_angles", &[frames, creases.len()], |frame| {
-                    Ok(self.angles_at(&self.mesh_at(frame)?))
-                }),
+                Array::rows("fold_angles", &[frames, creases.len()], |frame| self.fold_angles_at(frame)),
             ]);
+        }
+        if let Some(surface) = self.sheet().filter(|_| self.has_stresses()) {
+            let (triangles, creases) = (surface.triangles.len(), creases.len());
+            let of_snapshot = |name, shape: &[usize], part: fn(&Self, Snapshot) -> Vec<f64>| {
+                Array::rows(name, shape, move |frame| Ok(part(self, self.snapshot_at(frame)?)))
+            };
+            let shape = [frames, triangles];
+            arrays.extend([
+                of_snapshot("stresses", &shape, |_, own| {
+                    own.stresses.iter().map(|own| own.largest()).collect()
+                }),
+                of_snapshot("face_stresses", &[frames, triangles, 2], |_, own| {
+                    own.stresses.iter().flat_map(|own| [own.front, own.back]).collect()
+                }),
+                of_snapshot("surface_strains", &shape, |_, own| {
+                    own.stresses.iter().map(|own| own.strain).collect()
+                }),
+                of_snapshot("crease_moments", &[frames, creases], Self::crease_moments),
+            ]);
+            let mut materials =
+                model.sheet().into_iter().flat_map(|sheet| &sheet.stock).flat_map(|stock| &stock.materials);
+            let is_known = materials.all(|(material, _)| material.strength.is_some());
+            arrays.extend(
+                is_known
+                    .then(|| of_snapshot("utilisations", &shape, |results, own| results.utilisations(&own))),
+            );
+        }
+        if model.supports > 0 && !self.steps.is_empty() {
+            arrays.push(Array::rows("support_reactions", &[frames, model.supports, 6], |frame| {
+                Ok(self.snapshot_at(frame)?.support_reactions)
+            }));
         }
         if let Some(skeleton) = self.skeleton() {
             let (nodes, beams) = (skeleton.nodes.len(), skeleton.beams.len());
@@ -132,12 +161,18 @@ impl Results {
         arrays.extend(self.frequencies().map(|values| Array::list("frequencies", values.into())));
         arrays.extend(self.buckling_factors().map(|values| Array::list("buckling_factors", values.into())));
         if let Some(steps) = self.curve() {
-            arrays.push(Array::list(
-                "displacements",
-                steps.iter().filter_map(|step| step.displacement).collect(),
-            ));
-            let name = if steps[0].pressure.is_some() { "pressures" } else { "forces" };
-            arrays.push(Array::list(name, steps.iter().filter_map(|step| step.load()).collect()));
+            type Column = (&'static str, fn(&Step) -> Option<f64>);
+            let columns: [Column; 6] = [
+                ("displacements", |step| step.displacement),
+                ("forces", |step| step.force),
+                ("angles", |step| step.angle),
+                ("torques", |step| step.torque),
+                ("volumes", |step| step.volume),
+                ("pressures", |step| step.pressure),
+            ];
+            arrays.extend(columns.into_iter().filter_map(|(name, of)| {
+                Some(Array::list(name, steps.iter().map(of).collect::<Option<_>>()?))
+            }));
             arrays.push(Array::list("jumps", steps.iter().map(|step| f64::from(step.jumped)).collect()));
         }
         arrays

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use flexure_formats::sample_frames;
-use flexure_geometry::{Assignment, Bounds, first_at_same_place, triangle_strains, vertex_normals};
+use flexure_geometry::{Assignment, Bounds, first_at_same_place, vertex_normals};
 use flexure_layers::is_shut;
 use flexure_picture::{Camera, Drawing, Finish, Image, Ink, Mark, Scale, Solid, View, palette, write_gif};
 use glam::DVec3;
@@ -59,6 +59,26 @@ impl Results {
         Ok((self.mesh_of(&snapshot), snapshot))
     }
 
+    /// What each triangle's colour shows, in percent or in megapascals.
+    fn colour_values(&self, snapshot: &Snapshot, positions: [&[DVec3]; 2]) -> Option<Vec<f64>> {
+        match self.picture.colour {
+            Colouring::Paper => None,
+            Colouring::Strain => {
+                Some(self.strains(snapshot, positions).into_iter().map(|own| 100.0 * own).collect())
+            }
+            Colouring::Stress => {
+                Some(snapshot.stresses.iter().map(|own| own.largest().max(0.0) / 1e6).collect())
+            }
+        }
+    }
+
+    /// The largest of those that a legend needs. A material's peak at a vertex is too small to see, and would leave all
+    /// else in one colour.
+    fn shown_limit(&self, snapshot: &Snapshot, positions: [&[DVec3]; 2]) -> f64 {
+        let values = self.colour_values(snapshot, positions).into_iter().flatten().map(f64::abs);
+        if self.has_stresses() { self.bulk(values) } else { values.fold(0.0, f64::max) }
+    }
+
     /// The frames of the modes that pictures show.
     fn modes(&self) -> std::ops::Range<usize> {
         self.end() + 1..self.end() + 1 + self.values.len().min(MOST_MODES)
@@ -76,6 +96,11 @@ impl Results {
     }
 
     pub(super) fn check_picture(&self) -> Result<(), Error> {
+        if self.picture.colour == Colouring::Stress && !self.has_stresses() {
+            return Err(Error::Input(
+                "only a sheet of a material that is solved for its forces has a `stress` to show".into(),
+            ));
+        }
         self.picture.check().map_err(|fault| Error::Input(format!("the picture's {}", fault.problem)))
     }
 }
@@ -97,7 +122,7 @@ impl<'a> Stage<'a> {
         }
         // A sheet is looked at for the shape that it ends in, which may be flat and edge on to some sides.
         let shown = &points[if results.sheet().is_some() { before_last } else { 0 }..];
-        let (view, mut seen, mut strain) =
+        let (view, mut seen, mut largest) =
             (given.unwrap_or_else(|| view(results, shown)), Bounds::EMPTY, 0.0);
         let around = Bounds::around(points);
         let around = [around.min, around.max];
@@ -107,14 +132,14 @@ impl<'a> Stage<'a> {
             let corners = triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
             let others = pieces.into_iter().map(|piece| piece.positions).chain(cords).flatten().chain(nodes);
             seen = seen.union(Bounds::around(corners.chain(others).map(|point| view.turn(point))));
-            if colour == Colouring::Strain {
-                strain = triangle_strains(&rest, &positions, triangles)
-                    .into_iter()
-                    .map(f64::abs)
-                    .fold(strain, f64::max);
-            }
+            largest = results.shown_limit(&snapshot, [&rest, &positions]).max(largest);
         }
-        let scale = (colour == Colouring::Strain).then(|| Scale::signed("Strain, %", 100.0 * strain));
+        let scale = match colour {
+            Colouring::Paper => None,
+            Colouring::Strain if !results.has_stresses() => Some(Scale::signed("Strain, %", largest)),
+            Colouring::Strain => Some(Scale::rising("Strain, %", largest)),
+            Colouring::Stress => Some(Scale::rising("Stress, MPa", largest)),
+        };
         let camera = Camera::fit(view, seen.min, seen.max, size, scale.is_some());
 
         let (apart, edges) = results.in_depth(Viewer::Picture).unzip();
@@ -158,9 +183,9 @@ impl<'a> Stage<'a> {
         let (Self { results, scale, welded, .. }, triangles) = (self, self.results.triangles());
         let (positions, snapshot) = results.shot(shot)?;
         let scenery = results.scenery(shot.0, &snapshot, self.around);
-        let strains = scale.as_ref().map(|_| triangle_strains(&self.rest, &positions, triangles));
-        let percent: Option<Vec<f64>> =
-            strains.map(|strains| self.sources.iter().map(|&source| 100.0 * strains[source]).collect());
+        let values = results.colour_values(&snapshot, [&self.rest, &positions]);
+        let values: Option<Vec<f64>> =
+            values.map(|values| self.sources.iter().map(|&source| values[source]).collect());
         let normals = results.sheet().is_none().then(|| vertex_normals(&positions, &welded.1));
         let normals: Option<Vec<DVec3>> =
             normals.map(|normals| welded.0.iter().map(|&twin| normals[twin as usize]).collect());
@@ -175,7 +200,7 @@ impl<'a> Stage<'a> {
             positions: parted.as_ref().unwrap_or(&positions),
             triangles: self.apart.as_ref().map_or(triangles, Apart::triangles),
             finish,
-            values: percent.as_deref().zip(scale.as_ref()),
+            values: values.as_deref().zip(scale.as_ref()),
         };
         let normals = Vec::from_iter(
             scenery.pieces.iter().map(|piece| vertex_normals(&piece.positions, &piece.triangles)),

@@ -6,7 +6,7 @@ use std::path::Path;
 use flexure_picture::{Axis, Pen, Plot, Series};
 
 use super::staging::Staging;
-use crate::{Results, Step};
+use crate::{Measure, Results, Step};
 
 const SIZE: [usize; 2] = [900, 600];
 
@@ -30,13 +30,15 @@ impl Stretch {
     }
 }
 
-/// Force against displacement if a stage has them, and otherwise energy against time.
+/// A stage's load against how far it has gone, if one has those, and otherwise energy against time.
 pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
     let series = |name: &str, pen, points| Series { name: name.into(), points, pen };
     let (labels, mut curves) = match results.curve() {
         Some(steps) => {
-            let point =
-                |step: &Step| (1e3 * step.displacement.unwrap_or_default(), step.load().unwrap_or_default());
+            let (labels, unit) = steps[0].point().map_or(Measure::Force, |own| own.0).axes();
+            let point = |step: &Step| {
+                step.point().map_or((f64::NAN, 0.0), |(_, [travel, load])| (unit * travel, load))
+            };
             let stretches = |wanted: Stretch| {
                 let ends = |ends: &[Step]| match Stretch::between(&ends[0], &ends[1]) == wanted {
                     true => vec![point(&ends[0]), point(&ends[1])],
@@ -57,17 +59,10 @@ pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Res
                 series(
                     "Stable with no load",
                     Pen::Dots,
-                    states.map(|state| (1e3 * state.displacement, 0.0)).collect(),
+                    states.map(|state| (unit * state.displacement, 0.0)).collect(),
                 ),
             ];
-            (
-                if steps[0].pressure.is_some() {
-                    ["Largest move, mm", "Pressure, Pa"]
-                } else {
-                    ["Displacement, mm", "Force, N"]
-                },
-                curves,
-            )
+            (labels, curves)
         }
         None if results.steps.len() < 2 => {
             return Err(io::Error::other("a plot shows the steps of a run, and there are none"));
@@ -85,6 +80,7 @@ pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Res
                 energy("Elastic", |step| step.elastic_energy),
                 energy("Kinetic", |step| step.kinetic_energy),
                 energy("Gravity", |step| step.gravity_energy),
+                energy("Taken by yielding", |step| step.plastic_work),
             ];
             curves.retain(|curve| curve.points.iter().any(|point| point.1 != 0.0));
             curves.extend((curves.len() != 1).then(|| energy("Total", |step| step.total_energy)));

@@ -1,11 +1,12 @@
 //! What a run leaves.
 
+mod creases;
 mod frames;
 mod layers;
 mod scenery;
+mod stresses;
 mod summary;
 
-use std::borrow::Cow;
 use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -13,10 +14,9 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use flexure_formats::Animation;
 use flexure_frame::{Beam, Elements, Geometry, State, Tubes};
-use flexure_geometry::{Assignment, Edge, Skeleton, Surface};
+use flexure_geometry::{Skeleton, Surface};
 use flexure_skin::Pose;
 use glam::DVec3;
-use rayon::prelude::*;
 use web_time::Instant;
 
 use crate::error::Error;
@@ -24,18 +24,16 @@ use crate::model::{Model, Skin};
 use crate::scene::{Analysis, Picture, Scene};
 use crate::seconds::Seconds;
 use crate::simulation::{Chapter, Snapshot, Step};
+pub(crate) use creases::degrees;
 use frames::Frames;
 pub use frames::Keep;
 pub use layers::Facet;
 pub(crate) use layers::{Apart, Layered, Viewer};
 pub use scenery::{Handle, Piece, PieceKind, Scenery, Spot};
 pub use summary::{
-    CurveSummary, FoldSummary, FrameSummary, IllustrationSummary, LayerSummary, RunSummary, SheetSummary,
-    SkinSummary, StableState, Summary,
+    CurveSummary, FoldSummary, FrameSummary, IllustrationSummary, LayerSummary, MeshSummary, RunSummary,
+    SheetSummary, SkinSummary, StableState, StressSummary, Summary,
 };
-
-/// A crease that is within this many degrees of shut may be just past that, and is given the sign of its own kind.
-const SHUT: f64 = 3.0;
 
 /// What the frames are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -141,6 +139,12 @@ impl Results {
         self.model.sheet().map(|sheet| &sheet.surface)
     }
 
+    /// The corners of the scene's own vertex, edge or face that a vertex of the sheet lies on, with the last repeated. A
+    /// scene can name those, and not the vertices that the program adds.
+    pub fn carrier(&self, vertex: u32) -> [u32; 3] {
+        self.model.sheet().map_or([vertex; 3], |sheet| sheet.carrier(&[vertex]).0)
+    }
+
     /// The frame as it starts, if the model is one.
     pub fn skeleton(&self) -> Option<&Skeleton> {
         self.model.structure().map(|structure| &structure.frame.skeleton)
@@ -160,28 +164,6 @@ impl Results {
     /// The mesh's vertices in one frame, in the input's order.
     pub fn positions(&self, frame: usize) -> Result<Vec<DVec3>, Error> {
         self.checked(frame, Self::mesh_at)
-    }
-
-    /// The angle of each of a sheet's [creases](Surface::creases) in one frame, in degrees.
-    pub fn fold_angles(&self, frame: usize) -> Result<Vec<f64>, Error> {
-        Ok(self.angles_at(&self.positions(frame)?))
-    }
-
-    /// Each crease's target in the last frame, in degrees; NaN for a free hinge. For a flat
-    /// pattern that was only read, those of its full fold.
-    pub fn target_angles(&self) -> Vec<f64> {
-        let Some(surface) = self.sheet() else { return Vec::new() };
-        let full = |edge: &Edge| {
-            if edge.role.assignment.sign() == 0.0 { f64::NAN } else { edge.role.full_angle().to_degrees() }
-        };
-        match &self.targets {
-            Some(targets) => targets.clone(),
-            None if self.content == Content::Still && surface.front().is_some() => {
-                surface.creases().map(full).collect()
-            }
-            // Springs pull each crease back to the angle that it starts at.
-            None => self.angles_at(&surface.positions),
-        }
     }
 
     /// The positions, rotations and reactions of a frame's nodes, and the forces in its beams.
@@ -348,35 +330,7 @@ impl Results {
         outcome
     }
 
-    /// The sheet, with the directions that a fold chose for its free hinges.
-    pub(crate) fn directed(&self) -> Option<Cow<'_, Surface>> {
-        Some(directed(self.sheet()?, self.targets.as_deref().unwrap_or_default()))
-    }
-
-    pub(crate) fn angles_at(&self, positions: &[DVec3]) -> Vec<f64> {
-        let surface = self.directed();
-        let creases: Vec<_> = surface.iter().flat_map(|surface| surface.creases()).collect();
-        creases.par_iter().with_min_len(4096).map(|edge| degrees(edge, positions)).collect()
-    }
-
     pub(crate) fn with_animation<R>(&self, work: impl FnOnce(Animation) -> R) -> R {
         work(Animation { times: self.times(), frame: &|frame| self.mesh_at(frame) })
     }
-}
-
-/// A surface whose free hinges are mountains and valleys if they have a target. `targets` has one for each crease.
-fn directed<'a>(surface: &'a Surface, targets: &[f64]) -> Cow<'a, Surface> {
-    let creases = surface.edges.iter().enumerate().filter(|(_, edge)| edge.role.assignment.is_crease());
-    let mut directed = Cow::Borrowed(surface);
-    for ((edge, own), &target) in creases.zip(targets) {
-        if own.role.assignment == Assignment::Unassigned && target.abs() > 0.0 {
-            directed.to_mut().edges[edge].role.assignment = Assignment::of_angle(target, 0.0);
-        }
-    }
-    directed
-}
-
-/// An edge's fold angle, from −180° to 180° or just past those.
-pub(crate) fn degrees(edge: &Edge, positions: &[DVec3]) -> f64 {
-    edge.fold_angle_near(positions, SHUT.to_radians() * edge.role.assignment.sign()).to_degrees()
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Results;
 use crate::model::Dof;
-use crate::schedule::{Action, Schedule};
+use crate::schedule::{Action, Obstacle, Schedule};
 use crate::simulation::Snapshot;
 
 /// Obstacles, cords, supports and loads, where they are at one moment.
@@ -65,7 +65,7 @@ pub enum PieceKind {
     Beams,
     /// An obstacle with a volume.
     Solid,
-    /// A plate or the ground, which would hide the model unless it is seen through.
+    /// A plate, a bore or the ground, which would hide the model unless it is seen through.
     Flat,
 }
 
@@ -110,10 +110,14 @@ impl Results {
                 triangles: self.tubes().triangles.clone(),
             }));
         }
-        for obstacle in &schedule.obstacles {
-            let (mut positions, triangles) = obstacle.shown(Bounds { min, max });
-            positions.iter_mut().for_each(|position| *position += snapshot.obstacle_moves[obstacle.number]);
+        for jaws in schedule.obstacles.chunk_by(|a, b| a.number == b.number) {
+            let (obstacle, moved) = (&jaws[0], snapshot.obstacle_moves[jaws[0].number]);
+            let (mut positions, mut triangles) = obstacle.shown(Bounds { min, max });
+            positions.iter_mut().for_each(|position| *position += moved);
             let is_flat = !matches!(obstacle.shape, Shape::Capsule(..)) && triangles.len() <= 2;
+            if let (Shape::Ground(_, inward), 2..) = (&obstacle.shape, jaws.len()) {
+                (positions, triangles) = Obstacle::bore_shown(jaws, moved.dot(*inward), Bounds { min, max });
+            }
             scenery.pieces.push(Piece {
                 kind: if is_flat { PieceKind::Flat } else { PieceKind::Solid },
                 positions,
@@ -121,10 +125,18 @@ impl Results {
             });
         }
         scenery.cords = schedule.cords.iter().map(|line| line.cord.path(|dof| spot(dof).1)).collect();
+        // Of the vertices that the program adds, the elements' corners along the scene's own edges show a region well enough.
+        let is_shown = |dof: Dof| match (dof, self.model.sheet().and_then(|sheet| sheet.mesh.as_ref())) {
+            (Dof::Vertex(vertex), Some(mesh)) => {
+                let [_, second, last] = mesh.carriers[vertex as usize].0;
+                second == last && !mesh.is_middle(vertex)
+            }
+            _ => true,
+        };
         let handle = |action: &Action| Handle {
             key: action.key.clone(),
             value: action.track.at(time),
-            points: action.shares.iter().map(|&(dof, _)| spot(dof)).collect(),
+            points: action.shares.iter().filter(|own| is_shown(own.0)).map(|&(dof, _)| spot(dof)).collect(),
         };
         let hands = schedule.hands.iter().filter(|hand| hand.holds([time; 2]));
         let hands = hands.map(|hand| Handle {

@@ -83,6 +83,9 @@ impl Scene {
         let has_springs = self.sheet.as_ref().is_some_and(|sheet| sheet.springs.is_some());
         require(self.rigid.is_empty() || self.has_material(), "rigid", FOR_MATERIAL)?;
         each("rigid", &self.rigid, |faces| faces.selector().check())?;
+        require(self.panels.is_empty() || self.has_material(), "panel", FOR_MATERIAL)?;
+        let material = self.sheet.as_ref().and_then(|sheet| sheet.material).unwrap_or_default();
+        each("panel", &self.panels, |panel| panel.check(material))?;
         let own = self.own_tables();
         self.check_stage(&own, true)?;
         each("stage", &self.stages, |stage| self.check_stage(stage, false))?;
@@ -106,7 +109,7 @@ impl Scene {
         self.picture.check().map_err(|fault| fault.under("picture"))
     }
 
-    fn has_material(&self) -> bool {
+    pub(crate) fn has_material(&self) -> bool {
         self.sheet.as_ref().is_some_and(|sheet| sheet.springs.is_none())
     }
 
@@ -126,7 +129,13 @@ impl Scene {
         )?;
         each("crease", &stage.creases, |crease| crease.check(shared))?;
         each("seam", &stage.seams, |seam| seam.check())?;
-        for (name, count) in [("crease", stage.creases.len()), ("seam", stage.seams.len())] {
+        let cavity = stage.cavity.iter().try_for_each(|cavity| cavity.check(first.dynamic.is_none()));
+        cavity.map_err(|fault| fault.under("cavity"))?;
+        for (name, count) in [
+            ("crease", stage.creases.len()),
+            ("seam", stage.seams.len()),
+            ("cavity", stage.cavity.iter().len()),
+        ] {
             require(count == 0 || self.has_material(), name, FOR_MATERIAL)?;
         }
         require(is_sheet || !stage.rest, "rest", "is for sheets")?;
@@ -151,9 +160,15 @@ impl Scene {
                     )?;
                 }
                 Analysis::Buckling(_) => require(
-                    self.is_plain_frame(),
+                    self.is_plain_frame()
+                        || (self.sheet.is_some()
+                            && self.obstacles.len()
+                                + stage.obstacles.len()
+                                + self.cords.len()
+                                + stage.cords.len()
+                                == 0),
                     name,
-                    "is for a frame alone, in one stage; a [curve] shows where anything else buckles",
+                    "is for a sheet with no obstacle or cord, or a frame alone in one stage; a [curve] shows where anything else buckles",
                 )?,
                 Analysis::Static(table) => {
                     require(
@@ -178,6 +193,7 @@ impl Scene {
             hands: self.hands.clone(),
             creases: self.creases.clone(),
             seams: self.seams.clone(),
+            cavity: self.cavity.clone(),
             ..self.own_stage()
         }
     }
@@ -194,20 +210,31 @@ impl Scene {
                 &format!("stage.{i}"),
                 "does nothing; give it a `fold`, `static`, `curve`, `dynamic`, `modes`, `seam` or `rest`",
             )?;
-            require(
-                stage.modes.is_none() || (i == last && !stage.rest),
-                &format!("stage.{i}.modes"),
-                "must come last",
-            )?;
+            for (name, spectrum) in [("modes", stage.modes), ("buckling", stage.buckling)] {
+                require(
+                    spectrum.is_none() || (i == last && !stage.rest),
+                    &format!("stage.{i}.{name}"),
+                    "must come last",
+                )?;
+            }
         }
         const ONCE: &str = "would start over in every stage; move it into the one that it is for";
         each("support", &own.supports, |support| {
             require(last == 0 || (support.r#move.is_none() && support.turn.is_none()), "move", ONCE)
         })?;
         each("obstacle", &own.obstacles, |obstacle| {
-            require(last == 0 || obstacle.r#move.is_none(), "move", ONCE)
+            require(
+                last == 0 || obstacle.is_still(),
+                if obstacle.bore.is_some() { "bore.shrink" } else { "move" },
+                ONCE,
+            )
         })?;
         each("cord", &own.cords, |cord| require(last == 0 || cord.pull.is_none(), "pull", ONCE))?;
+        require(
+            last == 0 || own.cavity.as_ref().is_none_or(|cavity| cavity.added.is_none()),
+            "cavity.added",
+            ONCE,
+        )?;
         require(last == 0 || !own.is_keyframed(), "load", ONCE)
     }
 }
@@ -229,6 +256,8 @@ impl Stage {
             .chain(self.obstacles.iter().map(|obstacle| &obstacle.r#move));
         let mut numbers = (self.loads.iter().map(|load| &load.pressure))
             .chain(self.cords.iter().map(|cord| &cord.pull))
+            .chain(self.obstacles.iter().flat_map(|obstacle| &obstacle.bore).map(|bore| &bore.shrink))
+            .chain(self.cavity.iter().flat_map(|cavity| [&cavity.added, &cavity.pressure]))
             .chain(self.creases.iter().map(|crease| &crease.amount));
         vectors.any(|line| matches!(line, Some(Timeline::Keyframes(_))))
             || numbers.any(|line| matches!(line, Some(Timeline::Keyframes(_))))

@@ -70,6 +70,16 @@ pub struct Skin {
     pub joints: Joints,
 }
 
+impl Frame {
+    /// The ends of the beams that it lists, among a sheet's `vertices`. Any that are not there are left out.
+    pub(crate) fn lines(&self, vertices: &[DVec3]) -> Vec<[DVec3; 2]> {
+        let on_sheet = self.vertices.iter().flatten().map_while(|&vertex| vertices.get(vertex as usize));
+        let nodes = Vec::from_iter(self.nodes.iter().flatten().chain(on_sheet));
+        let ends = |&[a, b]: &[u32; 2]| Some([**nodes.get(a as usize)?, **nodes.get(b as usize)?]);
+        self.beams.iter().flatten().filter_map(ends).collect()
+    }
+}
+
 impl Section {
     pub(crate) fn properties(&self) -> Result<flexure_frame::Section, Fault> {
         use flexure_frame::Section as Properties;

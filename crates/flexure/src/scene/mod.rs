@@ -3,6 +3,7 @@
 
 mod check;
 mod frame;
+mod material;
 mod props;
 mod sheet;
 mod source;
@@ -21,9 +22,10 @@ pub use flexure_skin::{Joints, Shape};
 pub use flexure_solver::{Integrator, Method};
 pub use frame::{Frame, Section, Skin};
 use glam::DVec3;
-pub use props::{Cord, Cylinder, Eyelet, Ground, Hand, Obstacle, ObstacleMesh, Plate, Sphere};
+pub use material::{SheetMaterial, Young};
+pub use props::{Bore, Cord, Cylinder, Eyelet, Ground, Hand, Obstacle, ObstacleMesh, Plate, Sphere};
 use serde::Deserialize;
-pub use sheet::{Crease, Direction, Rigid, Seam, Sheet, SheetMaterial, Springs};
+pub use sheet::{Cavity, Crease, Direction, Panel, Rigid, Seam, Sheet, Springs};
 pub(crate) use source::Fault;
 pub use source::Source;
 pub(crate) use stage::{Analysis, Keyed, Plan};
@@ -74,6 +76,11 @@ pub struct Scene {
     pub seams: Vec<Seam>,
     /// Faces that do not bend.
     pub rigid: Vec<Rigid>,
+    /// Faces of another material.
+    #[serde(rename = "panel")]
+    pub panels: Vec<Panel>,
+    /// What is inside the sheet.
+    pub cavity: Option<Cavity>,
     /// Several analyses in order, in place of one of the following.
     #[serde(rename = "stage")]
     pub stages: Vec<Stage>,
@@ -141,7 +148,7 @@ selecting! {
         pub hold: Hold,
         /// How far the vertices move from their start. A single value is reached at the end.
         pub r#move: Option<Timeline>,
-        /// Likewise how far nodes turn, as a rotation vector in degrees.
+        /// Likewise how far they turn, as a rotation vector in degrees. A sheet's vertices turn about their middle.
         pub turn: Option<Timeline>,
     }
 }
@@ -196,6 +203,8 @@ pub enum Colouring {
     Paper,
     /// The strain of each triangle's most strained edge, with a legend.
     Strain,
+    /// The von Mises stress on the worse face of a material, with a legend.
+    Stress,
 }
 
 impl Scene {
@@ -240,6 +249,11 @@ impl Scene {
     }
 
     /// Likewise.
+    pub(crate) fn all_supports(&self) -> impl Iterator<Item = &Support> {
+        self.supports.iter().chain(self.stages.iter().flat_map(|stage| &stage.supports))
+    }
+
+    /// Likewise.
     pub(crate) fn all_cords(&self) -> impl Iterator<Item = &Cord> {
         self.cords.iter().chain(self.stages.iter().flat_map(|stage| &stage.cords))
     }
@@ -254,7 +268,7 @@ impl Scene {
     /// The scene of `flexure fold`: office paper, with each crease aiming at `amount` times its angle.
     pub fn folding(sheet: Sheet, amount: f64) -> Self {
         Self {
-            sheet: Some(Sheet { panels: Panels::Hinges, ..sheet }),
+            sheet: Some(Sheet { panels: Some(Panels::Hinges), ..sheet }),
             fold: Some(Fold { amount: Some(amount), strain: Some(Fold::QUICK_STRAIN), ..Fold::default() }),
             source: Source::terse(),
             ..Self::default()

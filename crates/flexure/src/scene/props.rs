@@ -10,7 +10,7 @@ use super::{Amount, Keyframe, Timeline};
 
 const MOST_EYELETS: usize = 200;
 
-/// A rigid thing in the model's way. Exactly one of the first five keys gives its shape.
+/// A rigid thing in the model's way. Exactly one of the first six keys gives its shape.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[allow(missing_docs, reason = "the shapes' types say it")]
@@ -20,6 +20,7 @@ pub struct Obstacle {
     pub sphere: Option<Sphere>,
     pub cylinder: Option<Cylinder>,
     pub mesh: Option<ObstacleMesh>,
+    pub bore: Option<Bore>,
     /// Coulomb's coefficient. Default: 0.3.
     pub friction: Option<f64>,
     /// How far it moves from its start. A single value is reached at the end.
@@ -68,6 +69,21 @@ pub struct Cylinder {
     pub ends: [DVec3; 2],
     /// In metres.
     pub radius: f64,
+}
+
+/// An endless round hole that the model is inside, as in the crimper of a stent.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bore {
+    /// The direction that it runs in.
+    pub axis: DVec3,
+    /// A point on that. Default: the model's middle.
+    #[serde(alias = "center")]
+    pub centre: Option<DVec3>,
+    /// In metres. Default: it just touches the model.
+    pub radius: Option<f64>,
+    /// What its radius loses. A single value is reached at the end.
+    pub shrink: Option<Amount>,
 }
 
 /// The surface of a mesh.
@@ -140,14 +156,28 @@ impl Hand {
 }
 
 impl Obstacle {
+    pub(crate) fn shrink(&self) -> Option<&Amount> {
+        self.bore.as_ref()?.shrink.as_ref()
+    }
+
+    pub(crate) fn is_still(&self) -> bool {
+        self.r#move.is_none() && self.shrink().is_none()
+    }
+
     pub(super) fn check(&self) -> Checked {
-        let Self { ground, plate, sphere, cylinder, ref mesh, .. } = *self;
-        let shapes =
-            [ground.is_some(), plate.is_some(), sphere.is_some(), cylinder.is_some(), mesh.is_some()];
+        let Self { ground, plate, sphere, cylinder, ref mesh, ref bore, .. } = *self;
+        let shapes = [
+            ground.is_some(),
+            plate.is_some(),
+            sphere.is_some(),
+            cylinder.is_some(),
+            mesh.is_some(),
+            bore.is_some(),
+        ];
         require(
             shapes.iter().filter(|&&given| given).count() == 1,
             "ground",
-            "or `plate`, `sphere`, `cylinder` or `mesh` must give its shape; give one, such as `ground = {}`",
+            "or `plate`, `sphere`, `cylinder`, `mesh` or `bore` must give its shape; give one, such as `ground = {}`",
         )?;
         let flats =
             [("ground", ground.map(|g| [g.point, g.normal])), ("plate", plate.map(|p| [p.centre, p.normal]))];
@@ -166,6 +196,7 @@ impl Obstacle {
             ("sphere.radius", sphere.map(|sphere| sphere.radius)),
             ("cylinder.radius", cylinder.map(|cylinder| cylinder.radius)),
             ("mesh.size", size),
+            ("bore.radius", bore.as_ref().and_then(|bore| bore.radius)),
         ];
         lengths.iter().try_for_each(|&(key, length)| {
             length.map_or(Ok(()), |length| positive(key, length, "it in metres"))
@@ -173,6 +204,12 @@ impl Obstacle {
         vectors("sphere.centre", sphere.iter().map(|sphere| &sphere.centre))?;
         vectors("cylinder.ends", cylinder.iter().flat_map(|cylinder| &cylinder.ends))?;
         vectors("mesh.centre", mesh.iter().flat_map(|mesh| &mesh.centre))?;
+        if let Some(Bore { axis, centre, shrink, .. }) = bore {
+            vectors("bore", centre.iter().chain([axis]))?;
+            require(axis.try_normalize().is_some(), "bore.axis", "is zero; give a direction")?;
+            require(self.r#move.is_none(), "move", "is not for a bore, which stays; give it a `shrink`")?;
+            shrink.iter().try_for_each(|timeline| timeline.check("bore.shrink", true))?;
+        }
         self.friction.iter().try_for_each(|&friction| not_negative("friction", friction))?;
         self.r#move.iter().try_for_each(|timeline| timeline.check("move", true))
     }

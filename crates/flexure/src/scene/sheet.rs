@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use flexure_sheet::Material;
 use glam::DVec3;
 use serde::Deserialize;
 
-use super::check::{Checked, elastic, finite, not_negative, positive, require, vectors};
+use super::check::{Checked, finite, not_negative, positive, require, vectors};
 use super::{
-    Amount, Bending, Generator, Kresling, Miura, Panels, Preset, Resch, Side, SquareTwist, Waterbomb,
+    Amount, Bending, Generator, Kresling, Miura, Panels, Resch, SheetMaterial, Side, SquareTwist, Waterbomb,
     Yoshimura, selecting, values,
 };
 
@@ -32,8 +31,10 @@ pub struct Sheet {
     pub square_twist: Option<SquareTwist>,
     /// Scales the sheet so that its longest side is this long.
     pub size: Option<f64>,
-    /// Cuts each triangle into four, this many times.
-    pub refine: usize,
+    /// The relative error that the program's own mesh may leave. Default: 0.05.
+    pub accuracy: Option<f64>,
+    /// Fixes the mesh: each triangle is cut into four, this many times.
+    pub refine: Option<usize>,
     /// An edge that the file does not describe is a crease if it is folded by more than this many degrees.
     /// Default: 20, or with springs any at all.
     pub sharp: Option<f64>,
@@ -42,8 +43,8 @@ pub struct Sheet {
     /// A real material. With neither, the sheet is office paper.
     #[serde(deserialize_with = "values::material")]
     pub material: Option<SheetMaterial>,
-    /// How a material's panels bend. Default: as plates.
-    pub panels: Panels,
+    /// Fixes the mesh too, and says how a material's flat triangles bend. Default with `refine`: as plates.
+    pub panels: Option<Panels>,
     /// Coulomb's coefficient of the sheet on itself, except while it is folded. Default: 0.3.
     pub friction: Option<f64>,
 }
@@ -64,24 +65,6 @@ pub struct Springs {
     pub across: f64,
     /// For contact, in metres. Default: a thousandth of the sheet's longest side.
     pub thickness: Option<f64>,
-}
-
-/// A preset, with any of its constants replaced.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct SheetMaterial {
-    /// Default: office paper.
-    pub preset: Preset,
-    /// Young's modulus, in pascals.
-    pub young: Option<f64>,
-    /// Poisson's ratio.
-    pub poisson: Option<f64>,
-    /// In kg/m³.
-    pub density: Option<f64>,
-    /// In metres.
-    pub thickness: Option<f64>,
-    /// In N·m per radian per metre of crease; 0 for free hinges. Default: an estimate from the rest.
-    pub crease_stiffness: Option<f64>,
 }
 
 /// Which way a crease folds.
@@ -115,6 +98,29 @@ selecting! {
 selecting! {
     /// Makes the faces that are selected rigid. `near` selects a whole panel.
     Rigid {}
+}
+
+selecting! {
+    /// Gives the faces that are selected another material. `near` selects a whole panel.
+    Panel {
+        /// A preset, or constants in place of the sheet's.
+        #[serde(deserialize_with = "values::material")]
+        pub material: Option<SheetMaterial>,
+    }
+}
+
+/// The space inside a sheet, with a flat lid on each opening. With neither `added` nor `pressure`, air is sealed in it.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cavity {
+    /// The volume that is pumped in, in m³. A single value is reached at the end.
+    pub added: Option<Amount>,
+    /// Its pressure above that outside, in pascals, as for a load.
+    pub pressure: Option<Amount>,
+    /// The pressure of the air that is sealed in, and of that outside. Default: 101,325 Pa.
+    pub air: Option<f64>,
+    /// The volume of a rigid chamber that is sealed with it, in m³. Default: 0.
+    pub chamber: Option<f64>,
 }
 
 /// Two borders to draw together and join. One of `sides`, `lines` and `vertices` pairs their vertices, on
@@ -166,25 +172,42 @@ impl Sheet {
         tables.into_iter().flatten().collect()
     }
 
+    /// Whether it leaves its mesh to the program.
+    pub(crate) fn is_adaptive(&self) -> bool {
+        self.refine.is_none() && self.panels.is_none() && self.springs.is_none()
+    }
+
     pub(super) fn check(&self) -> Checked {
         self.size.iter().try_for_each(|&size| positive("size", size, "the longest side in metres"))?;
         self.friction.iter().try_for_each(|&friction| not_negative("friction", friction))?;
-        require(self.refine <= MOST_REFINEMENTS, "refine", "must be from 0 to 10")?;
+        require(self.refine <= Some(MOST_REFINEMENTS), "refine", "must be from 0 to 10")?;
         require(
             self.sharp.is_none_or(|sharp| (0.0..=180.0).contains(&sharp)),
             "sharp",
             "must be from 0 to 180 degrees",
         )?;
+        if let Some(accuracy) = self.accuracy {
+            require(
+                (1e-4..=0.5).contains(&accuracy),
+                "accuracy",
+                "must be from 0.0001 to 0.5; it is a share, and not a percentage",
+            )?;
+            require(
+                self.is_adaptive(),
+                "accuracy",
+                "is for a mesh that the program chooses; leave out `refine`, `panels` and `springs`",
+            )?;
+        }
         if let Some(springs) = &self.springs {
             require(self.material.is_none(), "material", "takes the place of `springs`; keep one of them")?;
             require(
-                self.panels == Panels::default(),
+                self.panels.is_none_or(|panels| panels == Panels::Plates),
                 "panels",
                 "is for a material, and this sheet has `springs`",
             )?;
             springs.check().map_err(|fault| fault.under("springs"))?;
         }
-        self.material.iter().try_for_each(SheetMaterial::check).map_err(|fault| fault.under("material"))
+        self.material.unwrap_or_default().check().map_err(|fault| fault.under("material"))
     }
 }
 
@@ -197,26 +220,6 @@ impl Springs {
         }
         self.thickness.iter().try_for_each(|&thickness| positive("thickness", thickness, "it in metres"))?;
         not_negative("across", self.across)
-    }
-}
-
-impl SheetMaterial {
-    /// With the preset's constants filled in.
-    pub fn resolved(&self) -> Material {
-        let preset = Material::from(self.preset);
-        Material {
-            young: self.young.unwrap_or(preset.young),
-            poisson: self.poisson.unwrap_or(preset.poisson),
-            density: self.density.unwrap_or(preset.density),
-            thickness: self.thickness.unwrap_or(preset.thickness),
-        }
-    }
-
-    fn check(&self) -> Checked {
-        let Material { young, poisson, density, thickness } = self.resolved();
-        elastic(young, poisson, density)?;
-        positive("thickness", thickness, "it in metres")?;
-        self.crease_stiffness.iter().try_for_each(|&stiffness| not_negative("crease_stiffness", stiffness))
     }
 }
 
@@ -249,6 +252,44 @@ impl Crease {
 }
 
 pub(super) const SHARE: &str = "must be from −1 to 1; it is a share of the full fold, and not a percentage";
+
+impl Panel {
+    pub(super) fn check(&self, sheet: SheetMaterial) -> Checked {
+        self.selector().check()?;
+        require(
+            self.material.is_some(),
+            "material",
+            "is missing; give a preset, or a table such as { thickness = 2e-4 }",
+        )?;
+        let own = self.material.unwrap_or_default();
+        let yields = [own.crease_yield, own.crease_hardening].map(|own| own.into_iter());
+        let is_alike = yields
+            .into_iter()
+            .zip([sheet.crease_yield, sheet.crease_hardening])
+            .all(|(mut own, all)| own.all(|own| Some(own) == all));
+        require(
+            is_alike,
+            "material.crease_yield",
+            "and `crease_hardening` are the same for all creases; give them in `sheet.material`",
+        )?;
+        own.over(sheet).check().map_err(|fault| fault.under("material"))
+    }
+}
+
+impl Cavity {
+    pub(super) fn check(&self, from_zero: bool) -> Checked {
+        let ways = [self.added.is_some(), self.pressure.is_some(), self.air.or(self.chamber).is_some()];
+        require(
+            ways.iter().filter(|&&given| given).count() <= 1,
+            if self.added.is_some() { "added" } else { "pressure" },
+            "fills the cavity by itself; give one of `added`, `pressure`, and the `air` and `chamber` of a sealed one",
+        )?;
+        self.added.iter().try_for_each(|timeline| timeline.check("added", true))?;
+        self.pressure.iter().try_for_each(|timeline| timeline.check("pressure", from_zero))?;
+        self.air.iter().try_for_each(|&air| positive("air", air, "its pressure in pascals"))?;
+        self.chamber.iter().try_for_each(|&chamber| not_negative("chamber", chamber))
+    }
+}
 
 impl Seam {
     pub(super) fn check(&self) -> Checked {

@@ -2,7 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{Cord, Crease, Geometry, Hand, Integrator, Load, Obstacle, Scene, Seam, Support};
+use super::{Cavity, Cord, Crease, Geometry, Hand, Integrator, Load, Obstacle, Scene, Seam, Support};
+
+/// How many modes the mesh of a motion resolves.
+const LOW_MODES: usize = 3;
 
 /// Motion in time, from rest.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -116,6 +119,7 @@ pub struct Stage {
     pub creases: Vec<Crease>,
     #[serde(rename = "seam")]
     pub seams: Vec<Seam>,
+    pub cavity: Option<Cavity>,
     pub fold: Option<Fold>,
     pub curve: Option<Curve>,
     pub dynamic: Option<Dynamic>,
@@ -191,18 +195,30 @@ pub(crate) struct Plan {
     /// Its place among the scene's stages, if that has any.
     pub stage: Option<usize>,
     pub analysis: Analysis,
-    pub supports: Vec<Keyed<Support>>,
     pub loads: Vec<Keyed<Load>>,
     pub creases: Vec<Keyed<Crease>>,
     /// Each with its place among all of the scene's.
+    pub supports: Vec<(usize, Keyed<Support>)>,
     pub obstacles: Vec<(usize, Keyed<Obstacle>)>,
     pub cords: Vec<(usize, Keyed<Cord>)>,
     pub hands: Vec<Keyed<Hand>>,
+    /// The stage's, or else the scene's.
+    pub cavity: Option<Keyed<Cavity>>,
     /// Whether gravity and the scene's own loads are on already.
     pub carried: bool,
 }
 
 impl Plan {
+    /// Whether it finds a material's own forces, and not only a shape.
+    pub fn is_physical(&self) -> bool {
+        !matches!(
+            self.analysis,
+            Analysis::Rest
+                | Analysis::Fold(Fold { strain: Some(_), .. })
+                | Analysis::Close(_, Fold { strain: Some(_), .. })
+        )
+    }
+
     /// The full path of a key in its stage.
     pub fn key(&self, name: &str) -> String {
         prefix(self.stage) + name
@@ -257,7 +273,7 @@ impl Scene {
     pub(crate) fn plans(&self) -> Vec<Plan> {
         let own = [self.own_stage()];
         let (mut plans, mut carried, mut next) =
-            (Vec::new(), false, [self.obstacles.len(), self.cords.len()]);
+            (Vec::new(), false, [self.obstacles.len(), self.cords.len(), self.supports.len()]);
         for (i, stage) in if self.stages.is_empty() { &own[..] } else { &self.stages }.iter().enumerate() {
             let number = (!self.stages.is_empty()).then_some(i);
             let prefix = prefix(number);
@@ -276,11 +292,7 @@ impl Scene {
             }
             for analysis in analyses.into_iter().chain(stage.rest.then_some(Analysis::Rest)) {
                 let mut plan = Plan {
-                    supports: [
-                        keyed("", "support", &self.supports),
-                        keyed(&prefix, "support", &stage.supports),
-                    ]
-                    .concat(),
+                    supports: numbered(&prefix, "support", [&self.supports, &stage.supports], next[2]),
                     loads: [keyed("", "load", &self.loads), keyed(&prefix, "load", &stage.loads)].concat(),
                     creases: [
                         keyed("", "crease", if i == 0 { &self.creases } else { &[] }),
@@ -290,24 +302,74 @@ impl Scene {
                     obstacles: numbered(&prefix, "obstacle", [&self.obstacles, &stage.obstacles], next[0]),
                     cords: numbered(&prefix, "cord", [&self.cords, &stage.cords], next[1]),
                     hands: [keyed("", "hand", &self.hands), keyed(&prefix, "hand", &stage.hands)].concat(),
+                    cavity: [(&prefix[..], &stage.cavity), ("", &self.cavity)].into_iter().find_map(
+                        |(prefix, table)| {
+                            Some(Keyed {
+                                key: format!("{prefix}cavity"),
+                                table: table.clone()?,
+                                shared: prefix.is_empty(),
+                            })
+                        },
+                    ),
                     stage: number,
                     carried,
                     analysis,
                 };
                 if matches!(plan.analysis, Analysis::Close(..) | Analysis::Rest) {
-                    plan.supports.iter_mut().for_each(|support| support.table.r#move = None);
+                    plan.supports
+                        .iter_mut()
+                        .for_each(|(_, own)| (own.table.r#move, own.table.turn) = (None, None));
                     plan.creases.clear();
-                    plan.obstacles.retain(|(_, obstacle)| obstacle.shared && obstacle.table.r#move.is_none());
+                    plan.obstacles.retain(|(_, obstacle)| obstacle.shared && obstacle.table.is_still());
                     plan.cords.retain(|(_, cord)| cord.shared && cord.table.pull.is_none());
                 }
                 carried = plan.analysis.is_loaded();
                 plan.loads.retain(|_| carried);
                 plan.hands.retain(|_| carried);
+                plan.cavity.take_if(|_| !carried);
                 plans.push(plan);
             }
-            next = [next[0] + stage.obstacles.len(), next[1] + stage.cords.len()];
+            next = [
+                next[0] + stage.obstacles.len(),
+                next[1] + stage.cords.len(),
+                next[2] + stage.supports.len(),
+            ];
         }
         plans
+    }
+
+    /// What is run to choose a sheet's mesh. In place of the first motion and all after it, that finds the lowest modes
+    /// of the sheet as it is held then.
+    pub(crate) fn rehearsal(&self) -> Self {
+        let (mut scene, modes) = (self.clone(), Some(Spectrum { count: Some(LOW_MODES) }));
+        let still = |supports: &[Support]| {
+            supports.iter().map(|own| Support { r#move: None, turn: None, ..own.clone() }).collect()
+        };
+        if self.dynamic.is_some() {
+            let Self { contact, sheet, frame, creases, seams, rigid, panels, source, supports, .. } = scene;
+            let supports = still(&supports);
+            return Self {
+                contact,
+                sheet,
+                frame,
+                creases,
+                seams,
+                rigid,
+                panels,
+                source,
+                supports,
+                modes,
+                ..Self::default()
+            };
+        }
+        if let Some(first) = self.stages.iter().position(|stage| stage.dynamic.is_some()) {
+            let Stage { supports, seams, .. } = scene.stages.drain(first..).next().unwrap_or_default();
+            scene.stages.push(Stage { supports: still(&supports), seams, modes, ..Stage::default() });
+            if !scene.plans().iter().rev().skip(1).any(|plan| plan.analysis.is_loaded()) {
+                (scene.gravity, scene.loads, scene.cavity) = Default::default();
+            }
+        }
+        scene
     }
 
     /// Its first plan, or else one that only shows its supports and loads.

@@ -158,7 +158,7 @@ pub(super) fn material<'de, D: Deserializer<'de>>(
         .expecting("the name of a preset, or a table")
         .string(|name| {
             Ok(SheetMaterial {
-                preset: Deserialize::deserialize(name.into_deserializer())?,
+                preset: Some(Deserialize::deserialize(name.into_deserializer())?),
                 ..SheetMaterial::default()
             })
         })

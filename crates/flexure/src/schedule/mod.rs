@@ -1,13 +1,18 @@
 //! What acts on a model in one stage: its tables, resolved to the model's points and to functions of time.
 
+mod bore;
+mod cavity;
 mod props;
 mod supports;
 mod track;
 
 use std::collections::BTreeMap;
 
+pub(crate) use cavity::Enclosure;
+use flexure_sheet::Weighted;
 use glam::{BVec3, DVec3};
 pub(crate) use props::{FRICTION, Grasp, Line, Obstacle};
+pub(crate) use supports::Holder;
 pub(crate) use track::{Clock, Track};
 
 use crate::model::{Dof, Sites};
@@ -25,7 +30,7 @@ pub(crate) struct Action {
 #[derive(Clone, Debug)]
 pub(crate) struct Pressure {
     pub key: String,
-    pub triangles: Vec<[u32; 3]>,
+    pub triangles: Vec<Weighted>,
     /// In pascals.
     pub track: Track<f64>,
 }
@@ -55,15 +60,16 @@ pub(crate) struct Schedule {
     pub clock: Clock,
     /// The axes that supports hold.
     pub held: BTreeMap<Dof, BVec3>,
-    /// For a sheet, the vertices that supports hold against turning, and about which axes.
-    pub clamps: Vec<(u32, BVec3)>,
-    /// Of the supports, whether they stay or not.
+    pub supports: Vec<Holder>,
+    /// One of each for each of those, whether it stays or not.
     pub moves: Vec<Action>,
     pub turns: Vec<Action>,
     pub forces: Vec<Action>,
     pub couples: Vec<Action>,
     pub pressures: Vec<Pressure>,
+    pub cavity: Option<Enclosure>,
     pub gravity: Track<DVec3>,
+    /// A bore is one for each of its jaws.
     pub obstacles: Vec<Obstacle>,
     pub cords: Vec<Line>,
     pub hands: Vec<Grasp>,
@@ -92,7 +98,9 @@ impl Schedule {
                     .shares(load.selector())
                     .map_err(|fault| fault.under(key))?;
                 if is_turning && !of_frame {
-                    return Err(only_nodes_turn(key, name));
+                    let problem =
+                        "`couple` acts on a frame's nodes; to twist a sheet, give a support a `turn`";
+                    return Err(Fault::new(format!("{key}.{name}"), problem));
                 }
                 let share = |(place, share)| (now.dof(of_frame, place, is_turning), DVec3::splat(share));
                 let (key, shares) = (format!("{key}.{name}"), shares.into_iter().map(share).collect());
@@ -102,7 +110,7 @@ impl Schedule {
                 (&load.pressure, among(*shared).sheet.zip(now.sheet))
             {
                 let selected = selecting.triangles(load.selector()).map_err(|fault| fault.under(key))?;
-                let triangles = selected.into_iter().map(|i| sheet.surface.triangles[i]).collect();
+                let triangles = sheet.weighted(&selected);
                 own.pressures.push(Pressure {
                     key: format!("{key}.pressure"),
                     triangles,
@@ -111,8 +119,16 @@ impl Schedule {
             }
         }
         for (number, keyed) in &plan.obstacles {
-            let obstacle = Obstacle::new(keyed, *number, &clock, among(keyed.shared), scene);
-            own.obstacles.push(obstacle.map_err(|fault| fault.under(&keyed.key))?);
+            let obstacles = match &keyed.table.bore {
+                Some(bore) => bore::jaws(keyed, bore, *number, &clock, among(keyed.shared)),
+                None => {
+                    Obstacle::new(keyed, *number, &clock, among(keyed.shared), scene).map(|own| vec![own])
+                }
+            };
+            own.obstacles.extend(obstacles.map_err(|fault| fault.under(&keyed.key))?);
+        }
+        if let Some((keyed, sheet)) = plan.cavity.as_ref().zip(now.sheet) {
+            own.add_cavity(keyed, sheet, plan.carried)?;
         }
         for (number, keyed) in &plan.cords {
             let line = Line::new(keyed, *number, &clock, among(keyed.shared), now);
@@ -140,6 +156,7 @@ impl Schedule {
         let acting = self.forces.len()
             + self.couples.len()
             + self.pressures.len()
+            + self.cavity.iter().len()
             + self.cords.len()
             + self.amounts.len();
         acting == 0 && self.gravity.is_still() && !self.has_moves()
@@ -155,11 +172,4 @@ fn gravity(full: DVec3, plan: &Plan, clock: &Clock) -> Track<DVec3> {
         _ if plan.carried => clock.applied(&Timeline::Single(full), true),
         _ => Track(vec![Keyframe { time: clock.breakpoints[0], value: full }]),
     }
-}
-
-fn only_nodes_turn(key: &str, name: &str) -> Fault {
-    Fault::new(
-        format!("{key}.{name}"),
-        format!("`{name}` acts on a frame's nodes; a sheet's vertices do not turn"),
-    )
 }

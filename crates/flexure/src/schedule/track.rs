@@ -57,11 +57,16 @@ fn times<T: Copy>(timeline: &Option<Timeline<T>>) -> impl Iterator<Item = f64> {
 
 impl Clock {
     pub fn new(plan: &Plan) -> Self {
-        let vectors = (plan.supports.iter().flat_map(|support| [&support.table.r#move, &support.table.turn]))
-            .chain(plan.loads.iter().flat_map(|load| [&load.table.force, &load.table.couple]))
-            .chain(plan.obstacles.iter().map(|(_, obstacle)| &obstacle.table.r#move));
+        let vectors =
+            (plan.supports.iter().flat_map(|(_, support)| [&support.table.r#move, &support.table.turn]))
+                .chain(plan.loads.iter().flat_map(|load| [&load.table.force, &load.table.couple]))
+                .chain(plan.obstacles.iter().map(|(_, obstacle)| &obstacle.table.r#move));
         let numbers = (plan.loads.iter().map(|load| &load.table.pressure))
             .chain(plan.cords.iter().map(|(_, cord)| &cord.table.pull))
+            .chain(
+                plan.obstacles.iter().flat_map(|(_, obstacle)| &obstacle.table.bore).map(|bore| &bore.shrink),
+            )
+            .chain(plan.cavity.iter().flat_map(|cavity| [&cavity.table.added, &cavity.table.pressure]))
             .chain(plan.creases.iter().map(|crease| &crease.table.amount));
         let keyframes = Vec::from_iter(vectors.flat_map(times).chain(numbers.flat_map(times)));
         let (end, multiple) = match plan.analysis {

@@ -1,5 +1,6 @@
 //! All of a model as it is between two stages, and the system that a stage makes of it.
 
+use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use glam::{BVec3, DVec3};
 use super::driver::{Driver, Mass};
 use super::live::{Closing, Live};
 use crate::model::{Dof, Model, Rig, Sheet, Sites};
+use crate::numbers::brief;
 use crate::scene::Analysis;
 use crate::schedule::Schedule;
 
@@ -24,12 +26,20 @@ pub(super) struct Bodies {
     pub rotations: Vec<DVec3>,
     /// Of each of the model's own blocks, which every stage numbers alike. Empty unless it is moving.
     pub velocities: Vec<DVec3>,
+    /// The volume of air that the scene's own cavity was sealed with, in m³.
+    sealed: Option<f64>,
 }
 
 impl Bodies {
     pub fn new(model: &Model, sheet: Option<Live>) -> Self {
         let positions = model.rig.as_ref().map_or(Vec::new(), |rig| rig.elements.fine.skeleton.nodes.clone());
-        Self { sheet, rotations: vec![DVec3::ZERO; positions.len()], positions, velocities: Vec::new() }
+        Self {
+            sheet,
+            rotations: vec![DVec3::ZERO; positions.len()],
+            positions,
+            velocities: Vec::new(),
+            sealed: None,
+        }
     }
 
     /// With its present positions, and its seams joined.
@@ -53,7 +63,9 @@ impl Bodies {
 
     /// Far below the square of the lowest angular frequency; and above rounding, unless it is a frame that is held.
     pub fn shift(&self, model: &Model, is_loose: bool) -> f64 {
-        let of_frame = model.rig.iter().map(|rig| rig.elements.shift(is_loose || self.sheet.is_some()));
+        let of_frame = model.rig.iter().map(|rig| {
+            rig.elements.shift(is_loose, self.sheet.as_ref().map(|live| live.masses().iter().sum()))
+        });
         self.sheet.iter().map(Live::shift).chain(of_frame).fold(0.0, f64::max)
     }
 
@@ -61,14 +73,19 @@ impl Bodies {
     pub fn assemble(
         &mut self,
         model: &Model,
-        schedule: Arc<Schedule>,
+        mut schedule: Schedule,
         analysis: &Analysis,
         closing: Option<&Closing>,
     ) -> (Assembly, Driver) {
+        for own in schedule.cavity.iter_mut().filter(|own| own.is_shared) {
+            own.cavity.sealed = *self.sealed.get_or_insert(own.cavity.sealed);
+        }
+        let schedule = Arc::new(schedule);
         let (mut assembly, is_weighed) = (Assembly::default(), !matches!(analysis, Analysis::Dynamic(_)));
         let mut driver = Driver { schedule: schedule.clone(), is_weighed, ..Driver::default() };
         if let Some((live, start)) = self.sheet.as_mut().zip(model.sheet()) {
             driver.sheet = live.assemble(&mut assembly, &schedule, analysis.is_loaded());
+            driver.clamps = clamps(&live.sheet, &schedule);
             driver.seams = closing.and_then(|closing| live.add_ties(&mut assembly, closing));
             let mass = |(block, _): (u32, _)| Mass {
                 block,
@@ -85,6 +102,7 @@ impl Bodies {
             driver.pressures =
                 Some(Pressure::add(&mut assembly, schedule.pressures.iter().map(|own| &own.triangles[..])));
         }
+        driver.added = schedule.cavity.as_ref().and_then(|own| own.cavity.add_to(&mut assembly));
         if !schedule.cords.is_empty() {
             let cords = schedule.cords.iter().map(|line| line.cord.on(|dof| driver.block(dof)));
             driver.pulls = Some(Cords::add(&mut assembly, cords.collect()));
@@ -143,12 +161,38 @@ impl Bodies {
         match (node.zip(model.rig.as_ref()), self.joined()) {
             (Some((node, rig)), _) => rig.elements.describe(node as u32),
             (None, sheet) => {
-                // A triangle's slopes come after the vertices.
-                let corner = |sheet: &Sheet| {
-                    Some(sheet.surface.triangles.get((block as usize).checked_sub(sheet.leaders.len())?)?[0])
-                };
-                format!("at vertex {}", sheet.and_then(corner).unwrap_or(block))
+                let vertex = self
+                    .sheet
+                    .as_ref()
+                    .and_then(Live::mechanics)
+                    .zip(sheet)
+                    .map(|(own, sheet)| own.vertex_near(&sheet.surface, block));
+                let added = sheet.zip(vertex).filter(|(sheet, vertex)| {
+                    sheet.coarse.as_ref().is_some_and(|own| *vertex as usize >= own.positions.len())
+                });
+                match added {
+                    Some((sheet, vertex)) => format!(
+                        "near {}",
+                        brief(sheet.surface.positions[vertex as usize], sheet.bounds().diagonal())
+                    ),
+                    None => format!("at vertex {}", vertex.unwrap_or(block)),
+                }
             }
         }
     }
+}
+
+/// For each edge that may be clamped, the first support that keeps both its ends from turning, or else one of them.
+fn clamps(sheet: &Sheet, schedule: &Schedule) -> BTreeMap<usize, usize> {
+    let fixed = Vec::from_iter((0..schedule.supports.len()).filter(|&i| schedule.supports[i].turning.any()));
+    let holds = |support: usize, end: u32| {
+        schedule.moves[support].shares.binary_search_by_key(&Dof::Vertex(end), |own| own.0).is_ok()
+    };
+    let owner = |ends: [u32; 2]| {
+        let count = |&support: &usize| ends.iter().filter(|&&end| holds(support, end)).count();
+        fixed.iter().copied().rev().max_by_key(count)
+    };
+    let borders = sheet.surface.edges.iter().enumerate().filter(|(_, edge)| edge.wings.is_none());
+    let held = borders.filter(|(_, edge)| edge.ends.iter().all(|&end| schedule.held(Dof::Vertex(end)).any()));
+    held.filter_map(|(i, edge)| Some((i, owner(edge.ends)?))).collect()
 }

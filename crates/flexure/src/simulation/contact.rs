@@ -131,8 +131,14 @@ impl Solids<'_> {
                     format!("beam {}", rig.elements.beam_of(Body::capsule_of(points[0])))
                 }
                 (_, sheet, _) => {
-                    let mut faces = sheet.into_iter().flat_map(|sheet| &sheet.surface.triangles).enumerate();
-                    let found = faces.find(|(_, corners)| points.iter().all(|point| corners.contains(point)));
+                    let named = sheet
+                        .map(|sheet| sheet.carrier(points).0.map(|corner| sheet.leaders[corner as usize]));
+                    let mut faces = sheet
+                        .into_iter()
+                        .flat_map(|sheet| &sheet.coarse.as_ref().unwrap_or(&sheet.surface).triangles)
+                        .enumerate();
+                    let found = faces
+                        .find(|(_, corners)| named.iter().flatten().all(|point| corners.contains(point)));
                     found.map_or(String::new(), |(face, corners)| {
                         format!("face {face} (on vertices {corners:?})")
                     })

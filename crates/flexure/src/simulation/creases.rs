@@ -23,7 +23,7 @@ impl Live {
     ) -> Result<(Vec<Amount>, Option<Pattern>), Fault> {
         let fold = if let Analysis::Fold(fold) = plan.analysis { Some(fold) } else { None };
         let (edges, mut pattern) = (self.edges_of(start), fold.and_then(|fold| self.pattern(fold.state - 1)));
-        let Law::Material { mechanics, crease_stiffness } = &mut self.law else {
+        let Law::Material(mechanics) = &mut self.law else {
             return Ok(Default::default());
         };
         let mut chosen = Vec::new();
@@ -42,7 +42,7 @@ impl Live {
                 let free = edges.iter().filter(|&&edge| mechanics.joints[edge].crease == Some(0.0));
                 Vec::from_iter(free)
                     .into_iter()
-                    .for_each(|&edge| mechanics.joints[edge].crease = Some(*crease_stiffness));
+                    .for_each(|&edge| mechanics.joints[edge].crease = Some(mechanics.stock.materials[0].1));
             }
             let all =
                 (0..edges.len()).filter(|&i| start.surface.edges[i].role.assignment.is_crease()).collect();

@@ -1,5 +1,6 @@
 //! A stage's schedule, on the blocks and the parameters of its system.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flexure_frame::{Node, Weight};
@@ -34,6 +35,9 @@ pub(super) struct Driver {
     /// The time step under way, for the whole of which a hand either holds on or does not.
     pub step: [f64; 2],
     pub sheet: Option<Fields>,
+    /// The support that clamps each edge.
+    pub clamps: BTreeMap<usize, usize>,
+    pub added: Option<Parameter<f64>>,
     pub pressures: Option<Parameter<f64>>,
     pub pulls: Option<Parameter<f64>>,
     pub hands: Option<Parameter<Hand>>,
@@ -61,6 +65,36 @@ impl Driver {
         self.report([&self.schedule.forces, &self.schedule.couples], time, &mut subtract);
         self.weigh(time, &mut subtract);
         reactions
+    }
+
+    /// The force that a support puts on the model, and its couple about its middle, from the `reactions` of all blocks
+    /// and the couples of the sheet's `walls`.
+    pub fn reaction(
+        &self,
+        support: usize,
+        view: View,
+        reactions: &[DVec3],
+        walls: &[(usize, DVec3)],
+    ) -> [DVec3; 2] {
+        let Schedule { supports, moves, turns, .. } = &*self.schedule;
+        let points = moves[support]
+            .shares
+            .iter()
+            .map(|&(dof, axes)| (view.position(self.block(dof)), reactions[self.block(dof) as usize] * axes));
+        let middle: DVec3 =
+            points.clone().zip(&supports[support].weights).map(|(own, weight)| own.0 * weight).sum();
+        let of_nodes = turns[support]
+            .shares
+            .iter()
+            .map(|&(dof, axes)| reactions[self.block(dof) as usize] * DVec3::from(axes.cmpne(DVec3::ZERO)));
+        let of_walls =
+            walls.iter().filter(|(edge, _)| self.clamps.get(edge) == Some(&support)).map(|own| own.1);
+        let couples = points
+            .clone()
+            .map(|(point, force)| (point - middle).cross(force))
+            .chain(of_nodes)
+            .chain(of_walls);
+        [points.map(|own| own.1).sum(), couples.sum()]
     }
 
     fn report(&self, actions: [&[Action]; 2], time: f64, apply: &mut dyn FnMut(u32, DVec3)) {
@@ -99,6 +133,11 @@ impl Drive for Driver {
 
     fn moves(&self, time: f64, apply: &mut dyn FnMut(u32, DVec3)) {
         self.report([&self.schedule.moves, &self.schedule.turns], time, apply);
+        for (i, (support, moves)) in self.schedule.supports.iter().zip(&self.schedule.moves).enumerate() {
+            let Some(rotation) = self.schedule.rotation(i, time) else { continue };
+            let points = moves.shares.iter().zip(&support.arms);
+            points.for_each(|(&(dof, axes), &arm)| apply(self.block(dof), (rotation * arm - arm) * axes));
+        }
         let moving =
             self.schedule.obstacles.iter().zip(&self.obstacles).filter(|(own, _)| !own.movement.is_still());
         moving.for_each(|(obstacle, &block)| apply(block, obstacle.movement.at(time)));
@@ -112,8 +151,10 @@ impl Drive for Driver {
         fill(parameters, self.hands, hands.iter().map(hand));
         fill(parameters, self.seams, [1.0 - time]);
         fill(parameters, self.sag, [gravity.at(time)]);
+        fill(parameters, self.added, self.schedule.cavity.iter().map(|own| own.added.at(time)));
         if let Some(fields) = &self.sheet {
-            let targets = &mut parameters[fields.targets];
+            fields.turn_walls(parameters, |edge| self.schedule.rotation(*self.clamps.get(&edge)?, time));
+            let targets = &mut parameters[fields.torsion.targets];
             amounts
                 .iter()
                 .flat_map(|amount| amount.targets(time))

@@ -22,7 +22,7 @@ const LAYERING: f64 = 100.0;
 
 pub(super) enum Law {
     Springs { table: scene::Springs, springs: Vec<Spring> },
-    Material { mechanics: Mechanics, crease_stiffness: f64 },
+    Material(Box<Mechanics>),
 }
 
 pub(super) struct Live {
@@ -53,22 +53,19 @@ impl Live {
         let is_parted = scene.contact != Some(false)
             && layered.is_none()
             && sheet.surface.part_lips(sheet.thickness / 4.0) > 0.0;
-        let law = match table.springs {
-            Some(table) => Law::Springs { table, springs },
-            None => {
-                let given = table.material.unwrap_or_default();
-                let material = given.resolved();
-                let crease_stiffness = given
-                    .crease_stiffness
-                    .unwrap_or_else(|| material.crease_stiffness(table.panels, &sheet.surface));
-                let mut mechanics = Mechanics::new(&sheet.surface, material, table.panels, crease_stiffness);
+        let law = match (table.springs, sheet.stock.clone()) {
+            (Some(table), _) => Law::Springs { table, springs },
+            (None, stock) => {
+                let stock = stock.expect("a sheet has springs or a material");
+                let panels = sheet.mesh.is_none().then(|| table.panels.unwrap_or_default());
+                let mut mechanics = Box::new(Mechanics::new(&sheet.surface, stock, panels));
                 for (i, faces) in scene.rigid.iter().enumerate() {
                     let triangles = sheet
                         .triangles(faces.selector())
                         .map_err(|fault| fault.under(format!("rigid.{i}")))?;
                     triangles.into_iter().for_each(|triangle| mechanics.rigid[triangle] = true);
                 }
-                Law::Material { mechanics, crease_stiffness }
+                Law::Material(mechanics)
             }
         };
         let open = sheet.surface.positions.clone();
@@ -80,7 +77,7 @@ impl Live {
     }
 
     pub fn mechanics(&self) -> Option<&Mechanics> {
-        if let Law::Material { mechanics, .. } = &self.law { Some(mechanics) } else { None }
+        if let Law::Material(mechanics) = &self.law { Some(mechanics) } else { None }
     }
 
     /// Its pattern, to fold to one `state` of its layers, counted from 0.
@@ -108,9 +105,9 @@ impl Live {
     }
 
     /// In kilograms; zero for a vertex in no face.
-    fn masses(&self) -> Vec<f64> {
+    pub fn masses(&self) -> Vec<f64> {
         match &self.law {
-            Law::Material { mechanics, .. } => mechanics.masses(&self.sheet.surface),
+            Law::Material(mechanics) => mechanics.masses(&self.sheet.surface),
             Law::Springs { table, .. } => {
                 let each = table.mass / self.sheet.vertices().count() as f64;
                 self.sheet.used.iter().map(|&used| if used { each } else { 0.0 }).collect()
@@ -152,22 +149,30 @@ impl Live {
                 assembly.add(Springs::new(springs.clone()));
                 return None;
             }
-            Law::Material { mechanics, .. } => mechanics,
+            Law::Material(mechanics) => mechanics,
         };
         let mut unturning = vec![BVec3::FALSE; masses.len()];
-        schedule.clamps.iter().for_each(|&(vertex, axes)| unturning[vertex as usize] |= axes);
+        for (support, moves) in
+            schedule.supports.iter().zip(&schedule.moves).filter(|own| !own.0.arms.is_empty())
+        {
+            let vertices = moves
+                .shares
+                .iter()
+                .filter_map(|own| if let Dof::Vertex(vertex) = own.0 { Some(vertex) } else { None });
+            vertices.for_each(|vertex| unturning[vertex as usize] |= support.turning);
+        }
         mechanics.clamp(surface, |edge: &Edge| {
             let [a, b] = edge.ends.map(|end| end as usize);
             let along = (surface.positions[b] - surface.positions[a]).normalize();
             (along * DVec3::from(unturning[a] & unturning[b])).length_squared() > 0.5
         });
-        Some(mechanics.add_to(assembly, surface))
+        Some(mechanics.add_to(assembly, surface, is_loaded))
     }
 
     /// Far below the square of its lowest angular frequency, and above rounding.
     pub fn shift(&self) -> f64 {
         match &self.law {
-            Law::Material { mechanics, .. } => mechanics.shift(&self.sheet.surface),
+            Law::Material(mechanics) => mechanics.shift(&self.sheet.surface),
             Law::Springs { table, springs } => {
                 let (count, stiffnesses) =
                     (self.sheet.vertices().count() as f64, springs.iter().map(|spring| spring.stiffness));
@@ -186,7 +191,7 @@ impl Live {
     /// The largest change in the length of an edge, over its length at rest.
     pub fn largest_strain(&self, view: View) -> f64 {
         match &self.law {
-            Law::Material { mechanics, .. } => {
+            Law::Material(mechanics) => {
                 mechanics.largest_strain(&self.sheet.surface, |vertex| view.position(vertex))
             }
             // The structural springs come first.
@@ -206,7 +211,7 @@ impl Live {
             self.sheet.surface.positions[vertex] =
                 self.position(&view, vertex).unwrap_or(self.sheet.surface.positions[vertex]);
         }
-        if let (Law::Material { mechanics, .. }, Some(fields)) = (&mut self.law, &driver.sheet) {
+        if let (Law::Material(mechanics), Some(fields)) = (&mut self.law, &driver.sheet) {
             mechanics.follow(&self.sheet.surface, fields, view);
             let targets = driver.schedule.amounts.iter().flat_map(|amount| amount.targets(view.state.time));
             targets.for_each(|(edge, target)| mechanics.joints[edge].target = target);
@@ -217,7 +222,7 @@ impl Live {
     pub fn rest(&mut self) {
         self.rest.iter_mut().for_each(|rest| rest.clone_from(&self.sheet.surface.positions));
         match &mut self.law {
-            Law::Material { mechanics, .. } => mechanics.rest_at(&self.sheet.surface),
+            Law::Material(mechanics) => mechanics.rest_at(&self.sheet.surface),
             Law::Springs { springs, .. } => {
                 let at = |vertex: u32| self.sheet.surface.positions[vertex as usize];
                 springs
@@ -248,13 +253,13 @@ impl Live {
     /// What contact sees of it.
     pub fn body(&self, closing: Option<&Closing>) -> Body {
         let seams = closing.map_or(Vec::new(), |closing| self.pairs(closing));
-        Body::sheet(&self.sheet.surface, &self.open, self.sheet.thickness, &seams)
+        Body::sheet(&self.sheet.surface, &self.open, self.sheet.thicknesses(), &seams)
     }
 
     /// Forces, in newtons, that bend it noticeably, and that crush it.
     pub fn forces(&self) -> [f64; 2] {
         match &self.law {
-            Law::Material { mechanics, .. } => mechanics.forces(),
+            Law::Material(mechanics) => mechanics.forces(),
             Law::Springs { table, .. } => {
                 [1.0, 1e5].map(|multiple| multiple * table.stretch * self.sheet.thickness)
             }
@@ -278,8 +283,8 @@ impl Live {
     pub fn join(&mut self, closing: &Closing) -> Result<(), Fault> {
         for (pairs, stiffness, key) in &closing.0 {
             let sheet = joined(&self.sheet, pairs, key)?;
-            if let Law::Material { mechanics, crease_stiffness } = &mut self.law {
-                mechanics.rejoin(&self.sheet.surface, &sheet.surface, stiffness.unwrap_or(*crease_stiffness));
+            if let Law::Material(mechanics) = &mut self.law {
+                mechanics.rejoin(&self.sheet.surface, &sheet.surface, *stiffness);
             }
             self.open.clone_from(&sheet.surface.positions);
             (self.sheet, self.rest) = (sheet, None);
@@ -296,8 +301,11 @@ fn joined(sheet: &Sheet, pairs: &[[u32; 2]], key: &str) -> Result<Sheet, Fault> 
         .chain(pairs.iter().copied())
         .for_each(|[a, b]| _ = sets.join(a, b));
     let leaders = sets.leaders();
-    let surface = sheet.surface.joined(&leaders, Assignment::Unassigned.into()).ok_or_else(|| {
+    let join = |surface: &Surface| {
+        surface.joined(&leaders, Assignment::Unassigned.into()).ok_or_else(|| {
         Fault::new(key, "this seam would join an edge that is no border, collapse a face, or join a front to a back; check the order of its ends")
-    })?;
-    Ok(Sheet { used: surface.used(), surface, leaders, ..sheet.clone() })
+    })
+    };
+    let (surface, coarse) = (join(&sheet.surface)?, sheet.coarse.as_ref().map(join).transpose()?);
+    Ok(Sheet { used: surface.used(), surface, coarse, leaders, ..sheet.clone() })
 }

@@ -14,6 +14,7 @@ mod spectrum;
 mod stage;
 mod steering;
 mod step;
+mod survey;
 mod touching;
 
 use std::sync::Arc;
@@ -27,11 +28,13 @@ pub use reading::CreaseAngle;
 pub use snapshot::Snapshot;
 use stage::{Engine, Setting, Stage};
 pub use steering::Value;
-pub use step::Step;
+pub use step::{Measure, Step};
+pub(crate) use survey::{ACCURACY, asked_accuracy};
+use survey::{Survey, Verdict};
 pub use touching::{ContactSummary, Touching};
 
 use crate::error::Error;
-use crate::model::{Cut, Model, Sites};
+use crate::model::{Cut, Model, Sheet, Sites};
 use crate::scene::{Analysis, Fault, Plan, Scene};
 use crate::schedule::Schedule;
 use crate::seconds::{Seconds, timed};
@@ -85,8 +88,11 @@ pub struct Simulation {
     pub(crate) snaps: usize,
     /// Each crease's angle in degrees, as the last stage that sets targets began.
     pub(crate) departure: Vec<f64>,
-    /// How often its frame has been cut finer.
-    pub(crate) cuts: usize,
+    /// How often it has started over on finer elements, and how often those of its frame were.
+    pub(crate) restarts: usize,
+    cuts: usize,
+    /// The relative error that the program's mesh of its sheet leaves, by estimate, once that is known.
+    pub(crate) mesh_error: Option<f64>,
     plans: Vec<Plan>,
     /// The plans that have begun.
     begun: usize,
@@ -100,50 +106,101 @@ pub struct Simulation {
     lost_energy: f64,
     /// Of its frame, if it may start over on finer elements.
     coarseness: Option<Coarseness>,
+    /// Likewise of its sheet.
+    survey: Option<Survey>,
 }
 
 impl Simulation {
-    /// Reads the scene's files, and does all the work that comes before the first step.
+    /// Reads the scene's files, and does all the work that comes before the first step. If the program is to choose a
+    /// sheet's mesh, that includes running the scene as it is written.
     pub fn new(scene: &Scene) -> Result<Self, Error> {
-        Ok(Self {
-            coarseness: None,
-            ..Self::set_up(scene, Cut::Across(ACROSS[1]), None, Seconds::default())?
-        })
+        let first = Self::set_up(scene, (Cut::Across(ACROSS[1]), None), None, Seconds::default())?;
+        Ok(Self { coarseness: None, ..first.rehearsed()? })
     }
 
     /// One that says at its end whether it needs [finer](Self::finer) elements.
     pub(crate) fn refinable(scene: &Scene, earlier: Option<&Model>) -> Result<Self, Error> {
+        let plans = scene.plans();
         let can_restart = |plan: &Plan| {
             matches!(plan.analysis, Analysis::Static(_) | Analysis::Modes(_)) && plan.obstacles.is_empty()
         };
-        Self::set_up(
-            scene,
-            Cut::Across(ACROSS[usize::from(!scene.plans().iter().all(can_restart))]),
-            earlier,
-            Seconds::default(),
-        )
+        let cut = Cut::Across(ACROSS[usize::from(!plans.iter().all(can_restart))]);
+        let first = Self::set_up(scene, (cut, None), earlier, Seconds::default())?;
+        if plans.iter().any(|plan| matches!(plan.analysis, Analysis::Dynamic(_))) {
+            first.rehearsed()
+        } else {
+            Ok(first)
+        }
     }
 
-    /// The same scene from its start on finer elements, if what was found so far needs them. Fails if it needs far finer
-    /// ones than it can have.
-    pub(crate) fn finer(&self, seconds: Seconds) -> Result<Option<Self>, Error> {
-        let Some((coarseness, rig)) = self.coarseness.as_ref().zip(self.model.rig.as_ref()) else {
-            return Ok(None);
+    /// The same on the mesh that its sheet proves to need, in a run of its [rehearsal](Scene::rehearsal).
+    fn rehearsed(self) -> Result<Self, Error> {
+        let (Some(_), mut seconds) = (&self.survey, self.seconds) else { return Ok(self) };
+        let (scene, cut) = (self.scene.rehearsal(), || Cut::Across(ACROSS[1]));
+        let rehearse = || {
+            let mut trial =
+                Self::set_up(&scene, (cut(), self.model.sheet().cloned()), None, Seconds::default())?;
+            loop {
+                let outcome = trial.run_through();
+                match trial.finer(Seconds::default(), outcome.is_err()) {
+                    Ok(Some(finer)) => trial = finer,
+                    _ => return Ok::<_, Error>((trial.model.sheet().cloned(), trial.mesh_error)),
+                }
+            }
         };
-        if let Some(densities) = coarseness.densities(&rig.elements).filter(|_| self.cuts < MOST_CUTS) {
-            let finer = Self::set_up(&self.scene, Cut::Densities(densities), Some(&self.model), seconds)?;
-            if finer.bodies.positions.len() > self.bodies.positions.len() {
-                return Ok(Some(Self { cuts: self.cuts + 1, ..finer }));
+        let (sheet, mesh_error) = timed(&mut seconds.setup, rehearse)?;
+        Ok(Self { survey: None, mesh_error, ..Self::set_up(&self.scene, (cut(), sheet), None, seconds)? })
+    }
+
+    fn run_through(&mut self) -> Result<(), Error> {
+        self.prepare()?;
+        while !self.is_finished() {
+            self.prepare()?;
+            (!self.is_finished()).then(|| self.step()).transpose()?;
+        }
+        self.spectrum().map(drop)
+    }
+
+    /// The same scene from its start on finer elements, if what was found until it ended or `has_failed` needs them. Fails
+    /// if a frame needs far finer ones than it can have.
+    pub(crate) fn finer(&mut self, mut seconds: Seconds, has_failed: bool) -> Result<Option<Self>, Error> {
+        let verdict = timed(&mut seconds.setup, || self.verdict(has_failed));
+        let rig = self.coarseness.as_ref().zip(self.model.rig.as_ref());
+        let densities =
+            rig.and_then(|(own, rig)| own.densities(&rig.elements)).filter(|_| self.cuts < MOST_CUTS);
+        let cuts = self.cuts + usize::from(densities.is_some());
+        let (sheet, survey) = match verdict.map_err(|fault| self.scene.source.error(fault))? {
+            Verdict::Refine(sheet, survey) => (Some(*sheet), Some(survey)),
+            Verdict::Keep(error) => {
+                self.mesh_error = error;
+                (self.model.sheet().filter(|sheet| sheet.mesh.is_some()).cloned(), None)
+            }
+        };
+        if let Some(densities) = densities.or(survey.as_ref().map(|_| self.model.densities())) {
+            let finer =
+                Self::set_up(&self.scene, (Cut::Densities(densities), sheet), Some(&self.model), seconds)?;
+            if survey.is_some() || finer.bodies.positions.len() > self.bodies.positions.len() {
+                return Ok(Some(Self {
+                    restarts: self.restarts + 1,
+                    cuts,
+                    survey,
+                    mesh_error: self.mesh_error,
+                    ..finer
+                }));
             }
         }
-        coarseness
-            .unresolved(&rig.elements)
-            .map_or(Ok(None), |beam| Err(self.explain(Failure::Unresolved(beam))))
+        let unresolved = rig.and_then(|(own, rig)| own.unresolved(&rig.elements));
+        unresolved.map_or(Ok(None), |beam| Err(self.explain(Failure::Unresolved(beam))))
     }
 
-    fn set_up(scene: &Scene, cut: Cut, earlier: Option<&Model>, mut seconds: Seconds) -> Result<Self, Error> {
+    fn set_up(
+        scene: &Scene,
+        meshes: (Cut, Option<Sheet>),
+        earlier: Option<&Model>,
+        mut seconds: Seconds,
+    ) -> Result<Self, Error> {
         let (model, springs) =
-            Model::new(scene, cut, earlier, &mut seconds).map_err(|fault| scene.source.error(fault))?;
+            Model::new(scene, meshes, earlier, &mut seconds).map_err(|fault| scene.source.error(fault))?;
         let simulation = timed(&mut seconds.setup, || {
             let mut simulation = Self::of(scene, model, springs)?;
             simulation.move_on().map(|()| simulation)
@@ -173,7 +230,10 @@ impl Simulation {
             notes: Vec::new(),
             snaps: 0,
             departure: Vec::new(),
+            restarts: 0,
             cuts: 0,
+            mesh_error: None,
+            survey: model.sheet().and_then(|sheet| sheet.mesh.as_ref()).map(|_| Survey::default()),
             plans,
             begun: 0,
             bodies: Bodies::new(&model, live),
@@ -207,6 +267,7 @@ impl Simulation {
 
     fn end_stage(&mut self) -> Result<(), Fault> {
         let Some(stage) = self.stage.take() else { return Ok(()) };
+        self.survey.iter_mut().for_each(Survey::end_stage);
         self.bodies.follow(&self.model, stage.view(), &stage.driver);
         self.bodies.velocities.clear();
         if let Engine::Motion(motion) = &stage.engine {
@@ -288,7 +349,9 @@ impl Simulation {
         self.measure_coarseness();
         let work = outcome.map_err(|failure| self.explain(failure))?;
         (self.steps, self.snaps) = (self.steps + 1, self.snaps + work.snaps);
-        Ok(self.record(work))
+        let step = self.record(work);
+        self.survey_state(&step);
+        Ok(step)
     }
 
     /// Puts the true error into the `step` of a motion just taken, by solving it to convergence on the side.

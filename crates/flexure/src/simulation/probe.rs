@@ -11,8 +11,11 @@ use crate::schedule::{Action, Schedule, Track};
 #[derive(Clone, Copy)]
 pub(super) enum Probe {
     Support(usize),
+    Turn(usize),
     Obstacle(usize),
     Cord(usize),
+    /// Of the cavity.
+    Volume,
     Force(usize),
     Pressure(usize),
 }
@@ -26,21 +29,30 @@ fn along(track: &Track<DVec3>, time: f64, other: DVec3) -> [f64; 2] {
 }
 
 impl Probe {
-    /// The first support or obstacle that moves, or else the first cord that is pulled, or else the last force, or else
-    /// the last pressure.
+    /// The first support that moves or else turns, or obstacle that moves, or cord that is pulled; or else a volume that
+    /// is added; or else the last force or pressure.
     pub fn new(schedule: &Schedule) -> Option<Self> {
         (schedule.moves.iter().position(|own| !own.track.is_still()).map(Self::Support))
+            .or(schedule.turns.iter().position(|own| !own.track.is_still()).map(Self::Turn))
             .or(schedule.obstacles.iter().position(|own| !own.movement.is_still()).map(Self::Obstacle))
             .or(schedule.cords.iter().position(|own| !own.pull.is_still()).map(Self::Cord))
+            .or(schedule.cavity.as_ref().filter(|own| !own.added.is_still()).map(|_| Self::Volume))
             .or(schedule.forces.len().checked_sub(1).map(Self::Force))
             .or(schedule.pressures.len().checked_sub(1).map(Self::Pressure))
     }
 
-    /// Fills in a step's displacement, and its force or its pressure. A cord has its pull and its tension, and a pressure
-    /// the largest move.
-    pub fn read(self, view: View, driver: &Driver, step: &mut Step) {
+    /// Fills in a step's displacement, and its load. A cord has its pull and its tension, and whatever has no force the
+    /// largest move. `walls` gives the couples of a sheet's clamps.
+    pub fn read(
+        self,
+        view: View,
+        driver: &Driver,
+        walls: impl FnOnce() -> Vec<(usize, DVec3)>,
+        step: &mut Step,
+    ) {
         let (schedule, time) = (&driver.schedule, view.state.time);
         let moved = |block: u32| view.position(block) - view.system.start(block);
+        let farthest = || driver.masses.iter().map(|own| moved(own.block).length()).reduce(f64::max);
         let summed = |action: &Action, of_block: &dyn Fn(u32) -> DVec3| {
             along(
                 &action.track,
@@ -54,11 +66,19 @@ impl Probe {
                 [step.displacement, step.force] =
                     summed(&schedule.moves[i], &|block| reactions[block as usize]).map(Some);
             }
-            Self::Obstacle(i) => {
-                let force = view.needed_forces()[driver.obstacles[i] as usize];
-                [step.displacement, step.force] =
-                    along(&schedule.obstacles[i].movement, time, force).map(Some);
+            Self::Turn(i) => {
+                let [_, couple] = driver.reaction(i, view, &driver.reactions(view), &walls());
+                [step.angle, step.torque] = along(&schedule.turns[i].track, time, couple).map(Some);
+                step.displacement = farthest();
             }
+            Self::Obstacle(i) => {
+                let (needed, all) = (view.needed_forces(), schedule.obstacles.iter().zip(&driver.obstacles));
+                let jaws = all.filter(|(own, _)| own.number == schedule.obstacles[i].number);
+                let each = jaws.map(|(own, &block)| along(&own.movement, time, needed[block as usize]));
+                [step.displacement, step.force] =
+                    each.reduce(|a, b| [a[0], a[1] + b[1]]).unwrap_or_default().map(Some);
+            }
+            Self::Volume => step.displacement = farthest(),
             Self::Cord(i) => {
                 let (line, position) = (&schedule.cords[i], |dof| view.position(driver.block(dof)));
                 [step.displacement, step.force] =
@@ -66,9 +86,8 @@ impl Probe {
             }
             Self::Force(i) => [step.force, step.displacement] = summed(&schedule.forces[i], &moved).map(Some),
             Self::Pressure(i) => {
-                step.displacement =
-                    Some(driver.masses.iter().map(|own| moved(own.block).length()).fold(0.0, f64::max));
-                step.pressure = Some(schedule.pressures[i].track.at(time));
+                step.displacement = farthest();
+                step.pressure.get_or_insert(schedule.pressures[i].track.at(time));
             }
         }
     }

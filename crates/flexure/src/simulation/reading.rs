@@ -3,7 +3,8 @@
 use std::sync::PoisonError;
 
 use flexure_frame::{Coarseness, Geometry, State};
-use flexure_sheet::Route;
+use flexure_geometry::Surface;
+use flexure_sheet::{Fields, Mechanics, Reading, Route, Stress};
 use flexure_solver::Work;
 use glam::DVec3;
 use serde::Serialize;
@@ -16,7 +17,7 @@ use crate::scene::Analysis;
 /// A crease and its target.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct CreaseAngle {
-    /// Its ends.
+    /// Its ends, or those of the scene's own edge that it is part of.
     pub vertices: [u32; 2],
     /// In degrees.
     pub angle: f64,
@@ -32,6 +33,17 @@ impl Simulation {
         } else {
             f64::NAN
         }
+    }
+
+    /// If it has a sheet of one, and a stage.
+    pub(super) fn material(&self) -> Option<(&Mechanics, &Surface, &Fields)> {
+        let live = self.bodies.sheet.as_ref()?;
+        Some((live.mechanics()?, &live.sheet.surface, self.stage.as_ref()?.driver.sheet.as_ref()?))
+    }
+
+    fn read_sheet(&self) -> Option<Reading> {
+        let (mechanics, surface, fields) = self.material().filter(|_| self.model.has_stresses)?;
+        Some(mechanics.read(surface, fields, self.stage.as_ref()?.view()))
     }
 
     /// The present state, and the `work` that reaching it took.
@@ -51,8 +63,19 @@ impl Simulation {
         };
         let Some(stage @ Stage { driver, .. }) = &self.stage else { return step };
         let (view, gravity) = (stage.view(), driver.schedule.gravity.at(stage.view().state.time));
-        (step.elastic_energy, step.touches) =
-            (self.if_material(view.state.elastic_energy), view.state.contact.touches.len());
+        step.plastic_work = self
+            .material()
+            .map_or(0.0, |(own, surface, fields)| own.plastic_work(surface, fields, view.state));
+        (step.elastic_energy, step.touches) = (
+            self.if_material(view.state.elastic_energy - step.plastic_work),
+            view.state.contact.touches.len(),
+        );
+        if let Some(own) = &driver.schedule.cavity {
+            let (volume, time) = (own.cavity.volume(|vertex| view.position(vertex)), view.state.time);
+            let given = || Some(driver.schedule.pressures.last()?.track.at(time));
+            (step.volume, step.pressure) =
+                (Some(volume), own.cavity.pressure(volume, own.added.at(time)).or_else(given));
+        }
         if gravity != DVec3::ZERO {
             let fallen = driver.masses.iter().map(|own| (own.start - view.position(own.block)) * own.mass);
             step.gravity_energy = fallen.sum::<DVec3>().dot(gravity) + 0.0;
@@ -63,7 +86,12 @@ impl Simulation {
                     (motion.kinetic_energy(), lost_energy + motion.lost_energy())
             }
             (Engine::Statics(statics, _), Some(probe)) => {
-                probe.read(view, driver, &mut step);
+                probe.read(
+                    view,
+                    driver,
+                    || self.read_sheet().map_or(Vec::new(), |own| own.clamps),
+                    &mut step,
+                );
                 step.stable = statics.is_stable();
             }
             _ => {}
@@ -142,10 +170,39 @@ impl Simulation {
         let mut snapshot = Snapshot::at_rest(&self.model, sheet, self.state());
         let Some(stage @ Stage { driver, .. }) = &self.stage else { return snapshot };
         let (view, schedule, share) = (stage.view(), &driver.schedule, self.if_material(1.0));
-        let needed = if schedule.obstacles.is_empty() { Vec::new() } else { view.needed_forces() };
-        for (obstacle, &block) in schedule.obstacles.iter().zip(&driver.obstacles) {
+        let is_held = !schedule.obstacles.is_empty() || !schedule.supports.is_empty();
+        let (reactions, reading) =
+            (if is_held && !share.is_nan() { driver.reactions(view) } else { Vec::new() }, self.read_sheet());
+        for (obstacle, &block) in schedule.obstacles.iter().zip(&driver.obstacles).rev() {
             snapshot.obstacle_moves[obstacle.number] = view.position(block);
-            snapshot.obstacle_forces[obstacle.number] = needed[block as usize] * share;
+            snapshot.obstacle_forces[obstacle.number] += reactions.get(block as usize).unwrap_or(&DVec3::NAN);
+        }
+        for (i, support) in schedule.supports.iter().enumerate() {
+            let walls = reading.as_ref().map_or(&[][..], |own| &own.clamps);
+            snapshot.support_reactions[support.number] =
+                if share.is_nan() { [DVec3::NAN; 2] } else { driver.reaction(i, view, &reactions, walls) };
+        }
+        if let Some(((reading, start), live)) =
+            reading.zip(self.model.sheet()).zip(self.bodies.sheet.as_ref())
+        {
+            let creases = start
+                .surface
+                .edges
+                .iter()
+                .zip(live.edges_of(start))
+                .filter(|own| own.0.role.assignment.is_crease());
+            let slope = |edge: usize| {
+                let angle = reading.angles.get(edge)?;
+                Some(angle - live.sheet.surface.edges[edge].fold_angle_near(&snapshot.sheet, *angle))
+            };
+            let own = |(_, edge): (_, usize)| (reading.moments[edge] * share, slope(edge).unwrap_or(0.0));
+            (snapshot.crease_moments, snapshot.crease_slopes) = creases.map(own).unzip();
+            let scaled = |own: &Stress| Stress {
+                front: own.front * share,
+                back: own.back * share,
+                strain: own.strain * share,
+            };
+            snapshot.stresses = reading.stresses.iter().map(scaled).collect();
         }
         for line in &schedule.cords {
             let tension =
@@ -175,7 +232,7 @@ impl Simulation {
             let state = stage.view().state;
             joints
                 .iter_mut()
-                .zip(&state.history[fields.angles])
+                .zip(&state.history[fields.torsion.angles])
                 .for_each(|(joint, &angle)| joint.angle = angle);
             let targets = stage.driver.schedule.amounts.iter().flat_map(|amount| amount.targets(state.time));
             targets.for_each(|(edge, target)| joints[edge].target = target);
@@ -186,7 +243,7 @@ impl Simulation {
             let target = if joint.crease == Some(0.0) { f64::NAN } else { joint.target.to_degrees() + 0.0 };
             CreaseAngle { vertices, angle: joint.angle.to_degrees(), target }
         };
-        Some(creases.map(|(edge, own)| crease((edge.ends, joints[own]))).collect())
+        Some(creases.map(|(edge, own)| crease((start.named_edge(edge.ends), joints[own]))).collect())
     }
 
     /// If a fold has just ended, its route and the state that it was to end in.

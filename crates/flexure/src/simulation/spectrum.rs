@@ -17,6 +17,7 @@ impl Simulation {
     /// Each mode's frequency or buckling factor, and its displaced shape. Empty unless the present stage asks for them.
     pub(crate) fn spectrum(&mut self) -> Result<Vec<(f64, Snapshot)>, Error> {
         let modes = self.find_modes().map_err(|failure| self.explain(failure))?;
+        self.survey_modes(&modes);
         Ok(modes.iter().map(|mode| (mode.value, self.displaced(mode))).collect())
     }
 
@@ -25,11 +26,17 @@ impl Simulation {
             return Ok(Vec::new());
         };
         if matches!(analysis, Analysis::Modes(_)) && !stage.driver.schedule.is_idle() {
-            self.snaps += stage.step(&self.model, self.bodies.sheet.as_ref())?.snaps;
+            let work = stage.step(&self.model, self.bodies.sheet.as_ref())?;
+            self.snaps += work.snaps;
+            self.survey_state(&self.record(work));
         }
+        let (analysis, Some(stage)) = (&self.plans[self.begun - 1].analysis, &mut self.stage) else {
+            return Ok(Vec::new());
+        };
         let (Engine::Statics(statics, _), driver) = (&mut stage.engine, &stage.driver) else {
             return Ok(Vec::new());
         };
+        let mut prestress = Vec::new();
         let mut cut = self.model.rig.as_ref().map(|rig| &rig.elements).zip(self.coarseness.as_mut());
         let (count, modes) = match *analysis {
             Analysis::Modes(count) => {
@@ -49,6 +56,7 @@ impl Simulation {
                 let highest = modes.last().map_or(0.0, |mode| mode.value);
                 let moved = |node: u32| response[driver.nodes[node as usize].position as usize] * highest;
                 cut.iter_mut().for_each(|(elements, coarseness)| coarseness.add_buckling(elements, moved));
+                prestress = response;
                 (count, modes)
             }
             _ => return Ok(Vec::new()),
@@ -57,6 +65,7 @@ impl Simulation {
             .filter(|_| modes.len() < count)
             .for_each(|(elements, coarseness)| coarseness.add_missing_modes(elements));
         self.measure_coarseness();
+        self.survey_response(&prestress);
         Ok(modes)
     }
 

@@ -1,6 +1,6 @@
 //! One stage under way.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use flexure_frame::{Geometry, RotationField};
 use flexure_sheet::{Brief, Folded, Folding, Pattern};
@@ -82,10 +82,10 @@ impl Stage {
         let probe =
             Probe::new(&schedule).filter(|_| matches!(analysis, Analysis::Static(_) | Analysis::Curve(_)));
         if probe.is_none() && matches!(analysis, Analysis::Curve(_)) {
-            let problem = "a curve needs a force, a pressure, a cord that is pulled, or something that moves";
+            let problem = "a curve needs a force, a pressure, a cord that is pulled, a volume, or something that moves or turns";
             return Err(Fault::new(plan.key("curve"), problem));
         }
-        let (assembly, driver) = bodies.assemble(model, Arc::new(schedule), analysis, closing.as_ref());
+        let (assembly, driver) = bodies.assemble(model, schedule, analysis, closing.as_ref());
         let unknowns = if analysis.is_loaded() { Vec::new() } else { assembly.unknowns.clone() };
         let system = System::new(assembly);
         let contact = Solids { scene, model, bodies, driver: &driver, analysis, closing: closing.as_ref() }

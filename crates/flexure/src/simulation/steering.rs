@@ -40,16 +40,37 @@ enum Control<'a> {
 
 /// Each with its key.
 fn controls(schedule: &mut Schedule) -> impl Iterator<Item = (String, Control<'_>)> {
-    let Schedule { moves, turns, obstacles, forces, couples, cords, hands, amounts, pressures, .. } =
-        schedule;
-    let supports = moves.iter_mut().chain(turns).map(|own| {
-        let held = own.shares.iter().map(|&(_, axes)| axes).sum::<DVec3>().cmpne(DVec3::ZERO);
-        (own.key.clone(), Control::Vector(&mut own.track, held))
-    });
-    let vectors = (obstacles.iter_mut().map(|own| (format!("{}.move", own.key), &mut own.movement)))
+    let Schedule {
+        supports,
+        cavity,
+        moves,
+        turns,
+        obstacles,
+        forces,
+        couples,
+        cords,
+        hands,
+        amounts,
+        pressures,
+        ..
+    } = schedule;
+    let turning = supports.iter().map(|own| if own.arms.is_empty() { BVec3::FALSE } else { own.turning });
+    let supports = moves.iter_mut().map(|own| (own, BVec3::FALSE)).chain(turns.iter_mut().zip(turning)).map(
+        |(own, turning)| {
+            let held = own.shares.iter().map(|&(_, axes)| axes).sum::<DVec3>().cmpne(DVec3::ZERO) | turning;
+            (own.key.clone(), Control::Vector(&mut own.track, held))
+        },
+    );
+    // The jaws of a bore move only together.
+    let obstacles =
+        obstacles.chunk_by_mut(|a, b| a.number == b.number).filter(|own| own.len() == 1).flatten();
+    let pumped =
+        cavity.iter_mut().filter(|own| !own.added.is_still()).map(|own| (own.key.clone(), &mut own.added));
+    let vectors = (obstacles.map(|own| (format!("{}.move", own.key), &mut own.movement)))
         .chain(forces.iter_mut().chain(couples).map(|own| (own.key.clone(), &mut own.track)))
         .chain(hands.iter_mut().map(|own| (own.key.clone(), &mut own.path)));
     let numbers = (cords.iter_mut().map(|own| (own.key.clone(), &mut own.pull)))
+        .chain(pumped)
         .chain(pressures.iter_mut().map(|own| (own.key.clone(), &mut own.track)));
     supports
         .chain(vectors.map(|(key, track)| (key, Control::Vector(track, BVec3::TRUE))))
@@ -114,7 +135,7 @@ impl Simulation {
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), Error> {
         self.prepare()?;
         // It could not be run again on finer elements.
-        self.coarseness = None;
+        (self.coarseness, self.survey, self.mesh_error) = (None, None, None);
         let stage = self.stage.as_mut().ok_or_else(|| "the scene has ended".to_string());
         stage
             .and_then(|stage| stage.set(key, value.into()))

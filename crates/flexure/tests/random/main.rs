@@ -45,12 +45,24 @@ fn two_stages(seed: u64) -> (&'static str, String) {
     ("stages", Dice(Rng::with_seed(seed)).stages())
 }
 
+/// The same on a mesh that the program chooses, loosely enough to be quick.
+fn adaptive(seed: u64) -> (&'static str, String) {
+    let text = two_stages(seed).1;
+    let own = |line| if str::starts_with(line, "sheet.panels") { "sheet.accuracy = 0.5" } else { line };
+    ("adaptive", Vec::from_iter(text.lines().map(own)).join("\n"))
+}
+
 fn run(text: &str) -> Result<Results, Error> {
     flexure::run(&text.parse()?)
 }
 
 fn is_finite(results: &Results) -> bool {
-    results.arrays().iter().all(|array| match array.numbers().unwrap() {
+    // A fold that finds only a shape has no forces.
+    let has_forces = results.steps.iter().all(|step| !step.elastic_energy.is_nan());
+    let is_due = |name: &str| {
+        has_forces || !["stress", "strain", "moment", "utilisation"].iter().any(|own| name.contains(own))
+    };
+    results.arrays().iter().filter(|array| is_due(array.name)).all(|array| match array.numbers().unwrap() {
         Numbers::Reals(reals) => reals.iter().all(|real| real.is_finite()),
         Numbers::Indices(_) => true,
     })
@@ -82,9 +94,9 @@ fn ending(text: &str) -> Ending {
     }
 }
 
-fn check(make: fn(u64) -> (&'static str, String)) {
+fn check(make: fn(u64) -> (&'static str, String), usual: u64) {
     let (scenes, mut counts) =
-        (std::env::var("SCENES").map_or(30, |own| own.parse().unwrap()), BTreeMap::new());
+        (std::env::var("SCENES").map_or(usual, |own| own.parse().unwrap()), BTreeMap::new());
     for (seed, (kind, text)) in (0..scenes).map(|seed| (seed, make(seed))) {
         match std::env::var_os("SCENES_TO").map(PathBuf::from) {
             Some(folder) => std::fs::write(folder.join(format!("{kind}-{seed}.toml")), text).unwrap(),
@@ -102,12 +114,17 @@ fn check(make: fn(u64) -> (&'static str, String)) {
 
 #[test]
 fn scenes_of_one_stage() {
-    check(one_stage);
+    check(one_stage, 30);
 }
 
 #[test]
 fn scenes_of_two_stages() {
-    check(two_stages);
+    check(two_stages, 30);
+}
+
+#[test]
+fn scenes_on_meshes_of_the_programs_own() {
+    check(adaptive, 4);
 }
 
 /// In these, a long step gains energy, and implicit Euler in its place must be halved too.

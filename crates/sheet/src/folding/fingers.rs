@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::Folded;
 use crate::guide::Guide;
-use crate::membrane::Softening;
+use crate::softening::Softening;
 
 /// The firmness to start at.
 pub(super) const SOFT: f64 = 40.0;
@@ -64,11 +64,11 @@ impl Drive for Handling<'_> {
     fn parameters(&self, time: f64, parameters: &mut Parameters) {
         let (&Self { fingers, guide, .. }, fields) = (self, self.sheet.fields);
         self.sheet.drive.parameters(time, parameters);
-        parameters[fields.guide][0] = fingers.guide.unwrap_or(guide);
+        parameters[fields.torsion.guide][0] = fingers.guide.unwrap_or(guide);
         parameters[fields.softening][0] =
             Softening { firmness: fingers.firmness, ceiling: fingers.ceiling() };
         if let Some(Ramp([begun, end], [from, to])) = &fingers.ramp {
-            let (share, targets) = ((time - begun) / (end - begun), &mut parameters[fields.targets]);
+            let (share, targets) = ((time - begun) / (end - begun), &mut parameters[fields.torsion.targets]);
             fields
                 .creases
                 .iter()
@@ -91,14 +91,14 @@ impl Fingers {
     pub fn targets(&self, statics: &Statics, sheet: Folded, time: f64) -> Vec<f64> {
         let mut parameters = statics.view().state.parameters.clone();
         Handling { fingers: self, sheet, guide: Guide::LEADING }.parameters(time, &mut parameters);
-        parameters[sheet.fields.targets].into()
+        parameters[sheet.fields.torsion.targets].into()
     }
 
     /// Puts the sheet in a pose, in which each crease is taken to be about at its target for a time.
     pub fn place(&self, statics: &mut Statics, sheet: Folded, pose: &Pose, time: f64) {
         let (drive, fields) = (Handling { fingers: self, sheet, guide: Guide::LEADING }, sheet.fields);
         statics.take_pose(pose, &drive, time, |parameters, history| {
-            history[fields.angles].copy_from_slice(&parameters[fields.targets])
+            history[fields.torsion.angles].copy_from_slice(&parameters[fields.torsion.targets])
         });
     }
 

@@ -1,7 +1,7 @@
 //! Making a smooth animation of poses that were found apart.
 
 use flexure_geometry::best_motion;
-use flexure_solver::Pose;
+use flexure_solver::{Kind, Pose};
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::Folded;
@@ -10,10 +10,6 @@ use super::Folded;
 const HELD: f64 = 1e6;
 /// A fit that leaves held vertices within this share of the sheet's size suits their supports.
 const FITS: f64 = 1e-3;
-
-fn moved(pose: &mut Pose, vertices: usize, motion: DAffine3) {
-    pose.blocks[..vertices].iter_mut().for_each(|point| *point = motion.transform_point3(*point));
-}
 
 /// The farthest that a vertex moves between two poses.
 pub(super) fn distance(sheet: Folded, from: &Pose, to: &Pose) -> f64 {
@@ -47,15 +43,24 @@ impl Folded<'_> {
 
     /// The pose of flat panels with their vertices at some positions.
     pub(super) fn pose(&self, positions: &[DVec3]) -> Pose {
-        let blocks =
-            positions.iter().copied().chain(std::iter::repeat(DVec3::ZERO)).take(self.unknowns.len());
+        let blocks = positions.iter().copied().chain(self.mechanics.flat_blocks(self.surface, positions));
         Pose { blocks: blocks.collect(), ..Pose::default() }
+    }
+
+    fn shift(&self, pose: &mut Pose, motion: DAffine3) {
+        for (block, unknown) in pose.blocks.iter_mut().zip(self.unknowns) {
+            match unknown.kind {
+                Kind::Position => *block = motion.transform_point3(*block),
+                Kind::Director => *block = motion.transform_vector3(*block),
+                _ => {}
+            }
+        }
     }
 
     /// A pose, moved as a whole to be as near as it can to where the sheet starts.
     pub(super) fn fitted(&self, mut pose: Pose) -> Pose {
         let motion = best_motion(&pose.blocks, &self.surface.positions, &self.weights());
-        moved(&mut pose, self.surface.positions.len(), motion);
+        self.shift(&mut pose, motion);
         pose
     }
 
@@ -80,7 +85,7 @@ impl Folded<'_> {
         let fit = |from: &Pose, to: &Pose| best_motion(&from.blocks, &to.blocks, &weights);
         for i in (0..last).rev() {
             let motion = fit(&poses[i], &poses[i + 1]);
-            moved(&mut poses[i], weights.len(), motion);
+            self.shift(&mut poses[i], motion);
         }
         let centre = first.blocks.iter().zip(&weights).map(|(p, w)| p * w).sum::<DVec3>()
             / weights.iter().sum::<f64>();
@@ -89,7 +94,7 @@ impl Folded<'_> {
             poses.iter_mut().zip(gone.iter().map(|own| own / gone[last].max(f64::MIN_POSITIVE))).take(last)
         {
             let turn = turn.slerp(DQuat::IDENTITY, share);
-            moved(pose, weights.len(), DAffine3::from_rotation_translation(turn, centre - turn * centre));
+            self.shift(pose, DAffine3::from_rotation_translation(turn, centre - turn * centre));
         }
     }
 

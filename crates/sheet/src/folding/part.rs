@@ -97,7 +97,8 @@ impl Plan<'_> {
     fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let (Folded { surface, mechanics, .. }, has_contact) = (self.sheet, self.statics.has_contact());
         if !has_contact {
-            let bodies = [Body::sheet(surface, &self.pattern.surface.positions, mechanics.thickness(), &[])];
+            let bodies =
+                [Body::sheet(surface, &self.pattern.surface.positions, |_| mechanics.thickness(), &[])];
             let mut search = Search::new(&bodies);
             search.clash(&surface.positions, true).is_none().then_some(())?;
             let (firmness, size) = (Firmness::giving(mechanics.forces()), self.statics.view().system.size());

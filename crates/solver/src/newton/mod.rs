@@ -52,7 +52,7 @@ pub(crate) enum Seek<'a> {
 /// The constraint of the arc-length method (Riks 1979): a correction is at right angles to a normal.
 #[derive(Clone, Copy)]
 pub(crate) struct Plane<'a> {
-    /// Linear in time.
+    /// Smooth in time.
     pub drive: &'a dyn Drive,
     /// The normal's part in all blocks, and in time.
     pub normal: (&'a [Block], f64),

@@ -9,14 +9,16 @@ use crate::objective::Objective;
 
 /// The share of the model's size, or of a change in its parameters, over which forces are differenced.
 const PROBE: f64 = 1e-7;
+/// The share of its time over which a drive is differenced. A support that turns moves on an arc.
+const CHORD: f64 = 1.0 / 1024.0;
 /// The most that leading moves a block at once, in model sizes, and the most times that it does.
 const LONGEST_LEAD: f64 = 0.15;
 const MOST_LEADS: usize = 200;
 
 impl Newton {
-    /// How far all blocks would move from `point` for the drive's change between two times, by the present factor.
-    pub fn response(&mut self, objective: &Objective, drive: &dyn Drive, times: [f64; 2]) -> Vec<Block> {
-        let system = &objective.system;
+    /// How far all blocks would move from `point` between two times at the drive's first rate, by the present factor.
+    pub fn response(&mut self, objective: &Objective, drive: &dyn Drive, [from, to]: [f64; 2]) -> Vec<Block> {
+        let (system, times) = (&objective.system, [from, from + CHORD * (to - from)]);
         let [(from, mut forces, before), (mut motion, loads, mut change)] = times.map(|time| {
             let [mut x, mut forces] = [(); 2].map(|()| vec![Block::ZERO; system.blocks()]);
             let mut parameters = objective.parameters.clone();
@@ -27,7 +29,8 @@ impl Newton {
         });
         add(&mut motion, &from, -1.0);
         add(&mut forces, &loads, -1.0);
-        change.iter_mut().zip(before).for_each(|(change, before)| *change -= before);
+        change.iter_mut().zip(before).for_each(|(change, before)| *change = (*change - before) / CHORD);
+        motion.iter_mut().chain(&mut forces).for_each(|own| *own = *own * CHORD.recip());
         // Supports that move alone strain a stiff model hugely, and the least error in the factor or in the differences
         // turns that into motion of its soft modes. A second pass, from the first's motion, strains it hardly at all.
         for _ in 0..1 + usize::from(system.farthest(&motion) > 0.0) {

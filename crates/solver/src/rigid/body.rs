@@ -41,7 +41,7 @@ pub(super) fn rank(projector: &Matrix6<f64>) -> usize {
     projector.trace().round() as usize
 }
 
-/// Points and turning blocks that energies join, by their places in the solver's order.
+/// Points, directors and turning blocks that energies join, by their places in the solver's order.
 pub(crate) struct Piece {
     pub places: Vec<u32>,
     restraints: Vec<(u32, Restraint)>,
@@ -55,8 +55,9 @@ impl Piece {
             energy.couplings(&mut |a, b| _ = sets.join(system.places[a as usize], system.places[b as usize]));
         }
         let (leaders, mut pieces) = (sets.leaders(), std::collections::BTreeMap::new());
-        for (place, kind) in
-            (0..).zip(&system.kinds).filter(|own| matches!(own.1, Kind::Position | Kind::Turn))
+        for (place, kind) in (0..)
+            .zip(&system.kinds)
+            .filter(|own| matches!(own.1, Kind::Position | Kind::Turn | Kind::Director))
         {
             let piece = pieces.entry(leaders[place as usize]);
             let (piece, has_point) =
@@ -79,7 +80,7 @@ impl Piece {
     }
 }
 
-/// A point or a turning block of a [`Body`]. A twist moves it by `share` v + ω × `arm`, or turns it by `spin` ω.
+/// A block of a [`Body`]. A twist moves it by `share` v + ω × `arm`, or turns it by `spin` ω.
 pub(super) struct Member {
     pub place: usize,
     pub mass: f64,
@@ -100,7 +101,7 @@ impl Member {
 
     /// How far twists move it along an axis, with a turn counted as the arc at the body's size.
     pub fn row(&self, axis: DVec3) -> Twist {
-        let [force, couple] = self.wrench(axis / (self.share + self.spin));
+        let [force, couple] = self.wrench(if self.spin > 0.0 { axis / self.spin } else { axis });
         twist(force, couple)
     }
 }
@@ -123,10 +124,13 @@ impl Body {
         let farthest = points.map(|place| x[place].vector().distance_squared(centre)).fold(0.0, f64::max);
         let size = (2.0 * farthest.sqrt()).max(f64::EPSILON * system.size);
         let member = |place: usize| {
-            let (share, free_axes) =
-                (f64::from(system.kinds[place] == Kind::Position), 1.0 - system.held_axes(place).vector());
-            let arm = (x[place].vector() - centre) * (share / size);
-            Member { place, mass: system.masses[place], share, arm, spin: (1.0 - share) / size, free_axes }
+            let (share, arm, spin) = match system.kinds[place] {
+                Kind::Position => (1.0, x[place].vector() - centre, 0.0),
+                Kind::Director => (0.0, x[place].vector(), 0.0),
+                _ => (0.0, DVec3::ZERO, 1.0),
+            };
+            let free_axes = 1.0 - system.held_axes(place).vector();
+            Member { place, mass: system.masses[place], share, arm: arm / size, spin: spin / size, free_axes }
         };
         let (members, mut stopped) = (Vec::from_iter(places.map(member)), Matrix6::zeros());
         let mut stop = |member: &Member, axes: DVec3| {

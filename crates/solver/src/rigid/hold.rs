@@ -63,7 +63,7 @@ impl Body {
                 .iter()
                 .fold(&self.members[0], |best, own| if measure(own) > measure(best) { own } else { best })
         };
-        let first = most(&|own| own.arm.length_squared());
+        let first = most(&|own| own.arm.length_squared() * own.share);
         let second = most(&|own| own.arm.distance_squared(first.arm) * own.share);
         let third =
             most(&|own| (own.arm - first.arm).cross(second.arm - first.arm).length_squared() * own.share);

@@ -12,7 +12,7 @@ use crate::state::View;
 /// A piece that supports leave free to move as a whole.
 #[derive(Clone, Debug)]
 pub struct LoosePiece {
-    /// Its points and turning blocks, in order.
+    /// Its blocks, in order.
     pub blocks: Vec<u32>,
     /// How many motions it has.
     pub freedoms: usize,

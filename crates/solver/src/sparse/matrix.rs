@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use glam::{DMat3, DVec3};
 
 use super::Graph;
-use crate::block::Block;
+use crate::block::{Block, add, dot};
 use crate::parallel::Share;
 
 /// Which pairs of free blocks have an entry. Each column lists its diagonal first, then the rows
@@ -121,11 +121,13 @@ pub(crate) struct Matrix<E> {
     pub values: Vec<E>,
     /// Entries that the pattern lacks, each with its row and its earlier column. A pair may repeat.
     pub loose: Vec<([u32; 2], E)>,
+    /// A term c g gᵀ beside them, as c and g.
+    pub dense: Option<(f64, Vec<Block>)>,
 }
 
 impl<E: Entry> Matrix<E> {
     pub fn new(pattern: &Pattern) -> Self {
-        Self { values: bytemuck::zeroed_vec(pattern.rows.len()), loose: Vec::new() }
+        Self { values: bytemuck::zeroed_vec(pattern.rows.len()), loose: Vec::new(), dense: None }
     }
 
     pub fn columns<'a>(&'a mut self, pattern: &'a Pattern) -> Columns<'a, E> {
@@ -183,13 +185,15 @@ impl Matrix<DMat3> {
             product[row as usize] += (entry * vector[column as usize].vector()).into();
             product[column as usize] += (entry.transpose() * vector[row as usize].vector()).into();
         }
+        self.dense.iter().for_each(|(stiffness, rate)| add(product, rate, stiffness * dot(rate, vector)));
     }
 
-    /// Makes it `other` less itself.
+    /// Makes it `other` less itself. Their dense terms must be the same.
     pub fn subtract_from(&mut self, other: &Self) {
         self.values.iter_mut().zip(&other.values).for_each(|(own, other)| *own = *other - *own);
         self.loose.iter_mut().for_each(|(_, entry)| *entry = -*entry);
         self.loose.extend(&other.loose);
+        self.dense = None;
     }
 
     /// A block's entry with itself.

@@ -25,7 +25,7 @@ const SAME_POINT: f64 = 0.01;
 /// All of a curve's arc-length steps together may be this many times those of a straight curve, or of a default one.
 const MOST_WINDING: usize = 10;
 
-/// Follows some [`Statics`] from time 0 to 1. The drive must be linear in time, also beyond those.
+/// Follows some [`Statics`] from time 0 to 1. The drive must be smooth in time, also beyond those.
 pub struct Curve {
     steps: usize,
     /// The root mean square motion that counts as much as the whole of time. It grows with the motion.

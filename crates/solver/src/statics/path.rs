@@ -49,7 +49,7 @@ pub(super) struct Critical {
 }
 
 impl Statics {
-    /// Follows the drive, which must be linear in time from now until then.
+    /// Follows the drive, which must be smooth in time from now until then.
     pub fn advance(&mut self, drive: &dyn Drive, until: f64) -> Result<Work, Unsettled> {
         self.counting(|own| {
             own.tangent = None;
@@ -216,7 +216,7 @@ impl Statics {
         Ok(())
     }
 
-    /// How all blocks follow time at the last equilibrium, with the drive linear until `later`.
+    /// How all blocks follow time at the last equilibrium, with the drive smooth until `later`.
     pub(super) fn tangent(&mut self, drive: &dyn Drive, later: f64) -> &[Block] {
         if self.tangent.is_none() {
             let (now, is_factorised) = (self.time(), self.is_factorised);

@@ -39,7 +39,7 @@ fn with_alpha([red, green, blue]: Colour, alpha: u8) -> [u8; 4] {
 /// The colours of a shot's values.
 pub fn scale(shot: &Shot) -> Option<Scale> {
     let largest = match shot.values.0 {
-        Colouring::Strain | Colouring::Displacement => {
+        Colouring::Strain | Colouring::Stress | Colouring::Displacement => {
             shot.values.1.iter().map(|value| value.abs()).fold(0.0, f32::max)
         }
         Colouring::FoldAngle => 180.0,
@@ -64,7 +64,7 @@ pub fn ink(
             (scale.colour(-f64::from(angle)), 3.6)
         }
         (Line::None, ..) => (palette::OUTLINE, 0.0),
-        (_, Colouring::Strain | Colouring::Displacement, ..) => (palette::OUTLINE, 1.0),
+        (_, Colouring::Strain | Colouring::Stress | Colouring::Displacement, ..) => (palette::OUTLINE, 1.0),
         (Line::Mountain, ..) => (palette::MOUNTAIN, 1.5),
         (Line::Valley, ..) => (palette::VALLEY, 1.5),
         (Line::Hinge, ..) => (palette::HINGE, 1.5),
@@ -76,7 +76,7 @@ impl Triangles {
         let (mut all, scale, (colouring, values)) = (Self::default(), scale(shot), &shot.values);
         let tint = |triangle: usize, vertex: u32| {
             let value = match colouring {
-                Colouring::Strain => values.get(triangle),
+                Colouring::Strain | Colouring::Stress => values.get(triangle),
                 Colouring::Displacement => values.get(vertex as usize),
                 // The lines carry these colours, and need a ground that shows them.
                 Colouring::FoldAngle => return Some([150, 154, 160]),

@@ -143,7 +143,7 @@ fn material(ui: &mut Ui, document: &mut Document) {
     if document.has("sheet.springs") {
         return springs(ui, document);
     }
-    let own = SheetMaterial { preset, ..SheetMaterial::default() }.resolved();
+    let own = SheetMaterial { preset: Some(preset), ..SheetMaterial::default() }.resolved();
     let constants = [
         (
             "thickness",

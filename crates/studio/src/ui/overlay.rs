@@ -200,6 +200,7 @@ impl Workspace {
         if let Some(scale) = render::scale(shot) {
             let (title, least, sign) = match shot.values.0 {
                 Colouring::Strain => ("Strain, %", -1.0, 1.0),
+                Colouring::Stress => ("Stress, MPa", 0.0, 1.0),
                 Colouring::FoldAngle => ("Fold angle, °", -1.0, -1.0),
                 _ => ("Displacement, mm", 0.0, 1.0),
             };

@@ -53,7 +53,10 @@ pub fn on_sheet(model: &Model, at: Pos2, corners: impl Fn(usize) -> [(Pos2, f32)
     let creases = (0..3).filter(|&i| !matches!(edges[i].line, Line::Border | Line::None));
     let crease = nearest(creases.map(|i| (to_line(at, [own[i], own[(i + 1) % 3]]).0, edges[i].ends)));
     Pick {
-        point: vertex.map(|(distance, vertex)| (Spot::Vertex(vertex), distance < 0.6 * REACH)),
+        point: vertex.map(|(distance, vertex)| {
+            let named = sheet.named[vertex as usize];
+            (Spot::Vertex(named), named == vertex && distance < 0.6 * REACH)
+        }),
         crease: crease.filter(|&(distance, _)| distance < REACH).map(|(_, ends)| ends),
         beam: None,
     }

@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 use egui_plot::{AxisHints, Corner, Legend, Line, Plot, Points};
-use flexure::{Step, palette};
+use flexure::{Measure, Step, palette};
 
 use super::controls::short;
 use super::{Workspace, colour};
@@ -63,13 +63,18 @@ impl Workspace {
                     }),
                 ],
             ),
-            Plotted::Force if self.session.steps.last().is_some_and(|step| step.pressure.is_some()) => (
-                ["Largest move, mm", "Pressure, Pa"],
-                &[("Pressure", palette::BONE, |step| Some([1e3 * step.displacement?, step.pressure?]))],
-            ),
             Plotted::Force => (
-                ["Displacement, mm", "Force, N"],
-                &[("Force", palette::BONE, |step| Some([1e3 * step.displacement?, step.force?]))],
+                self.session
+                    .steps
+                    .iter()
+                    .rev()
+                    .find_map(Step::point)
+                    .map_or(Measure::Force, |own| own.0)
+                    .axes()
+                    .0,
+                &[("Load", palette::BONE, |step| {
+                    step.point().map(|(measure, [travel, load])| [measure.axes().1 * travel, load])
+                })],
             ),
         };
         let (steps, shot) = (&self.session.steps, &self.session.shot);

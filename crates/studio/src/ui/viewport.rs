@@ -36,6 +36,7 @@ impl Workspace {
         let colourings = [
             (Colouring::Plain, "Plain", true),
             (Colouring::Strain, "Strain", true),
+            (Colouring::Stress, "Stress", self.session.model.has_stresses),
             (Colouring::Displacement, "Displacement", true),
             (Colouring::FoldAngle, "Fold angle", sheet.is_some()),
             (Colouring::SpringClass, "Spring class", sheet.is_some_and(|sheet| !sheet.classes.is_empty())),

@@ -129,7 +129,7 @@ impl Workspace {
 
     fn forget_what_is_gone(&mut self) {
         let edges = self.session.model.sheet.as_ref().map_or(&[][..], |sheet| &sheet.edges);
-        self.creases.retain(|ends| edges.binary_search_by_key(ends, |edge| edge.ends).is_ok());
+        self.creases.retain(|ends| edges.iter().any(|edge| edge.ends == *ends));
         if !self.session.is_provisional() {
             self.point = self.point.filter(|&spot| self.position(spot).is_some());
         }

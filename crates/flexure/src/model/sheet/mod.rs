@@ -1,5 +1,7 @@
 //! A sheet's geometry, from a file or a generator, in metres.
 
+mod cuts;
+mod mesh;
 mod read;
 mod select;
 
@@ -8,12 +10,14 @@ use std::sync::Arc;
 use flexure_geometry::{Assignment, Bounds, Role, Surface, SurfaceError};
 use flexure_layers::Given;
 use flexure_pattern::{Generator, MOST_VERTICES, Trouble};
-use flexure_sheet::{FoldedState, Pattern, SpringCounts};
+use flexure_sheet::{FoldedState, Pattern, SpringCounts, Stock};
 use glam::DVec3;
+pub(crate) use mesh::Indicator;
+use mesh::Mesh;
 pub(crate) use read::{Raw, of_fold, of_svg};
 
 use crate::error::{Error, extension};
-use crate::scene::{self, Fault, Scene};
+use crate::scene::{self, Fault, Panels, Scene, SheetMaterial};
 
 /// The longer side of a flat pattern that states no unit: common origami paper.
 const PAPER_SIDE: f64 = 0.15;
@@ -38,8 +42,16 @@ pub(crate) struct Sheet {
     pub given: Given,
     /// If it starts with layers that lie together in that order.
     pub state: Option<Arc<FoldedState>>,
-    /// In metres.
+    /// In metres, where no panel has a material of its own.
     pub thickness: f64,
+    /// What each triangle is made of, unless it has springs.
+    pub stock: Option<Stock>,
+    /// If the program chose its mesh. The surface's triangles are then quarters of that one's elements.
+    pub mesh: Option<Arc<Mesh>>,
+    /// With that, the surface that tables select on, with its seams joined. Its vertices are the first.
+    pub coarse: Option<Surface>,
+    /// The mean length of an edge before any was refined, in metres.
+    pub mean_edge: f64,
 }
 
 impl Sheet {
@@ -68,13 +80,17 @@ impl Sheet {
                 ));
             }
         };
-        if sheet.surface.triangles.len() << (2 * table.refine) > 2 * MOST_VERTICES {
+        let refine = table.refine.unwrap_or(0);
+        if sheet.surface.triangles.len() << (2 * refine) > 2 * MOST_VERTICES {
             return Err(Fault::new("sheet.refine", "`refine` gives over 5 million vertices; use less"));
         }
-        for _ in 0..table.refine {
+        for _ in 0..refine {
             sheet.surface = sheet.surface.refined();
             sheet.given.face_of = sheet.given.face_of.iter().flat_map(|&face| [face; 4]).collect();
             sheet.count_vertices();
+        }
+        if sheet.may_adapt(scene) {
+            sheet.cut_for(scene);
         }
         for (i, crease) in scene.creases.iter().enumerate() {
             let Some(angle) = crease.angle.map(f64::to_radians) else { continue };
@@ -126,7 +142,9 @@ impl Sheet {
         let marks = troubles.iter_mut().map(|trouble| &mut trouble.position);
         surface.positions.iter_mut().chain(marks).for_each(|position| *position *= scale);
 
+        let lengths = surface.edges.iter().map(|edge| edge.length(&surface.positions));
         let mut sheet = Self {
+            mean_edge: lengths.sum::<f64>() / surface.edges.len() as f64,
             surface,
             leaders,
             used: Vec::new(),
@@ -137,6 +155,9 @@ impl Sheet {
             given: Given { face_of: if orders.is_empty() { Vec::new() } else { face_of }, orders },
             state: None,
             thickness: 0.0,
+            stock: None,
+            mesh: None,
+            coarse: None,
         };
         sheet.count_vertices();
         sheet.thickness = match table.springs {
@@ -162,6 +183,41 @@ impl Sheet {
             repairs.one_sided.then(|| "the sheet is one-sided, so its front changes at a seam".into()),
         );
         Ok(sheet)
+    }
+
+    /// Finds what each triangle is made of. A later `[[panel]]` outranks an earlier.
+    fn choose_stock(&mut self, scene: &Scene) -> Result<(), Fault> {
+        let Some(table) = scene.sheet.as_ref().filter(|table| table.springs.is_none()) else { return Ok(()) };
+        let own = table.material.unwrap_or_default();
+        let panels = scene.panels.iter().map(|panel| panel.material.unwrap_or_default().over(own));
+        // With hinges, a crease is as wide as an edge, so that the shape of a fold does not depend on its size.
+        let width = (table.panels == Some(Panels::Hinges)).then_some(self.mean_edge);
+        let material = |given: SheetMaterial| {
+            (given.resolved(), given.crease_stiffness.unwrap_or(given.resolved().crease_stiffness(width)))
+        };
+        let mut of_triangles =
+            vec![0; if scene.panels.is_empty() { 0 } else { self.surface.triangles.len() }];
+        for (i, panel) in scene.panels.iter().enumerate() {
+            let triangles =
+                self.triangles(panel.selector()).map_err(|fault| fault.under(format!("panel.{i}")))?;
+            triangles.into_iter().for_each(|triangle| of_triangles[triangle] = i as u32 + 1);
+        }
+        let materials = [own].into_iter().chain(panels).map(material).collect();
+        self.stock = Some(Stock { materials, of_triangles, yielding: own.yielding() });
+        Ok(())
+    }
+
+    /// Gives that of the thickest triangle at each vertex, in metres.
+    pub fn thicknesses(&self) -> impl Fn(u32) -> f64 + Clone + use<> {
+        let stock = self.stock.as_ref().filter(|stock| !stock.of_triangles.is_empty());
+        let (mut all, usual) = (vec![0.0; stock.map_or(0, |_| self.leaders.len())], self.thickness);
+        for (stock, (i, corners)) in stock.into_iter().cycle().zip(self.surface.triangles.iter().enumerate())
+        {
+            corners
+                .iter()
+                .for_each(|&own| all[own as usize] = stock.material(i).thickness.max(all[own as usize]));
+        }
+        move |vertex| all.get(vertex as usize).copied().unwrap_or(usual)
     }
 
     /// Its pattern, to fold to the first state of its layers.

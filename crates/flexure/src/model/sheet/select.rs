@@ -1,11 +1,24 @@
 //! Which creases, faces and borders of a sheet a table means.
 
-use flexure_geometry::{Assignment, Bounds, Edge};
+use flexure_geometry::{Assignment, Bounds, Edge, Refinement, Surface};
 use glam::DVec3;
 
 use super::Sheet;
 use crate::model::select::{Places, distance_to_line};
 use crate::scene::{Crease, Direction, Fault, Seam, Selector};
+
+/// The distance to the triangle that is nearest to a point, and that triangle.
+pub(super) fn nearest_triangle(surface: &Surface, point: DVec3) -> (f64, usize) {
+    let gap = |corners: &[u32; 3]| {
+        let [a, b, c] = corners.map(|vertex| surface.positions[vertex as usize]);
+        let (normal, sides) = ((b - a).cross(c - a).normalize(), [[a, b], [b, c], [c, a]]);
+        match sides.iter().all(|[from, to]| (to - from).cross(point - from).dot(normal) >= 0.0) {
+            true => (point - a).dot(normal).abs(),
+            false => sides.map(|side| distance_to_line(side, point)).into_iter().fold(f64::MAX, f64::min),
+        }
+    };
+    surface.triangles.iter().map(gap).zip(0..).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
+}
 
 impl Sheet {
     fn ends(&self, edge: &Edge) -> [DVec3; 2] {
@@ -114,18 +127,7 @@ impl Sheet {
         }
         let selected = Places::of_sheet(self).select(selector)?;
         if let Some(point) = selector.near {
-            let gap = |i: usize| {
-                let [a, b, c] = triangles[i].map(|vertex| self.surface.positions[vertex as usize]);
-                let (normal, sides) = ((b - a).cross(c - a).normalize(), [[a, b], [b, c], [c, a]]);
-                match sides.iter().all(|[from, to]| (to - from).cross(point - from).dot(normal) >= 0.0) {
-                    true => (point - a).dot(normal).abs(),
-                    false => {
-                        sides.map(|side| distance_to_line(side, point)).into_iter().fold(f64::MAX, f64::min)
-                    }
-                }
-            };
-            let nearest =
-                all.clone().map(|i| (gap(i), i)).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, i)| i);
+            let nearest = nearest_triangle(&self.surface, point).1;
             let (panels, _) = self.surface.regions(|edge| !edge.role.assignment.is_crease());
             return Ok(all.filter(|&i| panels[i] == panels[nearest]).collect());
         }
@@ -140,6 +142,12 @@ impl Sheet {
 
     /// The vertices that a seam joins.
     pub fn pairs(&self, seam: &Seam) -> Result<Vec<[u32; 2]>, Fault> {
+        let pairs = self.pattern_pairs(seam)?;
+        let Some(mesh) = &self.mesh else { return Ok(pairs) };
+        Ok(Refinement { surface: self.surface.clone(), carriers: mesh.carriers.clone() }.matched(&pairs))
+    }
+
+    fn pattern_pairs(&self, seam: &Seam) -> Result<Vec<[u32; 2]>, Fault> {
         let (places, at) = (Places::of_sheet(self), |vertex: u32| self.surface.positions[vertex as usize]);
         if let Some(pairs) = &seam.vertices {
             let pair = |(i, pair): (usize, &[u32; 2])| {
@@ -154,7 +162,7 @@ impl Sheet {
         let border = |i: usize| {
             let (side, line) = (seam.sides.map(|sides| sides[i]), seam.lines.map(|lines| lines[i]));
             let mut vertices = places
-                .select(Selector { side, line, ..Selector::default() })
+                .named(Selector { side, line, ..Selector::default() })
                 .map_err(|fault| Fault::new(key, fault.problem))?;
             let longest =
                 DVec3::AXES[Bounds::around(vertices.iter().map(|&vertex| at(vertex))).sides().max_position()];

@@ -5,7 +5,7 @@ use flexure_sheet::Route;
 use serde::Serialize;
 
 use super::LayerSummary;
-use crate::simulation::{CreaseAngle, Step};
+use crate::simulation::{CreaseAngle, Measure, Step};
 
 /// A crease folded the wrong way by fewer degrees than this is only flat.
 const REVERSED: f64 = 1.0;
@@ -63,13 +63,18 @@ pub struct IllustrationSummary {
 pub struct CurveSummary {
     /// Whether a pressure drives it.
     pub by_pressure: bool,
-    /// The least and the greatest force, in newtons, unless a pressure drives it.
+    /// The least and the greatest force, in newtons, if that is its load.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub force_range: Option<[f64; 2]>,
-    /// Likewise that pressure, in pascals.
+    /// Likewise any pressure, in pascals.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pressure_range: Option<[f64; 2]>,
-    /// The displacements after which it jumped, in metres.
+    /// Likewise the torque of a support that turns, in newton metres.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub torque_range: Option<[f64; 2]>,
+    #[serde(skip)]
+    pub(crate) measure: Measure,
+    /// The displacements after which it jumped, in metres; or its angles or volumes, if it is plotted by those.
     pub jumps: Vec<f64>,
     /// Where the sheet would stay with no load, in the order met.
     pub stable_states: Vec<StableState>,
@@ -78,7 +83,7 @@ pub struct CurveSummary {
 /// A minimum of energy along a curve.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct StableState {
-    /// In metres.
+    /// In metres; or its angle or volume, if the curve is plotted by that.
     pub displacement: f64,
     /// The elastic energy there, in joules.
     pub energy: f64,
@@ -150,38 +155,52 @@ impl FoldSummary {
         let lack = |crease: &CreaseAngle| (crease.target - crease.angle) * crease.target.signum();
         self.short = targeted.filter(|crease| is_touching && lack(crease) > SHORT).collect();
         self.short.sort_by(|a, b| lack(b).total_cmp(&lack(a)));
+        // The program's mesh may have cut a crease into pieces.
+        for list in [&mut self.reversed, &mut self.short] {
+            let mut seen = std::collections::BTreeSet::new();
+            list.retain(|crease| seen.insert(crease.vertices));
+        }
         1.0 - sum(0, 1) / whole
     }
 }
 
 impl CurveSummary {
     pub(super) fn new(steps: &[Step]) -> Self {
-        let ([least, most], by_pressure) =
-            (range(steps.iter().filter_map(Step::load)).unwrap_or_default(), steps[0].pressure.is_some());
+        let ([least, most], measure) = (
+            range(steps.iter().filter_map(Step::load)).unwrap_or_default(),
+            steps[0].point().map_or(Measure::Force, |own| own.0),
+        );
         let (point, slight) =
-            (|step: &Step| Option::zip(step.displacement, step.load()), 1e-7 * (most - least));
+            (|step: &Step| step.point().map(|(_, [travel, load])| (travel, load)), 1e-7 * (most - least));
+        // What takes the product of the two to work.
+        let unit = match measure {
+            Measure::Force | Measure::Volume => 1.0,
+            Measure::Torque => 1.0_f64.to_radians(),
+            Measure::Pressure => 0.0,
+        };
         // The force rises through zero. It is the slope of the energy, so a parabola gives that.
         let crossing = |(i, pair): (usize, &[Step])| {
             let ((from, before), (to, after)) = (point(&pair[0])?, point(&pair[1])?);
             let crosses =
                 if before.abs() <= slight { i == 0 } else { before * after < 0.0 || after.abs() <= slight };
             let displacement =
-                if before.abs() <= slight { 0.0 } else { from + (to - from) * before / (before - after) };
-            let energy =
-                pair[0].elastic_energy + if by_pressure { 0.0 } else { before * (displacement - from) / 2.0 };
+                if before.abs() <= slight { from } else { from + (to - from) * before / (before - after) };
+            let energy = pair[0].elastic_energy + unit * before * (displacement - from) / 2.0;
             let is_stable =
                 pair.iter().all(|step| step.stable == Some(true)) && (after - before) * (to - from) > 0.0;
             (crosses && is_stable && !pair[1].jumped)
                 .then_some(StableState { displacement, energy: energy.max(0.0) })
         };
         Self {
-            by_pressure,
+            by_pressure: matches!(measure, Measure::Pressure | Measure::Volume),
+            measure,
+            torque_range: range(steps.iter().filter_map(|step| step.torque)),
             force_range: range(steps.iter().filter_map(|step| step.force)),
             pressure_range: range(steps.iter().filter_map(|step| step.pressure)),
             jumps: steps
                 .windows(2)
                 .filter(|pair| pair[1].jumped)
-                .filter_map(|pair| pair[0].displacement)
+                .filter_map(|pair| Some(point(&pair[0])?.0))
                 .collect(),
             stable_states: steps.windows(2).enumerate().filter_map(crossing).collect(),
         }

@@ -2,6 +2,7 @@
 
 mod folding;
 mod layers;
+mod loading;
 mod model;
 mod text;
 
@@ -14,12 +15,13 @@ use serde::Serialize;
 
 pub use folding::{CurveSummary, FoldSummary, IllustrationSummary, StableState};
 pub use layers::LayerSummary;
+pub use loading::{MeshSummary, StressSummary};
 
 use super::Results;
 use crate::error::Error;
-use crate::scene::{Analysis, Scene};
+use crate::scene::Analysis;
 use crate::seconds::Seconds;
-use crate::simulation::ContactSummary;
+use crate::simulation::{ContactSummary, Simulation};
 
 /// What was read and what was done. It serialises as one flat object.
 #[derive(Clone, Debug, Serialize)]
@@ -135,6 +137,14 @@ pub struct RunSummary {
     /// What touches what at the end.
     #[serde(flatten)]
     pub contact: Option<ContactSummary>,
+    /// How far the mesh of a material can be trusted.
+    #[serde(flatten)]
+    pub mesh: Option<MeshSummary>,
+    /// What that material bore.
+    #[serde(flatten)]
+    pub stress: Option<StressSummary>,
+    /// The force of each support at the end, and its couple about the middle of what it holds.
+    pub support_reactions: Vec<[DVec3; 2]>,
     /// The scheme that took most of the last motion's steps.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub integrator: Option<Integrator>,
@@ -163,7 +173,7 @@ pub struct RunSummary {
     pub iterations: usize,
     /// Steps that converged only in pieces.
     pub subdivided_steps: usize,
-    /// Of any edge of a sheet at the end, as a share of its length.
+    /// Of any edge of a sheet at the end, as a share of its length. Bending is no part of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub largest_strain: Option<f64>,
     /// Of any vertex of a sheet or a skin, or any node of a bare frame, at the end, in metres.
@@ -182,7 +192,7 @@ pub struct RunSummary {
 
 impl RunSummary {
     pub(crate) fn new(
-        scene: &Scene,
+        simulation @ Simulation { scene, .. }: &Simulation,
         results: &mut Results,
         (fold, contact): (Option<FoldSummary>, Option<ContactSummary>),
         failure: Option<String>,
@@ -198,6 +208,8 @@ impl RunSummary {
             Ok(Some(start.iter().zip(&end).map(|(a, b)| a.distance(*b)).fold(0.0, f64::max)))
         };
         let largest_move = results.timed(moved)?;
+        let (stress, support_reactions) =
+            (results.timed(StressSummary::new)?, results.snapshot(results.end())?.support_reactions);
         let analyses = Vec::from_iter(scene.plans().into_iter().map(|plan| plan.analysis));
         let stages = Vec::from_iter(analyses.iter().map(Analysis::name));
         let (steps, last) = (&results.steps, results.steps.last().copied().unwrap_or_default());
@@ -220,6 +232,9 @@ impl RunSummary {
             stages,
             fold,
             contact,
+            mesh: MeshSummary::new(simulation),
+            stress,
+            support_reactions,
             curve: results.curve().map(CurveSummary::new),
             integrator: motion
                 .map(|(asked, [euler, all])| if 2 * euler > all { Integrator::ImplicitEuler } else { asked }),

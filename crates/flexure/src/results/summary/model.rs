@@ -1,6 +1,6 @@
 //! A model in numbers.
 
-use flexure_geometry::{Assignment, Bounds};
+use flexure_geometry::{Assignment, Bounds, Surface};
 
 use super::{FrameSummary, SheetSummary, SkinSummary, Summary};
 use crate::model::{Model, Sheet, Skin, Structure};
@@ -23,14 +23,14 @@ impl Model {
 
 impl Sheet {
     fn summary(&self) -> SheetSummary {
-        let edges = &self.surface.edges;
+        let surface @ Surface { edges, .. } = self.coarse.as_ref().unwrap_or(&self.surface);
         let count = |assignment| edges.iter().filter(|edge| edge.role.assignment == assignment).count();
         let bounds = self.bounds();
         SheetSummary {
-            vertices: self.surface.positions.len(),
+            vertices: surface.positions.len(),
             edges: edges.len(),
             faces: self.faces,
-            triangles: self.surface.triangles.len(),
+            triangles: surface.triangles.len(),
             mountains: count(Assignment::Mountain),
             valleys: count(Assignment::Valley),
             free_hinges: count(Assignment::Unassigned),

@@ -8,10 +8,13 @@ use glam::DVec3;
 use super::{CurveSummary, FoldSummary, FrameSummary, LayerSummary, RunSummary, SheetSummary, Summary};
 use crate::numbers::{brief, rounded};
 use crate::seconds::Seconds;
-use crate::simulation::{ContactSummary, CreaseAngle};
+use crate::simulation::{ContactSummary, CreaseAngle, Measure};
 
 /// Layers that keep less than this share of their thickness are squeezed.
 const SQUEEZED: f64 = 0.9;
+
+/// The JSON has the rest.
+const MOST_SUPPORTS: usize = 8;
 
 /// The first few of a list.
 fn some<T>(items: &[T], most: usize, describe: impl Fn(&T) -> String) -> String {
@@ -126,14 +129,15 @@ impl Display for RunSummary {
             .as_deref()
             .filter(|_| self.failure.is_none())
             .map(|frequencies| format!("modes    {} Hz\n", list(frequencies)));
+        let mesh = self.mesh.as_ref().map_or(String::new(), ToString::to_string);
         match (self.buckling_factors.as_deref(), &self.stages[..]) {
             (Some([]), _) if self.failure.is_none() => {
-                return writeln!(f, "buckles  never: no multiple of these loads makes it unstable");
+                return write!(f, "buckles  never: no multiple of these loads makes it unstable\n{mesh}");
             }
             (Some(factors @ [_, ..]), _) => {
-                return writeln!(f, "buckles  at {} times the loads", list(factors));
+                return write!(f, "buckles  at {} times the loads\n{mesh}", list(factors));
             }
-            (_, ["modes"]) => return write!(f, "{}", modes.unwrap_or_default()),
+            (_, ["modes"]) => return write!(f, "{}{mesh}", modes.unwrap_or_default()),
             (_, ["dynamic"]) => write!(f, "motion   {steps} steps over {} s", rounded(self.duration))?,
             (_, ["static"]) => {
                 let name = match self.geometry.unwrap_or_default() {
@@ -148,7 +152,7 @@ impl Display for RunSummary {
         self.largest_move
             .iter()
             .try_for_each(|&distance| write!(f, "; largest move {} m", rounded(distance)))?;
-        self.largest_strain.iter().try_for_each(|strain| {
+        self.largest_strain.iter().filter(|_| self.stress.is_none()).try_for_each(|strain| {
             write!(f, ", strain {:.*}%", if *strain < 1e-3 { 4 } else { 2 }, 100.0 * strain)
         })?;
         let each = self.iterations as f64 / (*steps).max(1) as f64;
@@ -171,7 +175,7 @@ impl Display for RunSummary {
         if *subdivided_steps > 0 {
             write!(f, "; {subdivided_steps} steps were subdivided")?;
         }
-        writeln!(f)?;
+        write!(f, "\n{mesh}")?;
         if let Some(([euler, all], lost)) = self.euler_steps.zip(self.lost_energy) {
             let scheme = match euler {
                 0 => "TR-BDF2".into(),
@@ -182,6 +186,16 @@ impl Display for RunSummary {
         }
         self.fold.iter().try_for_each(|fold| write!(f, "{fold}"))?;
         self.contact.iter().try_for_each(|contact| write!(f, "{contact}"))?;
+        self.stress.iter().try_for_each(|stress| write!(f, "{stress}"))?;
+        let reactions = self
+            .support_reactions
+            .iter()
+            .enumerate()
+            .filter(|(_, own)| own.iter().any(|own| own.length() > 0.0));
+        for (i, own) in reactions.take(MOST_SUPPORTS) {
+            let [force, couple] = own.map(|own| brief(own, own.length()));
+            writeln!(f, "support  {i} gives {force} N and {couple} N·m")?;
+        }
         self.curve.iter().try_for_each(|curve| write!(f, "{curve}"))?;
         write!(f, "{}", modes.unwrap_or_default())
     }
@@ -241,18 +255,25 @@ impl Display for ContactSummary {
 
 impl Display for CurveSummary {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        for (range, unit) in [(self.force_range, "N"), (self.pressure_range, "Pa")] {
-            range.iter().try_for_each(|&[least, most]| {
-                write!(f, "curve    from {} to {} {unit}", rounded(least), rounded(most))
-            })?;
-        }
+        let (range, unit, travel) = match self.measure {
+            Measure::Force => (self.force_range, "N", " m"),
+            Measure::Torque => (self.torque_range, "N·m", "°"),
+            Measure::Volume => (self.pressure_range, "Pa", " m³"),
+            Measure::Pressure => (self.pressure_range, "Pa", " m"),
+        };
+        let [least, most] = range.unwrap_or_default().map(rounded);
+        write!(f, "curve    from {least} to {most} {unit}")?;
         if !self.jumps.is_empty() {
-            write!(f, "; jumps after {} m", some(&self.jumps, 4, |&displacement| rounded(displacement)))?;
+            write!(
+                f,
+                "; jumps after {}{travel}",
+                some(&self.jumps, 4, |&displacement| rounded(displacement))
+            )?;
         }
         if !self.stable_states.is_empty() {
             write!(
                 f,
-                "; stable with no load at {} m",
+                "; stable with no load at {}{travel}",
                 some(&self.stable_states, 6, |state| rounded(state.displacement))
             )?;
         }

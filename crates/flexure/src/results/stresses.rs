@@ -1,0 +1,53 @@
+//! A sheet's strains and stresses, by triangle.
+
+use flexure_geometry::triangle_strains;
+use flexure_sheet::Stress;
+use glam::DVec3;
+
+use super::Results;
+use crate::simulation::Snapshot;
+
+/// The share of a sheet's area that its peaks are taken to cover.
+pub(super) const PEAKS: f64 = 0.01;
+
+impl Results {
+    /// The strain of each of the mesh's triangles in a snapshot: the largest on either face of a material, or else that
+    /// of the most strained edge since the mesh was at `rest`.
+    pub fn strains(&self, snapshot: &Snapshot, [rest, now]: [&[DVec3]; 2]) -> Vec<f64> {
+        match snapshot.stresses.first().is_some_and(|own| !own.strain.is_nan()) {
+            true => snapshot.stresses.iter().map(|own| own.strain).collect(),
+            false => triangle_strains(rest, now, self.triangles()),
+        }
+    }
+
+    /// Whether its snapshots have stresses.
+    pub fn has_stresses(&self) -> bool {
+        self.model.has_stresses
+    }
+
+    /// For each triangle of a snapshot, its stress over its material's strength. Empty unless all materials have one.
+    pub fn utilisations(&self, snapshot: &Snapshot) -> Vec<f64> {
+        let stock = self.model.sheet().and_then(|sheet| sheet.stock.as_ref());
+        let share =
+            |(triangle, own): (usize, &Stress)| Some(own.largest() / stock?.material(triangle).strength?);
+        snapshot.stresses.iter().enumerate().map(share).collect::<Option<_>>().unwrap_or_default()
+    }
+
+    /// Of a value for each of a sheet's triangles, the largest outside its peaks. At a sharp corner, theory has no limit to
+    /// the stress, so only this is the same on any fine mesh.
+    pub(crate) fn bulk(&self, values: impl Iterator<Item = f64>) -> f64 {
+        let Some(surface) = self.sheet() else { return 0.0 };
+        let area = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|corner| surface.positions[corner as usize]);
+            (b - a).cross(c - a).length()
+        };
+        let mut values = Vec::from_iter(values.zip(surface.triangles.iter().map(area)));
+        values.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        let mut left = PEAKS * values.iter().map(|own| own.1).sum::<f64>();
+        let is_beyond = |&(_, area): &(f64, f64)| {
+            left -= area;
+            left <= 0.0
+        };
+        values.into_iter().find(is_beyond).map_or(0.0, |own| own.0)
+    }
+}
