@@ -6,7 +6,7 @@ from importlib import import_module
 SUITES = [
     "springs",
     "folding",
-    "shells",
+    "shells", "convergence",
     "layers",
     "contact",
     "frames",

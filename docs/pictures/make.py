@@ -33,8 +33,9 @@ def main() -> None:
     gallery.quantize(256, Image.Quantize.MEDIANCUT, kmeans=3, dither=Image.Dither.NONE).save(
         HERE / "gallery.png", optimize=True
     )
-    for name in ["crush", "wheel", "umbrella", "gripper", "bistable", "kresling"]:
+    for name in ["crush", "wheel", "umbrella", "gripper", "bistable", "kresling", "set", "actuator"]:
         flexure("run", name, "-o", HERE / f"{name}.plot.png", "--pixels", 480, 320)
+    flexure("run", "kirigami", "-o", HERE / "kirigami.png", "--pixels", 640, 400)
     flexure("run", "crane", "-o", HERE / "crane.gif", "--pixels", 400, 300)
     flexure("run", "crush", "-o", HERE / "crush.gif", "--pixels", 400, 300)
 

@@ -126,7 +126,7 @@ impl Run {
     /// Takes and records a step. Gives `None` if all that was left was to find modes, or nothing, or if it starts over.
     pub fn step(&mut self) -> Result<Option<Step>, Error> {
         let (had_ended, mut outcome) = (self.has_ended, self.advance());
-        self.has_ended |= outcome.is_err();
+        self.has_ended |= outcome.is_err() || self.simulation.has_overrun();
         if self.has_ended && !had_ended {
             match self.simulation.finer(self.results.summary.seconds, outcome.is_err()) {
                 Ok(Some(finer)) => {

@@ -17,8 +17,13 @@ const MOST_ROUNDS: usize = 300;
 
 type Vector = Vec<Block>;
 
-/// A vector with its images under K and B.
-struct Direction([Vector; 3]);
+/// A vector of the basis.
+struct Direction {
+    /// Itself, and its image under K.
+    vectors: [Vector; 2],
+    /// Its products under B with those before it, and with itself.
+    products: Vec<f64>,
+}
 
 pub(crate) struct Pencil<'a> {
     system: &'a System,
@@ -55,7 +60,7 @@ impl<'a> Pencil<'a> {
     /// Adds what is new in a vector to the basis, if anything is.
     fn extend(&mut self, mut vector: Vector) {
         let whole = dot(&vector, &self.times(0, &vector));
-        for Direction([old, stiff, _]) in self.basis.iter().chain(&self.basis) {
+        for Direction { vectors: [old, stiff], .. } in self.basis.iter().chain(&self.basis) {
             let overlap = dot(&vector, stiff);
             add(&mut vector, old, -overlap);
         }
@@ -64,27 +69,34 @@ impl<'a> Pencil<'a> {
         if new > 1e-16 * whole {
             vector.iter_mut().chain(&mut stiff).for_each(|block| *block = *block * new.sqrt().recip());
             let other = self.times(1, &vector);
-            self.basis.push(Direction([vector, stiff, other]));
+            let products = self
+                .basis
+                .iter()
+                .map(|old| &old.vectors[0])
+                .chain([&vector])
+                .map(|own| dot(own, &other))
+                .collect();
+            self.basis.push(Direction { vectors: [vector, stiff], products });
         }
     }
 
-    /// The best `count` vectors within the basis, with their θ, the largest first.
-    fn ritz(&self, count: usize) -> Vec<(f64, Direction)> {
-        let (basis, n) = (&self.basis, self.basis.len());
-        let lower = |i: usize, j: usize| if j <= i { dot(&basis[i].0[0], &basis[j].0[2]) } else { 0.0 };
+    /// The best `count` combinations of the basis, with their θ, the largest first.
+    fn ritz(&self, count: usize) -> Vec<(f64, Vec<f64>)> {
+        let n = self.basis.len();
+        let lower = |i: usize, j: usize| self.basis[i].products.get(j).copied().unwrap_or(0.0);
         let eigen = DMatrix::from_fn(n, n, lower).symmetric_eigen();
         let mut order: Vec<usize> = (0..n).collect();
         order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-        let combined = |k: usize, which: usize| {
-            let mut sum = vec![Block::ZERO; self.system.free()];
-            basis
-                .iter()
-                .zip(&eigen.eigenvectors.column(k))
-                .for_each(|(old, &amount)| add(&mut sum, &old.0[which], amount));
-            sum
-        };
-        let pair = |&k: &usize| (eigen.eigenvalues[k], Direction([0, 1, 2].map(|which| combined(k, which))));
+        let pair =
+            |&k: &usize| (eigen.eigenvalues[k], eigen.eigenvectors.column(k).iter().copied().collect());
         order[..count.min(n)].iter().map(pair).collect()
+    }
+
+    /// The vector of a combination, or with a `which` of 1 its image under K.
+    fn combined(&self, amounts: &[f64], which: usize) -> Vector {
+        let mut sum = vec![Block::ZERO; self.system.free()];
+        self.basis.iter().zip(amounts).for_each(|(old, &amount)| add(&mut sum, &old.vectors[which], amount));
+        sum
     }
 
     /// The `count` largest θ with their vectors, or as many as there are; if they converge.
@@ -119,9 +131,9 @@ impl<'a> Pencil<'a> {
                 return (Vec::new(), true);
             }
             let (best, mut steps, mut converged) = (self.ritz(2 * kept), Vec::new(), true);
-            for (rank, (theta, Direction([_, stiff, other]))) in best.iter().enumerate().take(kept) {
-                let mut residual = other.clone();
-                add(&mut residual, stiff, -theta);
+            for (rank, (theta, amounts)) in best.iter().enumerate().take(kept) {
+                let mut residual = self.times(1, &self.combined(amounts, 0));
+                add(&mut residual, &self.combined(amounts, 1), -theta);
                 let step = self.solved(&residual);
                 // A vector that is far from any positive θ need not converge.
                 if dot(&step, &residual).abs().sqrt()
@@ -133,13 +145,15 @@ impl<'a> Pencil<'a> {
             }
             if converged || round == rounds {
                 let pairs =
-                    best.into_iter().take(count).map(|(theta, Direction([vector, ..]))| (theta, vector));
+                    best.iter().take(count).map(|(theta, amounts)| (*theta, self.combined(amounts, 0)));
                 return (pairs.collect(), converged);
             }
             if self.basis.len() > 4 * kept {
                 // The images are made anew, for rounding builds up in their sums and would stall the residuals.
+                self.basis.iter_mut().for_each(|old| old.vectors[1] = Vec::new());
+                let best = Vec::from_iter(best.iter().map(|(_, amounts)| self.combined(amounts, 0)));
                 self.basis.clear();
-                best.into_iter().for_each(|(_, Direction([vector, ..]))| self.extend(vector));
+                best.into_iter().for_each(|vector| self.extend(vector));
             }
             steps.into_iter().for_each(|step| self.extend(step));
         }

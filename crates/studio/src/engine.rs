@@ -180,6 +180,12 @@ impl Engine {
 }
 
 fn caveat(results: &Results, frame: usize) -> Option<String> {
+    let mesh = results.summary.run.as_ref().and_then(|run| run.mesh.as_ref());
+    if let Some((error, _)) =
+        mesh.and_then(|own| own.mesh_error.zip(own.accuracy)).filter(|(error, allowed)| error > allowed)
+    {
+        return Some(format!("The mesh leaves an error of about {:.0}%", 100.0 * error));
+    }
     let fold = results.summary.fold()?;
     let is_on_the_way = (results.last_stage().0 + 1..results.end()).contains(&frame);
     match fold.illustration {

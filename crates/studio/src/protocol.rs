@@ -144,7 +144,7 @@ pub struct Shot {
     pub is_steerable: bool,
     /// Once the run has ended.
     pub summary: Option<String>,
-    /// Why this frame is not the fold that was asked for, though the solve has converged.
+    /// Why this frame is not what was asked for, though the solve has converged.
     pub caveat: Option<String>,
 }
 

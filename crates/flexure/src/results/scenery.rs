@@ -34,7 +34,7 @@ pub struct Handle {
     pub key: String,
     /// At this moment.
     pub value: DVec3,
-    /// Each point, and where it is.
+    /// Each point of the scene's own, and where it is.
     pub points: Vec<(Spot, DVec3)>,
 }
 
@@ -125,14 +125,12 @@ impl Results {
             });
         }
         scenery.cords = schedule.cords.iter().map(|line| line.cord.path(|dof| spot(dof).1)).collect();
-        // Of the vertices that the program adds, the elements' corners along the scene's own edges show a region well enough.
-        let is_shown = |dof: Dof| match (dof, self.model.sheet().and_then(|sheet| sheet.mesh.as_ref())) {
-            (Dof::Vertex(vertex), Some(mesh)) => {
-                let [_, second, last] = mesh.carriers[vertex as usize].0;
-                second == last && !mesh.is_middle(vertex)
-            }
-            _ => true,
-        };
+        let named = self
+            .model
+            .sheet()
+            .and_then(|sheet| sheet.coarse.as_ref())
+            .map_or(usize::MAX, |own| own.positions.len());
+        let is_shown = |dof: Dof| !matches!(dof, Dof::Vertex(vertex) if vertex as usize >= named);
         let handle = |action: &Action| Handle {
             key: action.key.clone(),
             value: action.track.at(time),

@@ -1,5 +1,6 @@
 //! A scene, set up and ready to step through its stages.
 
+mod adaptation;
 mod bodies;
 mod contact;
 mod creases;
@@ -19,8 +20,9 @@ mod touching;
 
 use std::sync::Arc;
 
+use adaptation::Earlier;
+pub(crate) use adaptation::{ACCURACY, asked_accuracy};
 use bodies::Bodies;
-use failure::Failure;
 use flexure_frame::{Coarseness, Geometry};
 use flexure_solver::Integrator;
 use live::Live;
@@ -29,8 +31,7 @@ pub use snapshot::Snapshot;
 use stage::{Engine, Setting, Stage};
 pub use steering::Value;
 pub use step::{Measure, Step};
-pub(crate) use survey::{ACCURACY, asked_accuracy};
-use survey::{Survey, Verdict};
+use survey::Survey;
 pub use touching::{ContactSummary, Touching};
 
 use crate::error::Error;
@@ -43,8 +44,6 @@ use crate::seconds::{Seconds, timed};
 /// otherwise. The second leaves the lowest frequency of a cantilever with lumped masses within 0.1%, and resolves
 /// tipping sideways, which no strain gives warning of.
 const ACROSS: [f64; 2] = [12.0, 32.0];
-/// The most times that a frame is cut finer.
-const MOST_CUTS: usize = 5;
 
 /// A stage, as results remember it.
 #[derive(Clone)]
@@ -108,6 +107,9 @@ pub struct Simulation {
     coarseness: Option<Coarseness>,
     /// Likewise of its sheet.
     survey: Option<Survey>,
+    /// What the last mesh that got to the end gave, and how many have failed since.
+    earlier: Option<Earlier>,
+    failures: usize,
 }
 
 impl Simulation {
@@ -131,66 +133,6 @@ impl Simulation {
         } else {
             Ok(first)
         }
-    }
-
-    /// The same on the mesh that its sheet proves to need, in a run of its [rehearsal](Scene::rehearsal).
-    fn rehearsed(self) -> Result<Self, Error> {
-        let (Some(_), mut seconds) = (&self.survey, self.seconds) else { return Ok(self) };
-        let (scene, cut) = (self.scene.rehearsal(), || Cut::Across(ACROSS[1]));
-        let rehearse = || {
-            let mut trial =
-                Self::set_up(&scene, (cut(), self.model.sheet().cloned()), None, Seconds::default())?;
-            loop {
-                let outcome = trial.run_through();
-                match trial.finer(Seconds::default(), outcome.is_err()) {
-                    Ok(Some(finer)) => trial = finer,
-                    _ => return Ok::<_, Error>((trial.model.sheet().cloned(), trial.mesh_error)),
-                }
-            }
-        };
-        let (sheet, mesh_error) = timed(&mut seconds.setup, rehearse)?;
-        Ok(Self { survey: None, mesh_error, ..Self::set_up(&self.scene, (cut(), sheet), None, seconds)? })
-    }
-
-    fn run_through(&mut self) -> Result<(), Error> {
-        self.prepare()?;
-        while !self.is_finished() {
-            self.prepare()?;
-            (!self.is_finished()).then(|| self.step()).transpose()?;
-        }
-        self.spectrum().map(drop)
-    }
-
-    /// The same scene from its start on finer elements, if what was found until it ended or `has_failed` needs them. Fails
-    /// if a frame needs far finer ones than it can have.
-    pub(crate) fn finer(&mut self, mut seconds: Seconds, has_failed: bool) -> Result<Option<Self>, Error> {
-        let verdict = timed(&mut seconds.setup, || self.verdict(has_failed));
-        let rig = self.coarseness.as_ref().zip(self.model.rig.as_ref());
-        let densities =
-            rig.and_then(|(own, rig)| own.densities(&rig.elements)).filter(|_| self.cuts < MOST_CUTS);
-        let cuts = self.cuts + usize::from(densities.is_some());
-        let (sheet, survey) = match verdict.map_err(|fault| self.scene.source.error(fault))? {
-            Verdict::Refine(sheet, survey) => (Some(*sheet), Some(survey)),
-            Verdict::Keep(error) => {
-                self.mesh_error = error;
-                (self.model.sheet().filter(|sheet| sheet.mesh.is_some()).cloned(), None)
-            }
-        };
-        if let Some(densities) = densities.or(survey.as_ref().map(|_| self.model.densities())) {
-            let finer =
-                Self::set_up(&self.scene, (Cut::Densities(densities), sheet), Some(&self.model), seconds)?;
-            if survey.is_some() || finer.bodies.positions.len() > self.bodies.positions.len() {
-                return Ok(Some(Self {
-                    restarts: self.restarts + 1,
-                    cuts,
-                    survey,
-                    mesh_error: self.mesh_error,
-                    ..finer
-                }));
-            }
-        }
-        let unresolved = rig.and_then(|(own, rig)| own.unresolved(&rig.elements));
-        unresolved.map_or(Ok(None), |beam| Err(self.explain(Failure::Unresolved(beam))))
     }
 
     fn set_up(
@@ -233,6 +175,8 @@ impl Simulation {
             restarts: 0,
             cuts: 0,
             mesh_error: None,
+            earlier: None,
+            failures: 0,
             survey: model.sheet().and_then(|sheet| sheet.mesh.as_ref()).map(|_| Survey::default()),
             plans,
             begun: 0,

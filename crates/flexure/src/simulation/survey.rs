@@ -1,7 +1,4 @@
-//! How well the program's own mesh of a sheet resolves a run, and the finer one that it needs.
-//!
-//! The elements' residuals say where the error is, and about how large it is beside the energy. The change in the
-//! answers from one mesh to the next checks that size, as in Richardson's extrapolation. The larger of the two is claimed.
+//! What a run shows of the program's mesh of its sheet: where the error is, and the answers to compare with another's.
 
 use std::f64::consts::TAU;
 
@@ -12,45 +9,27 @@ use glam::{DVec2, DVec3};
 use super::driver::Mass;
 use super::stage::Stage;
 use super::{Simulation, Step};
-use crate::model::{Indicator, Sheet};
-use crate::scene::{Analysis, Fault, Scene};
+use crate::model::Indicator;
+use crate::scene::Analysis;
 
-/// The relative error that is allowed by default.
-pub(crate) const ACCURACY: f64 = 0.05;
-/// The share of the allowed error below which a mesh is kept, and the one that a finer mesh is made for.
-const KEPT: f64 = 0.8;
-const SOUGHT: f64 = 0.45;
-/// A first mesh has no other to check it, and is kept only below this share.
-const UNCHECKED: f64 = 0.02;
-/// The least and the most times as many elements that the next mesh has.
-const GROWTH: [f64; 2] = [1.8, 6.0];
-/// A coarse mesh can lock or crumple until it fails. One that does is refined once, and up to this many times while its
-/// residuals are large.
-const MOST_FAILURES: usize = 4;
-/// The most elements, and the most that the next run may cost in factorisations times elements: about a minute. Each
-/// is ten times as large if an accuracy is asked for.
-const MOST_ELEMENTS: f64 = 20_000.0;
-const MOST_WORK: f64 = 4e6;
+/// Where loads do far more work than the sheet stores, as on one that lies flat, its error counts against this share.
+const WORKED: f64 = 0.1;
 /// An energy below this share of what bending the sheet through its own move would take is none.
 const SLIGHT: f64 = 1e-6;
 /// The size of a mode at which its strains are linear, in model sizes.
 const SMALL: f64 = 1e-8;
 
 /// An answer, and the size that its error counts against.
-type Answer = [f64; 2];
+pub(super) type Answer = [f64; 2];
 
 /// What a run has shown of its mesh so far.
 #[derive(Default)]
 pub(super) struct Survey {
     /// The worst of the stages that have ended and of any modes.
-    worst: Vec<Indicator>,
-    answers: Vec<Answer>,
+    pub worst: Vec<Indicator>,
+    pub answers: Vec<Answer>,
+    pub factorisations: usize,
     stage: StageSurvey,
-    factorisations: usize,
-    /// Of the mesh before: the error by its residuals, and its answers.
-    earlier: Option<(f64, Vec<Answer>)>,
-    /// How many meshes in a row, before this one, failed to get to the end.
-    failures: usize,
 }
 
 /// Sums over the steps of a stage, so that each counts by its energy.
@@ -67,11 +46,12 @@ fn indicator(own: &ElementError) -> Indicator {
     own.sharp.extend(own.smooth)
 }
 
-fn total(errors: &[Indicator]) -> f64 {
-    errors.iter().map(|own| own.element_sum()).sum()
-}
-
 impl Survey {
+    /// The relative error by the residuals alone.
+    pub fn residual(&self) -> f64 {
+        self.worst.iter().map(|own| own.element_sum()).sum()
+    }
+
     fn include(&mut self, errors: Vec<Indicator>, energy: f64) {
         if energy <= 0.0 {
             return;
@@ -90,26 +70,6 @@ impl Survey {
             (loads.iter().sum::<f64>() / loads.len().max(1) as f64, loads.last().map_or(0.0, |&own| own));
         self.answers.extend([[mean, mean], [last, last.max(mean)], moved]);
     }
-
-    /// The relative error, once the run has ended.
-    fn estimate(&self) -> f64 {
-        let residual = total(&self.worst);
-        let Some((before, answers)) = &self.earlier else { return residual };
-        let change = |(now, before): (&Answer, &Answer)| {
-            (now[0] - before[0]).abs() / now[1].max(before[1]).max(f64::MIN_POSITIVE)
-        };
-        let change = self.answers.iter().zip(answers).map(change).fold(0.0, f64::max);
-        // If the error shrank by this ratio, the rest of it is a geometric series.
-        let ratio = (residual / before.max(f64::MIN_POSITIVE)).clamp(0.02, 0.6);
-        residual.max(if residual > SLIGHT { change * ratio / (1.0 - ratio) } else { 0.0 })
-    }
-}
-
-/// What follows a run.
-pub(super) enum Verdict {
-    /// Its mesh stays, with this error if it got to its end.
-    Keep(Option<f64>),
-    Refine(Box<Sheet>, Survey),
 }
 
 impl Simulation {
@@ -144,8 +104,12 @@ impl Simulation {
         };
         let begun = |own: &Mass| view.system.start(own.block);
         let moved = spread(&begun, &|own| view.position(own.block));
-        let energy = view.state.elastic_energy
-            + SLIGHT * mechanics.bending() * (moved / view.system.size()).powi(2).max(1e-12);
+        let mut worked = 0.0;
+        stage.driver.forces(view.state.time, &mut |block, force| {
+            worked += force.dot(view.position(block) - view.system.start(block))
+        });
+        let slight = SLIGHT * mechanics.bending() * (moved / view.system.size()).powi(2).max(1e-12);
+        let energy = view.state.elastic_energy.max(WORKED * f64::abs(worked)) + slight;
         // What a solve leaves undone of an earlier stage is no move of this one.
         let least = spread(&|own| own.start, &begun).max(1e-6 * view.system.size()) / 100.0;
         let Some(Survey { stage: own, .. }) = &mut self.survey else { return };
@@ -155,8 +119,8 @@ impl Simulation {
         (own.energy, own.moved) = (own.energy + energy, [moved, own.moved[1].max(moved).max(least)]);
     }
 
-    /// Takes in a motion of all blocks from the present state, and any forces that cause it. Given how much of it is taken, `energy` gives what its
-    /// error counts against, if that is not the elements' own.
+    /// Takes in a motion of all blocks from the present state, and any forces that cause it. Given how much of it is
+    /// taken, `energy` gives what its error counts against, if that is not the elements' own.
     fn survey_motion(&mut self, [motion, forces]: [&[DVec3]; 2], energy: impl Fn(f64) -> Option<f64>) {
         let Some(stage) = self.stage.as_ref().filter(|_| !motion.is_empty()) else { return };
         let farthest =
@@ -188,58 +152,10 @@ impl Simulation {
             self.survey_motion([shape, &[]], |scale| {
                 vibrates.then(|| inertia * (TAU * value * scale).powi(2))
             });
-            for survey in &mut self.survey.iter_mut() {
+            for survey in self.survey.iter_mut() {
                 survey.answers.push([*value; 2]);
                 survey.factorisations += 3;
             }
         }
     }
-
-    /// Once it has ended, or `has_failed` in a way that a coarse mesh can cause.
-    pub(super) fn verdict(&mut self, has_failed: bool) -> Result<Verdict, Fault> {
-        let Some((mut survey, sheet)) = self.survey.take().zip(self.model.sheet()) else {
-            return Ok(Verdict::Keep(self.mesh_error));
-        };
-        survey.end_stage();
-        let (asked, elements) =
-            (asked_accuracy(&self.scene), sheet.mesh.as_ref().map_or(0, |mesh| mesh.elements()));
-        let (accuracy, error, residual) =
-            (asked.unwrap_or(ACCURACY), survey.estimate(), total(&survey.worst));
-        let keep = Verdict::Keep((!has_failed).then_some(error));
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "{elements:6} res {residual:.4} est {error:.4} fact {} failed {has_failed} {:.2}s {:?}",
-                survey.factorisations,
-                self.seconds.setup,
-                Vec::from_iter(
-                    survey.answers.iter().filter(|own| own[0] != 0.0).map(|own| format!("{:.4e}", own[0]))
-                )
-            );
-        }
-        let allowed = accuracy * if survey.earlier.is_some() { KEPT } else { UNCHECKED };
-        let most = (MOST_WORK / survey.factorisations as f64).min(MOST_ELEMENTS)
-            * if asked.is_some() { 10.0 } else { 1.0 };
-        let counts = GROWTH.map(|growth| (growth * elements as f64) as usize);
-        let is_settled = match has_failed {
-            true => survey.failures >= if residual > accuracy { MOST_FAILURES } else { 1 },
-            false => error <= allowed,
-        };
-        if is_settled || counts[0] as f64 > most {
-            return Ok(keep);
-        }
-        // A run that failed before its first step has shown nothing.
-        survey.worst.resize(elements, Indicator::W);
-        let share = if has_failed { 0.0 } else { SOUGHT * accuracy / error };
-        let finer =
-            sheet.finer(&self.scene, &survey.worst, share, [counts[0], counts[1].min(most as usize)])?;
-        let next = match has_failed {
-            true => Survey { failures: survey.failures + 1, ..Survey::default() },
-            false => Survey { earlier: Some((residual, survey.answers)), ..Survey::default() },
-        };
-        Ok(finer.map_or(keep, |finer| Verdict::Refine(Box::new(finer), next)))
-    }
-}
-
-pub(crate) fn asked_accuracy(scene: &Scene) -> Option<f64> {
-    scene.sheet.as_ref()?.accuracy
 }

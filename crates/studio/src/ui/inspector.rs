@@ -105,13 +105,8 @@ fn pattern(ui: &mut Ui, document: &mut Document) {
             }
         }
     }
-    Quantity::new(
-        "Refine",
-        "",
-        0.0..=3.0,
-        "Cuts each triangle into four this many times, so that panels can curve",
-    )
-    .count(ui, document, "sheet.refine", 0);
+    Quantity::new("Refine", "", 0.0..=3.0, "Fixes the mesh: each triangle is cut into four this many times")
+        .count(ui, document, "sheet.refine", 0);
 }
 
 fn material(ui: &mut Ui, document: &mut Document) {
@@ -163,9 +158,18 @@ fn material(ui: &mut Ui, document: &mut Document) {
             document.set(&key, value);
         }
     }
-    let tip =
-        "Plates follow plate theory; hinges are quicker, and enough for a shape; rigid panels hardly bend";
-    word(ui, document, "sheet.panels", ("Panels", tip), &["plates", "hinges", "rigid"]);
+    let tip = "On auto the program chooses a mesh whose forces are within 5%. The rest fix the mesh: plates follow plate \
+               theory; hinges are quicker, and enough for a shape; rigid panels hardly bend";
+    let present =
+        document.word("sheet.panels").unwrap_or(if document.has("sheet.refine") { "plates" } else { "auto" });
+    match choice(ui, "Panels", tip, present, &["auto", "plates", "hinges", "rigid"]) {
+        Some("auto") => ["sheet.panels", "sheet.refine"].iter().for_each(|key| _ = document.remove(key)),
+        Some(chosen) => {
+            document.remove("sheet.accuracy");
+            document.set("sheet.panels", chosen);
+        }
+        None => {}
+    }
 }
 
 fn springs(ui: &mut Ui, document: &mut Document) {

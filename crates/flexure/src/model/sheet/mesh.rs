@@ -111,6 +111,14 @@ impl Sheet {
         self.choose_stock(scene).map(|()| self)
     }
 
+    /// On the pattern's own triangles again.
+    pub fn unmeshed(&self, scene: &Scene) -> Result<Self, Fault> {
+        let mut own = Self { mesh: None, ..self.clone() };
+        own.coarse.take().into_iter().for_each(|coarse| own.surface = coarse);
+        own.count_vertices();
+        own.choose_stock(scene).map(|()| own)
+    }
+
     /// On a mesh that should leave a `share` of the error, with at least and at most some `counts` of elements. None if
     /// the error is where they are as small as the sheet is thick, since no theory of plates holds below that.
     pub fn finer(
@@ -120,7 +128,7 @@ impl Sheet {
         share: f64,
         counts: [usize; 2],
     ) -> Result<Option<Self>, Fault> {
-        let Some((mesh, coarse)) = self.mesh.as_ref().zip(self.coarse.as_ref()) else { return Ok(None) };
+        let Some(mesh) = &self.mesh else { return Ok(None) };
         let stock = self.stock.as_ref();
         let first = |(i, (error, corners)): (usize, (&Indicator, &[u32; 3]))| Forecast {
             smooth: error.w,
@@ -152,10 +160,8 @@ impl Sheet {
             }
             (forecasts, elements) = (parts, finer);
         }
-        let mut pattern = self.clone();
-        pattern.leaders.truncate(coarse.positions.len());
         (forecasts.len() > mesh.elements())
-            .then(|| pattern.on(elements, mesh.seams.clone(), scene))
+            .then(|| self.clone().on(elements, mesh.seams.clone(), scene))
             .transpose()
     }
 

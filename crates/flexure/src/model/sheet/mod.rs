@@ -227,6 +227,7 @@ impl Sheet {
 
     /// Brings `leaders` and `used` up to date with the surface.
     pub fn count_vertices(&mut self) {
+        self.leaders.truncate(self.surface.positions.len());
         self.leaders.extend(self.leaders.len() as u32..self.surface.positions.len() as u32);
         self.used = self.surface.used();
     }

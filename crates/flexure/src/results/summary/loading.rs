@@ -123,7 +123,7 @@ impl Display for MeshSummary {
             }
             Self { accuracy: Some(_), .. } => writeln!(
                 f,
-                "mesh     the pattern's own, as its layers lie together or it has very many faces; its error is NOT KNOWN"
+                "mesh     the pattern's own, as its layers lie together or a finer one would take too long; its error is NOT KNOWN"
             ),
             _ => writeln!(f, "mesh     fixed by `refine` or `panels`, so its error is not known"),
         }

@@ -3,9 +3,13 @@
 //! A table selects among the vertices of the scene's own mesh. One that the program adds is selected with the edge or the
 //! face that it lies on, so what a scene means does not depend on how finely that is cut.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod border;
+mod shares;
 
-use flexure_geometry::{Assignment, Bounds, Carrier, Sets, Skeleton, Surface};
+use std::collections::BTreeSet;
+
+use border::IN_A_ROW;
+use flexure_geometry::{Bounds, Carrier, Skeleton, Surface};
 use glam::DVec3;
 
 use super::sheet::Sheet;
@@ -15,9 +19,6 @@ use crate::scene::{Fault, Selector, Side};
 /// A point within this share of the model's size of a box or a side is in it, so that coordinates
 /// typed to a few digits select what they mean.
 pub(super) const MARGIN: f64 = 1e-5;
-/// The cosines of the most that a border turns where it runs straight on, and within a row of listed vertices.
-const STRAIGHT: f64 = 0.985;
-const IN_A_ROW: f64 = 0.2;
 
 #[derive(Clone, Copy)]
 enum Owner<'a> {
@@ -127,21 +128,6 @@ impl<'a> Places<'a> {
         named
     }
 
-    /// Each vertex at which two edges of the border meet, and turn by less than the angle of this `cosine`.
-    fn border_joints(&self, cosine: f64) -> impl Iterator<Item = (u32, [usize; 2])> {
-        let mut at = BTreeMap::<u32, Vec<usize>>::new();
-        for (i, (ends, _)) in self.lines.iter().enumerate().filter(|(_, line)| line.1) {
-            ends.iter().for_each(|&end| at.entry(end).or_default().push(i));
-        }
-        let away = |vertex: u32, line: usize| {
-            let [a, b] = self.lines[line].0;
-            (self.positions[(a + b - vertex) as usize] - self.positions[vertex as usize]).normalize()
-        };
-        let pairs =
-            at.into_iter().filter_map(|(vertex, lines)| Some((vertex, <[usize; 2]>::try_from(lines).ok()?)));
-        pairs.filter(move |&(vertex, [one, other])| -away(vertex, one).dot(away(vertex, other)) > cosine)
-    }
-
     /// Those of the scene's own that a table names, in order.
     pub fn named(&self, selector: Selector) -> Result<Vec<u32>, Fault> {
         let (key, own, other, foreign) = match self.body {
@@ -174,61 +160,6 @@ impl<'a> Places<'a> {
         selected.sort_unstable();
         selected.dedup();
         Ok(selected)
-    }
-
-    /// Each with its share of a total. A list shares equally. A region shares by the area that it covers
-    /// or, if it has none, by length; a line or a side always by length.
-    pub fn shares(&self, selector: Selector) -> Result<Vec<(u32, f64)>, Fault> {
-        let selected =
-            if selector.vertices.is_some() { self.named(selector) } else { self.select(selector) }?;
-        Ok(self.shared_among(selected, selector))
-    }
-
-    /// The same for those that are `selected` already.
-    pub fn shared_among(&self, selected: Vec<u32>, selector: Selector) -> Vec<(u32, f64)> {
-        let (positions, lines, triangles, mesh) = match self.body {
-            Owner::Sheet(Sheet { surface, mesh, .. }) => {
-                (&surface.positions[..], lines_of(surface), &surface.triangles[..], mesh.as_ref())
-            }
-            Owner::Frame(_) => (self.positions, self.lines.clone(), &[][..], None),
-        };
-        // A quadratic element's corners take no share of its area, and a third of each half of its sides.
-        let is_middle = |vertex: u32| mesh.is_some_and(|mesh| mesh.is_middle(vertex));
-        let mut weights = vec![0.0; selected.len()];
-        let spread = |weights: &mut [f64], corners: &[u32], measure: &dyn Fn(u32) -> f64| {
-            if corners.iter().all(|corner| selected.binary_search(corner).is_ok()) {
-                let places = corners.iter().flat_map(|corner| selected.binary_search(corner));
-                places.for_each(|i| weights[i] += measure(selected[i]));
-            }
-        };
-        let is_empty = |weights: &[f64]| weights.iter().all(|&weight| weight == 0.0);
-        for triangle in triangles.iter().filter(|_| selector.corners.is_some()) {
-            let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
-            spread(&mut weights, triangle, &|own| {
-                (b - a).cross(c - a).length() * f64::from(mesh.is_none() || is_middle(own))
-            });
-        }
-        // A side goes by its border first, since a zigzag also has inner edges between its vertices.
-        for border_only in [selector.side.is_some(), false] {
-            if (selector.corners.or(selector.line).is_some() || selector.side.is_some()) && is_empty(&weights)
-            {
-                let is_wanted = |&&([a, b], on_border): &&([u32; 2], bool)| {
-                    (on_border || !border_only) && !(is_middle(a) && is_middle(b))
-                };
-                for (ends @ [a, b], _) in lines.iter().filter(is_wanted) {
-                    let length = positions[*a as usize].distance(positions[*b as usize]);
-                    spread(&mut weights, ends, &|own| length * (1.0 + f64::from(is_middle(own))));
-                }
-            }
-        }
-        if is_empty(&weights) {
-            weights
-                .iter_mut()
-                .zip(&selected)
-                .for_each(|(weight, &own)| *weight = f64::from((own as usize) < self.positions.len()));
-        }
-        let total: f64 = weights.iter().sum();
-        selected.into_iter().zip(weights).map(|(i, weight)| (i, weight / total)).collect()
     }
 
     pub fn listed(&self, list: &[u32]) -> Result<Vec<u32>, Fault> {
@@ -286,61 +217,5 @@ impl<'a> Places<'a> {
             ));
         }
         Ok(inside)
-    }
-
-    /// Gives how far each is behind the outermost.
-    fn depths(&self, outward: DVec3) -> impl Fn(u32) -> f64 {
-        let outermost = self.points().map(|(_, position)| position.dot(outward)).fold(f64::MIN, f64::max);
-        move |i| outermost - self.positions[i as usize].dot(outward)
-    }
-
-    /// The outermost, and each straight run of border that goes on from them across the direction, and stays within its
-    /// own length of the outermost. So the zigzag border of a folded sheet is one side. A run ends at a crease, and none
-    /// goes round the corner of a square end.
-    fn along_side(&self, outward: DVec3) -> Vec<u32> {
-        let (depth, margin) = (self.depths(outward), MARGIN * self.bounds().diagonal());
-        let (mut runs, mut is_creased) = (Sets::new(self.lines.len()), vec![false; self.positions.len()]);
-        if let Owner::Sheet(Sheet { surface, coarse, .. }) = self.body {
-            let inner = coarse.as_ref().unwrap_or(surface).edges.iter().filter(|edge| edge.wings.is_some());
-            let creases = inner.filter(|edge| edge.role.assignment != Assignment::Flat);
-            creases.flat_map(|edge| edge.ends).for_each(|end| is_creased[end as usize] = true);
-        }
-        for (_, [one, other]) in
-            self.border_joints(STRAIGHT).filter(|&(vertex, _)| !is_creased[vertex as usize])
-        {
-            runs.join(one as u32, other as u32);
-        }
-        // Each run's length, its depth, and whether it goes across.
-        let (runs, mut extents) = (runs.leaders(), vec![(0.0, 0.0, true); self.lines.len()]);
-        for (&run, &(ends, _)) in runs.iter().zip(&self.lines).filter(|(_, line)| line.1) {
-            let (length, [a, b], own) = (self.length(ends), ends.map(&depth), &mut extents[run as usize]);
-            *own = (own.0 + length, a.max(b).max(own.1), own.2 && (a - b).abs() < 0.7 * length);
-        }
-        let in_a_row = BTreeSet::from_iter(self.border_joints(IN_A_ROW).map(|(vertex, _)| vertex));
-        for (_, lines) in self.border_joints(-1.0).filter(|(vertex, _)| !in_a_row.contains(vertex)) {
-            let is_outermost = lines.map(|line| self.lines[line].0.iter().all(|&end| depth(end) <= margin));
-            (0..2).filter(|&i| is_outermost[1 - i]).for_each(|i| extents[runs[lines[i]] as usize].2 = false);
-        }
-        let runs_across = |&(&run, line): &(&u32, &([u32; 2], bool))| {
-            let (length, deepest, is_across) = extents[run as usize];
-            line.1 && is_across && deepest < 0.7 * length
-        };
-        let mut links: Vec<[u32; 2]> = runs
-            .iter()
-            .zip(&self.lines)
-            .filter(runs_across)
-            .flat_map(|(_, &([a, b], _))| [[a, b], [b, a]])
-            .collect();
-        links.sort_unstable();
-
-        let mut pending: Vec<u32> = self.points().map(|(i, _)| i).filter(|&i| depth(i) <= margin).collect();
-        let mut found = BTreeSet::new();
-        while let Some(i) = pending.pop() {
-            if found.insert(i) {
-                let from_here = links[links.partition_point(|link| link[0] < i)..].iter();
-                pending.extend(from_here.take_while(|link| link[0] == i).map(|link| link[1]));
-            }
-        }
-        found.into_iter().collect()
     }
 }
