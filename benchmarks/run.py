@@ -6,7 +6,8 @@ from importlib import import_module
 SUITES = [
     "springs",
     "folding",
-    "shells", "convergence",
+    "shells",
+    "convergence",
     "layers",
     "contact",
     "frames",
