@@ -1,9 +1,9 @@
 """Each example's force on the default mesh, beside that on a far finer one."""
 
-import tomllib
 from typing import Any
 
 import numpy as np
+import tomllib
 
 from harness import ROOT, run_scene, scratch, table
 
