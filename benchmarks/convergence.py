@@ -21,7 +21,7 @@ def solved(scene: dict[str, Any]) -> tuple[dict[str, Any], np.ndarray]:
 def row(name: str) -> list[str]:
     scene = tomllib.loads((ROOT / "examples" / f"{name}.toml").read_text(encoding="utf-8"))
     usual, loads = solved(scene)
-    scene["sheet"]["accuracy"] = usual["mesh_error"] / 4
+    scene["sheet"]["accuracy"] = usual["mesh_error"] / 2
     fine, due = solved(scene)
     return [
         f"`{name}`",

@@ -192,7 +192,7 @@ fn the_eight_crease_base_has_its_second_state() {
 fn the_kresling_cell_has_its_second_state_under_either_control() {
     let by_move = rigid("kresling");
     let by_force = by_move.replace(
-        "[[support]]\nside = \"+z\"\nhold = [\"z\"]\nmove = [0.0, 0.0, -0.028]",
+        "[[support]]\nside = \"+z\"\nhold = [\"z\"]\nmove = [0.0, 0.0, -0.025]",
         "[[load]]\nside = '+z'\nforce = [0, 0, -300]",
     );
     for (scene, has_unstable) in [(&by_move, false), (&by_force, true)] {
