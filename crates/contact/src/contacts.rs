@@ -1,5 +1,5 @@
-//! Contact as the solver sees it: a [barrier](crate::barrier) on each pair that touches, [friction](crate::friction), and
-//! a [prediction](crate::prediction) of the pairs to come.
+//! Contact as the solver sees it: a [barrier](crate::barrier) on each pair that touches,
+//! [friction](crate::friction), and a [prediction](crate::prediction) of the pairs to come.
 
 use flexure_solver::{ABSENT, AddTerm, Block, Contact, ContactState, Step, Tangent, outer};
 use glam::DVec3;

@@ -78,8 +78,8 @@ impl Friction {
 
     /// Moves the terms toward some new `limits`. Returns whether that changed them.
     ///
-    /// Friction changes the normal forces in turn, and may do so by more than it changed itself. So the share of the way
-    /// that is gone halves whenever the difference fails to shrink from one `minimum` to the next.
+    /// Friction changes the normal forces in turn, and may do so by more than it changed itself. So the share of
+    /// the way that is gone halves whenever the difference fails to shrink from one `minimum` to the next.
     pub fn update<'a>(
         &mut self,
         positions: &[DVec3],

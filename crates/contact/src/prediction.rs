@@ -1,9 +1,9 @@
 //! Contact that is about to happen.
 //!
 //! A step that stops at the first new pair would find them one at a time. So every pair in a step's way gets a
-//! *predicted-contact stiffness* along its normal, with no force, which slows the next step as it nears them. That is the
-//! force that the pair is expected to carry over the distance left, as in interior-point methods. It goes once the pair
-//! touches or no longer approaches, and so leaves no trace in the answer.
+//! *predicted-contact stiffness* along its normal, with no force, which slows the next step as it nears them. That
+//! is the force that the pair is expected to carry over the distance left, as in interior-point methods. It goes
+//! once the pair touches or no longer approaches, and so leaves no trace in the answer.
 
 use std::collections::BTreeMap;
 
@@ -69,8 +69,8 @@ impl Prediction {
         })
     }
 
-    /// Hands what was predicted on to the `touches` of a new iterate, from the `old` ones. Both are ordered by their keys.
-    /// Returns whether no pair has let go, and none is left to come.
+    /// Hands what was predicted on to the `touches` of a new iterate, from the `old` ones. Both are ordered by
+    /// their keys. Returns whether no pair has let go, and none is left to come.
     pub fn land(
         &mut self,
         old: &[Touch],

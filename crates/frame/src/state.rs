@@ -64,8 +64,8 @@ impl State {
         }
     }
 
-    /// Reads a solver's blocks, and works out the forces in the beams; reactions are for the caller to fill in. Adds the
-    /// strains to any `coarseness`.
+    /// Reads a solver's blocks, and works out the forces in the beams; reactions are for the caller to fill in.
+    /// Adds the strains to any `coarseness`.
     pub fn read(
         elements: &Elements,
         (view, nodes): (View, &[Node]),

@@ -67,7 +67,8 @@ impl Layers {
         })
     }
 
-    /// The pieces without their rims, as points and triangles. Pieces that only touch or lie together do not cross there.
+    /// The pieces without their rims, as points and triangles. Pieces that only touch or lie together do not cross
+    /// there.
     pub fn insides(&self) -> (Vec<DVec3>, Vec<[u32; 3]>) {
         let (mut points, mut triangles) = (Vec::new(), Vec::new());
         let rim = (2.0 * self.overlay.give).max(self.overlay.slips);

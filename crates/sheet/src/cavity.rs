@@ -1,8 +1,8 @@
 //! The space inside a sheet, whose volume V = Σ x₁ · (x₂ × x₃) / 6 is held by a gas or by a liquid.
 //!
-//! A sealed gas at constant temperature has the energy p₀ (V − V₀ − V₀ ln(V / V₀)) against the air outside. A liquid has
-//! K (V − V₀ − added)² / 2, with K far above the stiffness of any sheet. Either couples all the sheet's vertices, by one
-//! term of rank one.
+//! A sealed gas at constant temperature has the energy p₀ (V − V₀ − V₀ ln(V / V₀)) against the air outside. A
+//! liquid has K (V − V₀ − added)² / 2, with K far above the stiffness of any sheet. Either couples all the sheet's
+//! vertices, by one term of rank one.
 
 use std::collections::BTreeMap;
 

@@ -221,7 +221,8 @@ impl Pattern {
     }
 
     /// The vertices, with the tears closed by the least strain. Each round fits the vertices to the panels' rotations,
-    /// and then those to the vertices (Sorkine and Alexa 2007). That never leaves a plane, as a sheet would by buckling.
+    /// and then those to the vertices (Sorkine and Alexa 2007). That never leaves a plane, as a sheet would by
+    /// buckling.
     fn closed(&self, placement: Placement) -> Option<Vec<DVec3>> {
         let (Self { surface, graph, .. }, mut positions) =
             (self, self.graph.positions(&self.surface, &placement));

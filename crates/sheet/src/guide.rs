@@ -8,7 +8,8 @@ use bytemuck::{Pod, Zeroable};
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Guide {
-    /// The share of its target that a crease is kept above, and the angle that it is kept below unless that lies beyond.
+    /// The share of its target that a crease is kept above, and the angle that it is kept below unless that lies
+    /// beyond.
     pub floor: f64,
     pub shut: f64,
     /// How many times its own stiffness it meets at each of those.
@@ -21,8 +22,8 @@ impl Guide {
     pub const GUARDING: Self = Self { floor: 0.0, ..Self::LEADING };
     /// While a soft sheet opens from a folded state. Harder stops would trap it.
     pub const OPENING: Self = Self { floor: 0.0, shut: 175.0_f64.to_radians(), stiffness: [100.0; 2] };
-    /// While a stiff one does, which would rather fold creases through themselves than stretch; or with a barrier against
-    /// that, turn them over.
+    /// While a stiff one does, which would rather fold creases through themselves than stretch; or with a barrier
+    /// against that, turn them over.
     pub const STOPPING: Self = Self { stiffness: [10.0, 1e5], ..Self::OPENING };
     pub const HOLDING: Self = Self { floor: 0.03, shut: PI, stiffness: [3e4, 10.0] };
 

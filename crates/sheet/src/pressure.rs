@@ -1,7 +1,7 @@
 //! Pressure from behind a sheet, which follows it as it moves.
 //!
-//! On an open sheet that has no potential. Its value here is minus the work done since the last iterate, which is enough
-//! to judge a step by. Its Hessian is the symmetric part of its rate.
+//! On an open sheet that has no potential. Its value here is minus the work done since the last iterate, which is
+//! enough to judge a step by. Its Hessian is the symmetric part of its rate.
 
 use flexure_solver::{
     Assembly, At, Block, Columns, Energy, History, Layout, Memory, Parameter, Parameters, Part, Tangent,

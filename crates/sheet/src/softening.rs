@@ -55,7 +55,8 @@ impl Firmness {
         move |own| own.under(softening, rises[own.triangle as usize])
     }
 
-    /// A moment could crush a softened triangle, so one whose strain is too large is stiffened. Returns whether any was.
+    /// A moment could crush a softened triangle, so one whose strain is too large is stiffened. Returns whether any
+    /// was.
     pub fn follow(
         &self,
         strains: impl Iterator<Item = (Stretching, f64)>,

@@ -2,7 +2,8 @@
 //!
 //! A crease of stiffness k may yield, with linear hardening (Simo and Hughes 1998, chapter 1). After a total flow Γ it
 //! bears the moment k (y + H Γ), and has taken the work k (y Γ + H Γ² / 2). A step's own flow is the one that makes the
-//! sum of that work and E least. So the sum is convex, has a continuous slope, and is the same once the flow is committed.
+//! sum of that work and E least. So the sum is convex, has a continuous slope, and is the same once the flow is
+//! committed.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 

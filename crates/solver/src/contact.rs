@@ -11,7 +11,8 @@ use glam::{DMat3, DVec3};
 use crate::block::Block;
 use crate::energy::{Step, Tangent};
 
-/// Takes a term's blocks, some maybe [`ABSENT`](crate::ABSENT), and the entry of its Hessian for any two places among them.
+/// Takes a term's blocks, some maybe [`ABSENT`](crate::ABSENT), and the entry of its Hessian for any two places
+/// among them.
 pub type AddTerm<'a> = &'a mut dyn FnMut([u32; 4], &dyn Fn(usize, usize) -> DMat3);
 
 /// A place where two bodies touch, or one touches itself.

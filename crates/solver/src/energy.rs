@@ -24,7 +24,8 @@ pub trait Energy: Send + Sync {
     /// Adds the second derivative, or the stand-in that `tangent` asks for.
     fn add_hessian(&self, part: &Part, at: At, tangent: Tangent, columns: &mut Columns<DMat3>);
 
-    /// A part c g gᵀ of its Hessian that couples too many blocks for the pattern, as c and g. At most one energy has one.
+    /// A part c g gᵀ of its Hessian that couples too many blocks for the pattern, as c and g. At most one energy
+    /// has one.
     fn dense_term(&self, _at: At) -> Option<(f64, Vec<Block>)> {
         None
     }
@@ -104,8 +105,8 @@ pub struct At<'a> {
 /// How the stress in a term enters its Hessian.
 #[derive(Clone, Copy)]
 pub struct Tangent<'a> {
-    /// Use the stress at the start of this step, extrapolated linearly to its end. A Newton step that turns a stiff member also stretches
-    /// it to second order; that stress is an artefact, and would damp the next step.
+    /// Use the stress at the start of this step, extrapolated linearly to its end. A Newton step that turns a stiff
+    /// member also stretches it to second order; that stress is an artefact, and would damp the next step.
     pub stress: Option<Step<'a>>,
     /// The share to keep of what stress takes from the stiffness. At 1 the Hessian is the true one; at 0
     /// it must be positive semi-definite.

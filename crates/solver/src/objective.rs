@@ -19,8 +19,8 @@ use crate::terms::ABSENT;
 /// error must also be below this share of what the energies contribute to the step.
 const SHARE_OF_STEP: f64 = 2e-3;
 
-/// G(x) = `inertia` |x − `target`|²_M / 2 − `forces` · (x − `target`) + the system's energies, and contact's if the solve
-/// is guarded. It is workspace: each solve [resumes](Self::resume) it from the last accepted state.
+/// G(x) = `inertia` |x − `target`|²_M / 2 − `forces` · (x − `target`) + the system's energies, and contact's if the
+/// solve is guarded. It is workspace: each solve [resumes](Self::resume) it from the last accepted state.
 pub(crate) struct Objective {
     pub system: Arc<System>,
     /// Where the blocks would go if no energy acted. Held axes are where their supports put them.

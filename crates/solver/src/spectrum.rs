@@ -86,8 +86,8 @@ impl Statics {
         }
     }
 
-    /// The lowest `count` positive multiples of the drive at a `time` at which the last equilibrium buckles by linear theory, or as
-    /// many as there are. Also gives each block's motion under that drive.
+    /// The lowest `count` positive multiples of the drive at a `time` at which the last equilibrium buckles by
+    /// linear theory, or as many as there are. Also gives each block's motion under that drive.
     pub fn buckling(
         &mut self,
         drive: &dyn Drive,

@@ -128,7 +128,8 @@ pub struct Shot {
     /// What to draw in place of the triangles, if layers lie together.
     pub facets: Vec<Facet>,
     pub scenery: Scenery,
-    /// Strains in percent or stresses in megapascals for each triangle, degrees for each edge, or millimetres for each vertex.
+    /// Strains in percent or stresses in megapascals for each triangle, degrees for each edge, or millimetres for
+    /// each vertex.
     pub values: (Colouring, Vec<f32>),
     pub caption: String,
     /// Seconds since the last stage began; negative before that.

@@ -51,7 +51,8 @@ pub(crate) struct Model {
 }
 
 impl Model {
-    /// Also gives a sheet's springs. Its `sheet` is read unless it is given. The structure of an `earlier` model is used again if its tables are the same.
+    /// Also gives a sheet's springs. Its `sheet` is read unless it is given. The structure of an `earlier` model is
+    /// used again if its tables are the same.
     pub fn new(
         scene: &Scene,
         (cut, mut sheet): (Cut, Option<Sheet>),

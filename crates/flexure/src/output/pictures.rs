@@ -41,7 +41,8 @@ struct Stage<'a> {
     rest: Vec<DVec3>,
     /// What is drawn in place of a sheet whose layers lie together.
     apart: Option<Apart<'a>>,
-    /// For each triangle that is drawn of a sheet: which it is part of, its lines before and after it has shut, and whether it is in conflict.
+    /// For each triangle that is drawn of a sheet: which it is part of, its lines before and after it has shut, and
+    /// whether it is in conflict.
     sources: Vec<usize>,
     inks: [Vec<[Ink; 3]>; 2],
     conflicts: Vec<bool>,

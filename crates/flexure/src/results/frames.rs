@@ -24,7 +24,8 @@ pub struct Keep {
     /// The frames between. If they are many, they go to a nameless file in this folder. With none, and no
     /// `errors`, a scene that only folds goes there in one step.
     pub frames_in: Option<PathBuf>,
-    /// The record of every step; with a fixed number of iterations, with the true error of each, and not only of the last.
+    /// The record of every step; with a fixed number of iterations, with the true error of each, and not only of
+    /// the last.
     pub errors: bool,
 }
 

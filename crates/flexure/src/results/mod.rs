@@ -139,8 +139,8 @@ impl Results {
         self.model.sheet().map(|sheet| &sheet.surface)
     }
 
-    /// The corners of the scene's own vertex, edge or face that a vertex of the sheet lies on, with the last repeated. A
-    /// scene can name those, and not the vertices that the program adds.
+    /// The corners of the scene's own vertex, edge or face that a vertex of the sheet lies on, with the last
+    /// repeated. A scene can name those, and not the vertices that the program adds.
     pub fn carrier(&self, vertex: u32) -> [u32; 3] {
         self.model.sheet().map_or([vertex; 3], |sheet| sheet.carrier(&[vertex]).0)
     }

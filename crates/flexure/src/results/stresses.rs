@@ -33,8 +33,8 @@ impl Results {
         snapshot.stresses.iter().enumerate().map(share).collect::<Option<_>>().unwrap_or_default()
     }
 
-    /// Of a value for each of a sheet's triangles, the largest outside its peaks. At a sharp corner, theory has no limit to
-    /// the stress, so only this is the same on any fine mesh.
+    /// Of a value for each of a sheet's triangles, the largest outside its peaks. At a sharp corner, theory has no
+    /// limit to the stress, so only this is the same on any fine mesh.
     pub(crate) fn bulk(&self, values: impl Iterator<Item = f64>) -> f64 {
         let Some(surface) = self.sheet() else { return 0.0 };
         let area = |corners: &[u32; 3]| {

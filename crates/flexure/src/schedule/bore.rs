@@ -61,7 +61,8 @@ pub(super) fn jaws(
 }
 
 impl Obstacle {
-    /// Triangles that show a bore with these `jaws`, once it has shrunk by some length. It reaches a little beyond `around`.
+    /// Triangles that show a bore with these `jaws`, once it has shrunk by some length. It reaches a little beyond
+    /// `around`.
     pub fn bore_shown(jaws: &[Self], shrunk: f64, around: Bounds) -> (Vec<DVec3>, Vec<[u32; 3]>) {
         let planes = jaws.iter().filter_map(|jaw| {
             if let Shape::Ground(at, normal) = jaw.shape { Some([at, normal]) } else { None }

@@ -163,8 +163,8 @@ impl Schedule {
     }
 }
 
-/// A motion and a curve have all of it from the start, as has a stage that follows a loaded one. In any other it comes on
-/// steadily until the first keyframe.
+/// A motion and a curve have all of it from the start, as has a stage that follows a loaded one. In any other it
+/// comes on steadily until the first keyframe.
 fn gravity(full: DVec3, plan: &Plan, clock: &Clock) -> Track<DVec3> {
     match plan.analysis {
         _ if full == DVec3::ZERO || !plan.analysis.is_loaded() => Track::default(),

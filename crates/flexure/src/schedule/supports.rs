@@ -44,7 +44,8 @@ impl Schedule {
         among: impl Fn(bool) -> &'a Sites<'a>,
         now: &Sites,
     ) -> Result<(), Fault> {
-        // The support that holds each axis, and its place among the moves or the turns. Of two that agree, it is the first.
+        // The support that holds each axis, and its place among the moves or the turns. Of two that agree, it is
+        // the first.
         let mut holders = BTreeMap::<Dof, [Option<(&str, usize)>; 3]>::new();
         for &(number, Keyed { ref key, table: ref support, ref shared }) in &plan.supports {
             let of_frame = among(*shared).means_frame(support.selector());

@@ -115,8 +115,8 @@ impl Live {
         }
     }
 
-    /// Adds its blocks and energies under some supports, and gives a material's fields. If it `is_loaded`, layers that lie
-    /// together are kept in their order.
+    /// Adds its blocks and energies under some supports, and gives a material's fields. If it `is_loaded`, layers
+    /// that lie together are kept in their order.
     pub fn assemble(
         &mut self,
         assembly: &mut Assembly,

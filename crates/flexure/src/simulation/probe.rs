@@ -29,8 +29,8 @@ fn along(track: &Track<DVec3>, time: f64, other: DVec3) -> [f64; 2] {
 }
 
 impl Probe {
-    /// The first support that moves or else turns, or obstacle that moves, or cord that is pulled; or else a volume that
-    /// is added; or else the last force or pressure.
+    /// The first support that moves or else turns, or obstacle that moves, or cord that is pulled; or else a volume
+    /// that is added; or else the last force or pressure.
     pub fn new(schedule: &Schedule) -> Option<Self> {
         (schedule.moves.iter().position(|own| !own.track.is_still()).map(Self::Support))
             .or(schedule.turns.iter().position(|own| !own.track.is_still()).map(Self::Turn))

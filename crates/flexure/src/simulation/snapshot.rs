@@ -23,8 +23,8 @@ pub struct Snapshot {
     pub support_reactions: Vec<[DVec3; 2]>,
     /// Of each triangle of a material, unless only its shape is found.
     pub stresses: Vec<Stress>,
-    /// With those, the moment in each of the [creases](crate::Surface::creases), in N·m for each metre. It is positive if
-    /// the crease is more of a valley than it would be at rest.
+    /// With those, the moment in each of the [creases](crate::Surface::creases), in N·m for each metre. It is
+    /// positive if the crease is more of a valley than it would be at rest.
     pub crease_moments: Vec<f64>,
     /// What the curving of its panels adds to the angle between its two triangles, in radians.
     pub crease_slopes: Vec<f64>,

@@ -164,8 +164,8 @@ impl Stage {
         }
     }
 
-    /// Refuses loads that drive a mechanism, and finds the equilibrium that it starts from. Gives a note on each piece that
-    /// is free and undriven.
+    /// Refuses loads that drive a mechanism, and finds the equilibrium that it starts from. Gives a note on each
+    /// piece that is free and undriven.
     pub fn settle(&mut self, model: &Model) -> Result<Vec<String>, Failure> {
         let (Engine::Statics(statics, Course::Static | Course::Curve(_)), driver) =
             (&mut self.engine, &self.driver)

@@ -112,7 +112,8 @@ impl Document {
         }
     }
 
-    /// Writes it in a new shape, in either container. Each further copy of a mesh becomes a mesh of its own, since it bends in its own way.
+    /// Writes it in a new shape, in either container. Each further copy of a mesh becomes a mesh of its own, since
+    /// it bends in its own way.
     pub fn write_deformed(&self, out: &mut dyn Write, deformed: Deformed, binary: bool) -> io::Result<()> {
         let (mut draft, mut meshes) = (Draft::new(self), super::list(&self.json["meshes"]).to_vec());
         let mut taken = vec![false; meshes.len()];

@@ -35,7 +35,8 @@ use crate::{Fields, FoldedState, Mechanics, Pattern};
 const LEAST_STEPS: usize = 20;
 /// A way that may come to nothing is tried with contact on at most this many panels.
 const MOST_GUARDED_PANELS: usize = 400;
-/// A sheet that is all but folded is on its way to the end if its creases are within this many radians of their targets.
+/// A sheet that is all but folded is on its way to the end if its creases are within this many radians of their
+/// targets.
 const NEARING: f64 = 0.7;
 
 /// What is folded, and what holds it.

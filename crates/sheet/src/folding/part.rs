@@ -92,8 +92,8 @@ impl Plan<'_> {
         self.sheet.seated(end.filter(|end| !self.is_knotted(end))?)
     }
 
-    /// Does some work with a barrier, and goes back to the start. A sheet that may pass through itself gets one too, since its creases would
-    /// otherwise wind through themselves as it is let back.
+    /// Does some work with a barrier, and goes back to the start. A sheet that may pass through itself gets one
+    /// too, since its creases would otherwise wind through themselves as it is let back.
     fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let (Folded { surface, mechanics, .. }, has_contact) = (self.sheet, self.statics.has_contact());
         if !has_contact {

@@ -49,7 +49,8 @@ impl Plan<'_> {
         poses.split_off(1)
     }
 
-    /// Lets a sheet of some firmness follow its targets at a time, in strides of some iterations each, and adds its poses.
+    /// Lets a sheet of some firmness follow its targets at a time, in strides of some iterations each, and adds its
+    /// poses.
     fn stride(
         &mut self,
         firmness: f64,

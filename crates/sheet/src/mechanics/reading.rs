@@ -11,7 +11,8 @@ use crate::{Fields, Stress};
 pub struct Reading {
     /// One for each triangle.
     pub stresses: Vec<Stress>,
-    /// At each edge that has a spring, in N·m for each metre. It is positive where the edge is more of a valley than at rest.
+    /// At each edge that has a spring, in N·m for each metre. It is positive where the edge is more of a valley
+    /// than at rest.
     pub moments: Vec<f64>,
     /// The angle of each crease of quadratic elements, in radians, which their flat quarters only approach.
     pub angles: Vec<f64>,

@@ -1,7 +1,7 @@
 //! [Torsion springs](crate::torsion) between the wings of two quadratic triangles, or from a wing to a wall.
 //!
-//! The fold angle is linear along a side. Its mean is the angle between the wings, and their lean along the side gives its
-//! slope. Each half of the side has a spring of its own, at its Gauss point.
+//! The fold angle is linear along a side. Its mean is the angle between the wings, and their lean along the side
+//! gives its slope. Each half of the side has a spring of its own, at its Gauss point.
 
 use flexure_solver::{
     ABSENT, At, Block, Columns, Energy, History, Layout, Parameters, Part, Restraint, Step, Tangent, Term,

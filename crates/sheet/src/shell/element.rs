@@ -15,8 +15,8 @@ use crate::flat::{Flat, dyad, softened};
 use crate::material::Moduli;
 use crate::softening::Stretching;
 
-/// The stiffness of a wing's length, over the plate's. It is weak so as not to hinder turning, and yet keeps the Hessian
-/// definite while the moments on a wing do not balance.
+/// The stiffness of a wing's length, over the plate's. It is weak so as not to hinder turning, and yet keeps the
+/// Hessian definite while the moments on a wing do not balance.
 const SPANNING: f64 = 0.1;
 
 /// What a triangle's bending depends on: the strains from `SAG` up to `SPAN`.

@@ -1,8 +1,8 @@
 //! The energy of the error in each quadratic triangle, by residuals (Verfürth 2013).
 //!
 //! Stretching is compatible, and errs by the forces that do not balance: inside a triangle, and at each side. Bending
-//! balances, and errs by the curvature that no surface could have (Huang, Huang and Xu 2011). Each residual has the units
-//! of a strain, and is weighed as one.
+//! balances, and errs by the curvature that no surface could have (Huang, Huang and Xu 2011). Each residual has the
+//! units of a strain, and is weighed as one.
 //!
 //! A sharp corner passes on force as if through a point. Each halving of the triangles there then frees about as much
 //! energy as the last, until they are a few thicknesses wide. A residual shows only the next halving's share.
@@ -33,8 +33,8 @@ pub(crate) struct Residuals {
     pub inside: [f64; 2],
     /// How much it is stretched at each corner, as an energy.
     pub stretched: DVec3,
-    /// At the start and the end of each side: the force on each metre, across it and along it; and the same parts of the
-    /// turned curvature.
+    /// At the start and the end of each side: the force on each metre, across it and along it; and the same parts
+    /// of the turned curvature.
     tractions: [[[DVec2; 2]; 3]; 2],
     /// The energy of a unit of imbalance in each of those.
     weights: [f64; 2],

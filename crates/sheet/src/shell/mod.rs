@@ -1,8 +1,8 @@
 //! Quadratic triangles that do not lock: the Hellan-Herrmann-Johnson shell of order 2, with Regge's interpolation of
 //! its stretch (Neunteufel and Schöberl 2019, 2021).
 //!
-//! Each is taken as a shallow shell on the plane of its corners, so large rotations are exact. Its moments are condensed
-//! away. Neighbours share only the blocks of their common side, which keeps the factor small.
+//! Each is taken as a shallow shell on the plane of its corners, so large rotations are exact. Its moments are
+//! condensed away. Neighbours share only the blocks of their common side, which keeps the factor small.
 //!
 //! | Module | Job |
 //! | --- | --- |

@@ -5,8 +5,9 @@
 //! which is four times the offset of its middle from the chord's. With δ = βⱼ − βₖ, the surface's derivative along c is
 //! c + β at corner i, c − β at j, and c + δ at k.
 //!
-//! Half the square of that is quadratic. It is replaced by the linear function with the same mean over the triangle, and
-//! the same mean and slope along the side (Regge interpolation), so that a thin triangle can bend without stretching.
+//! Half the square of that is quadratic. It is replaced by the linear function with the same mean over the
+//! triangle, and the same mean and slope along the side (Regge interpolation), so that a thin triangle can bend
+//! without stretching.
 
 use flexure_solver::{Block, crossing};
 use glam::{DMat3, DVec3};

@@ -142,8 +142,8 @@ impl Minimiser {
         self.point()
     }
 
-    /// Starts from `start`; a solve to tolerance also tries moving that by `guess`. Adds to the `work`, and gives the error
-    /// in model sizes.
+    /// Starts from `start`; a solve to tolerance also tries moving that by `guess`. Adds to the `work`, and gives
+    /// the error in model sizes.
     pub fn minimise(
         &mut self,
         objective: &mut Objective,

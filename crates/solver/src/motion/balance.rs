@@ -12,7 +12,8 @@ use crate::store::Parameters;
 use crate::system::{Kind, System};
 
 /// Shares of the energy in play: what the integrator may have added in all, and what it may give back of what it took.
-/// Even a swing that is well resolved wavers by some of the first, and one that is coarsely stepped by some of the second.
+/// Even a swing that is well resolved wavers by some of the first, and one that is coarsely stepped by some of the
+/// second.
 const WAVERING: [f64; 2] = [1e-3, 0.1];
 
 /// The account of a motion so far, in joules.

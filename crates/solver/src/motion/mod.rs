@@ -5,7 +5,8 @@
 //!
 //! TR-BDF2 (Bank et al. 1985) is stable for linear models alone: where a stiff one turns fast, it can add energy
 //! without bound. So each step's [balance] is drawn up, and one that gains is halved, and in the end taken by implicit
-//! Euler. So is one that touches anything, since a higher order would make impacts bounce with more energy than they had.
+//! Euler. So is one that touches anything, since a higher order would make impacts bounce with more energy than
+//! they had.
 
 mod balance;
 
@@ -344,7 +345,8 @@ impl Motion {
         Ok(error)
     }
 
-    /// Gives `None` if it gained energy. Half of the damping acts before and half after, which keeps the step second order.
+    /// Gives `None` if it gained energy. Half of the damping acts before and half after, which keeps the step
+    /// second order.
     fn tr_bdf2(&mut self, drive: &dyn Drive, length: f64) -> Result<Option<f64>, Breakdown> {
         let (h, time) = (length * Integrator::TrBdf2.stage_share(), self.now.state.time);
         let (half_decay, free) =

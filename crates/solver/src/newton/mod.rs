@@ -45,7 +45,8 @@ pub(crate) enum Seek<'a> {
     /// The equilibrium near a prediction, stable or not, by whole steps. [`Newton::previous`] is where that was made
     /// from, and [`Newton::straight`] its linear part. With a plane, time is an unknown too.
     Root(Option<Plane<'a>>),
-    /// A minimum, by steps that go downhill. If it ignores contact, it gives up once the way from some state is not clear.
+    /// A minimum, by steps that go downhill. If it ignores contact, it gives up once the way from some state is not
+    /// clear.
     Minimum(Option<&'a [Block]>),
 }
 

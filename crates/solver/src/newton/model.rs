@@ -40,8 +40,8 @@ impl Rounding {
 }
 
 impl Newton {
-    /// Factorises the true Hessian at `point`, with stresses extrapolated along the last step if it `has_stepped`. Gives
-    /// how many of its eigenvalues are negative; or `None` if it is singular, or indefinite and may not be.
+    /// Factorises the true Hessian at `point`, with stresses extrapolated along the last step if it `has_stepped`.
+    /// Gives how many of its eigenvalues are negative; or `None` if it is singular, or indefinite and may not be.
     pub fn factorise_exact(
         &mut self,
         objective: &Objective,
@@ -62,7 +62,8 @@ impl Newton {
         self.hessian.factorise(&objective.system, indefinite)
     }
 
-    /// Factorises the stand-in at `point`. Rounding can leave even that indefinite, so the damping rises until it is not.
+    /// Factorises the stand-in at `point`. Rounding can leave even that indefinite, so the damping rises until it
+    /// is not.
     pub(super) fn factorise_stand_in(
         &mut self,
         objective: &Objective,

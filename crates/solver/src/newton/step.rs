@@ -159,7 +159,8 @@ impl Newton {
         objective.system.turn(&self.point.x, &mut self.trial.x);
     }
 
-    /// Evaluates `trial` at a share of the direction, corrected for as long as that brings its value nearer the `promise`.
+    /// Evaluates `trial` at a share of the direction, corrected for as long as that brings its value nearer the
+    /// `promise`.
     fn try_corrections(&mut self, objective: &Objective, length: f64, promise: f64, noise: f64) {
         self.set_straight(&[], length);
         self.place_trial(objective, false);
@@ -182,8 +183,8 @@ impl Newton {
         }
     }
 
-    /// Sets `trial` to a corrected share of the direction and of `led`. It may not be safe to evaluate, so it is corrected
-    /// for as long as the corrections converge.
+    /// Sets `trial` to a corrected share of the direction and of `led`. It may not be safe to evaluate, so it is
+    /// corrected for as long as the corrections converge.
     pub(super) fn propose(&mut self, objective: &Objective, led: &[Block], length: f64) {
         self.set_straight(led, length);
         self.place_trial(objective, false);
@@ -203,7 +204,8 @@ impl Newton {
     }
 
     /// Draws `trial` back to where it is safe, and gives the share kept. With `predicting`, which may hold the step's
-    /// work, the pairs in its way are [predicted](crate::Contact::predict), and it also says whether a new one stopped it.
+    /// work, the pairs in its way are [predicted](crate::Contact::predict), and it also says whether a new one
+    /// stopped it.
     pub(super) fn limit(
         &mut self,
         objective: &mut Objective,

@@ -1,15 +1,16 @@
 //! When a solve has converged.
 //!
-//! Its distance from the solution is known in two cases: after a step by the true Hessian, and where it stands still and
-//! nothing lower lies along the critical mode, which is neutral equilibrium. A solve that merely gains no more has stalled.
+//! Its distance from the solution is known in two cases: after a step by the true Hessian, and where it stands
+//! still and nothing lower lies along the critical mode, which is neutral equilibrium. A solve that merely gains no
+//! more has stalled.
 
 use super::direction::Direction;
 use super::model::Model;
 use super::step::Taken;
 use super::{Breakdown, Goal, Seek, Solve, Test};
 
-/// After a step this short, in model sizes, the true Hessian is likely to be definite. Each time that it is not, the next
-/// try waits for a step a tenth as long, down to the second.
+/// After a step this short, in model sizes, the true Hessian is likely to be definite. Each time that it is not,
+/// the next try waits for a step a tenth as long, down to the second.
 const NEAR: [f64; 2] = [1e-2, 1e-4];
 /// Iterations in a row that lower neither the value, beyond rounding, nor the forces, after which a solve has stalled.
 const MOST_IDLE: usize = 12;

@@ -170,7 +170,8 @@ impl Body {
         (self.resultant(forces, |own| own.free_axes), self.forces(forces).map(DVec3::length).sum())
     }
 
-    /// The turns that some loads resist. One that keeps its direction is the same only after a turn about that direction.
+    /// The turns that some loads resist. One that keeps its direction is the same only after a turn about that
+    /// direction.
     pub fn stopped_by(&self, forces: &[Block]) -> Matrix6<f64> {
         let across = |force: DVec3| DMat3::IDENTITY * force.length_squared() - outer(force, force);
         on_spin(self.forces(forces).map(across).sum()) / self.load(forces).1.powi(2).max(f64::MIN_POSITIVE)

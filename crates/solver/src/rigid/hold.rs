@@ -11,7 +11,8 @@ use crate::objective::Objective;
 use crate::sparse::Matrix;
 use crate::system::System;
 
-/// As [`NEGLIGIBLE`], for contact. A barrier on a mesh is slightly bumpy, and pushes along a level surface by about this share.
+/// As [`NEGLIGIBLE`], for contact. A barrier on a mesh is slightly bumpy, and pushes along a level surface by about
+/// this share.
 const BUMPS: f64 = 1e-3;
 /// Contact resists a motion if that would change its forces this many times over within the piece's size. Turning the
 /// forces changes them about once, and closing a gap thousands of times.
@@ -20,7 +21,8 @@ const RESISTING: f64 = 30.0;
 const DRIFT: f64 = 1e-6;
 
 impl Body {
-    /// Those of some `free` twists that contact resists at `x`, where it has some `forces`. Its stiffness is found by differences.
+    /// Those of some `free` twists that contact resists at `x`, where it has some `forces`. Its stiffness is found
+    /// by differences.
     fn resisted_by(
         &self,
         free: Matrix6<f64>,
@@ -43,7 +45,8 @@ impl Body {
         eigenspace((matrix + matrix.transpose()) / 2.0, |value| value > RESISTING)
     }
 
-    /// The matrix that takes a step's momentum to the `free` twist that is most of it, with `drift` counting for some share.
+    /// The matrix that takes a step's momentum to the `free` twist that is most of it, with `drift` counting for
+    /// some share.
     fn fit(&self, free: &Matrix6<f64>, drift: f64) -> Matrix6<f64> {
         let inertia = |own: &Member| {
             (DMat3::IDENTITY * own.spin.powi(2) - crossing(own.arm) * crossing(own.arm)) * own.mass

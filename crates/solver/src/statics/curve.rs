@@ -53,7 +53,8 @@ impl Curve {
         }
     }
 
-    /// Goes to the next point. `statics` began in stable equilibrium at time 0. While anything touches, it only goes forward.
+    /// Goes to the next point. `statics` began in stable equilibrium at time 0. While anything touches, it only
+    /// goes forward.
     pub fn step(&mut self, statics: &mut Statics, drive: &dyn Drive) -> Result<Work, Unsettled> {
         statics.counting(|statics| {
             let begun = statics.time();
@@ -109,7 +110,8 @@ impl Curve {
         if statics.time() + 1.2 * length > 1.0 { 1.0 } else { length }
     }
 
-    /// The vector whose product with any motion is the inner product of that with a `rate`. Brings the scale up to date.
+    /// The vector whose product with any motion is the inner product of that with a `rate`. Brings the scale up to
+    /// date.
     fn normal(&mut self, statics: &Statics, rate: &[Block]) -> Vec<Block> {
         let system = &statics.objective.system;
         let points = system.kinds.iter().filter(|&&kind| kind == Kind::Position).count() as f64;
@@ -127,7 +129,8 @@ impl Curve {
         of_points(rate, self.scale.powi(-2))
     }
 
-    /// The points from the last stable one before a critical `time` until the path is stable and about to pass that again.
+    /// The points from the last stable one before a critical `time` until the path is stable and about to pass that
+    /// again.
     fn round_limit_point(
         &mut self,
         statics: &mut Statics,
@@ -167,7 +170,8 @@ impl Curve {
             let is_ahead = sense > 0.0 && statics.time() + stride / next_speed >= time;
             match (stable != Some(false), is_ahead) {
                 (true, true) => return Some(points),
-                // Stability changes where time turns back. Any other change is a bifurcation, past which this is no path.
+                // Stability changes where time turns back. Any other change is a bifurcation, past which this is no
+                // path.
                 (false, true) => break,
                 (true, false) if sense < 0.0 && stable.is_some() => break,
                 (true, false) if has_turned && sense > 0.0 => stable_points = points.len(),

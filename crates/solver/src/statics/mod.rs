@@ -1,7 +1,7 @@
 //! Equilibrium under loads and moving supports.
 //!
-//! [`Statics`] holds the last equilibrium, and can minimise from it. [`path`] follows the stable path from there by load
-//! steps, and [`curve`] also goes round that path's limit points by arc length.
+//! [`Statics`] holds the last equilibrium, and can minimise from it. [`path`] follows the stable path from there by
+//! load steps, and [`curve`] also goes round that path's limit points by arc length.
 
 mod curve;
 mod path;

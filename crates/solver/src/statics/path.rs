@@ -1,9 +1,10 @@
 //! Following the stable path by load steps.
 //!
 //! A step predicts along the tangent and corrects by Newton's method. It is rejected if that diverges, or finds a state
-//! whose Hessian has negative eigenvalues. Bisection then locates the *critical point* between: a limit point, where the
-//! path turns back, or a bifurcation. Just beyond it only its own mode is unstable, so a minimisation leaves along that
-//! mode, however few frames were asked for. While anything touches, each step is a guarded minimisation.
+//! whose Hessian has negative eigenvalues. Bisection then locates the *critical point* between: a limit point,
+//! where the path turns back, or a bifurcation. Just beyond it only its own mode is unstable, so a minimisation
+//! leaves along that mode, however few frames were asked for. While anything touches, each step is a guarded
+//! minimisation.
 
 use super::{Accuracy, Statics, Unsettled, goal};
 use crate::block::{Block, add};
@@ -22,8 +23,9 @@ const SLIGHT: f64 = 1e-3;
 /// The iterations of a corrector: at most, and of one whose step can grow.
 const MOST_CORRECTIONS: usize = 12;
 const EASY: usize = 5;
-/// The share of the loading to which a critical point is located. A thin sheet passes all its buckling loads in far less,
-/// so it is located more closely until at most a pair of modes is unstable, or the energy changes by this share.
+/// The share of the loading to which a critical point is located. A thin sheet passes all its buckling loads in far
+/// less, so it is located more closely until at most a pair of modes is unstable, or the energy changes by this
+/// share.
 const RESOLUTION: f64 = 1.0 / 256.0;
 const SAME_ENERGY: f64 = 0.02;
 const MOST_STEPS: usize = 5000;
@@ -158,8 +160,8 @@ impl Statics {
         Ok((error, is_known.then_some(negative == 0)))
     }
 
-    /// Bends the start of a solve onto the parabola through the last two equilibria. A straight step strains a stiff model
-    /// in ways that no small motion undoes.
+    /// Bends the start of a solve onto the parabola through the last two equilibria. A straight step strains a
+    /// stiff model in ways that no small motion undoes.
     fn curve_prediction(&mut self, time: f64, prediction: &[Block]) {
         let (system, Some((behind, length))) = (&self.objective.system, &self.now.behind) else { return };
         let ratio = (time - self.now.state.time) / length;

@@ -35,8 +35,8 @@ impl Places<'_> {
     }
 
     /// The outermost, and each straight run of border that goes on from them across the direction, and stays within its
-    /// own length of the outermost. So the zigzag border of a folded sheet is one side. A run ends at a crease, and none
-    /// goes round the corner of a square end.
+    /// own length of the outermost. So the zigzag border of a folded sheet is one side. A run ends at a crease, and
+    /// none goes round the corner of a square end.
     pub(super) fn along_side(&self, outward: DVec3) -> Vec<u32> {
         let (depth, margin) = (self.depths(outward), MARGIN * self.bounds().diagonal());
         let (mut runs, mut is_creased) = (Sets::new(self.lines.len()), vec![false; self.positions.len()]);

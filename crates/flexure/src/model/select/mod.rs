@@ -1,7 +1,7 @@
 //! Which vertices or nodes a support or a load acts on.
 //!
-//! A table selects among the vertices of the scene's own mesh. One that the program adds is selected with the edge or the
-//! face that it lies on, so what a scene means does not depend on how finely that is cut.
+//! A table selects among the vertices of the scene's own mesh. One that the program adds is selected with the edge
+//! or the face that it lies on, so what a scene means does not depend on how finely that is cut.
 
 mod border;
 mod shares;

@@ -16,8 +16,8 @@ const FEWEST: usize = 32;
 const MOST_TRIANGLES: usize = 6000;
 /// Layers lie together if creases are folded this far, in degrees.
 const SHUT: f64 = 170.0;
-/// The share of a triangle's error that each of its halves is expected to have, in a smooth field. It would be an eighth
-/// on a fine mesh.
+/// The share of a triangle's error that each of its halves is expected to have, in a smooth field. It would be an
+/// eighth on a fine mesh.
 const SMOOTH: f64 = 0.2;
 /// The share of its residual at a sharp corner that a part away from there keeps.
 const BESIDE: f64 = 0.15;

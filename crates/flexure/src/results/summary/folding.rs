@@ -11,8 +11,8 @@ use crate::simulation::{CreaseAngle, Measure, Step};
 const REVERSED: f64 = 1.0;
 /// And one within this many of its target has arrived.
 const SHORT: f64 = 2.0;
-/// A fold whose angles do not agree has arrived if the share of its way that it went is this near to 1, and one that touches was not
-/// blocked if it is above this.
+/// A fold whose angles do not agree has arrived if the share of its way that it went is this near to 1, and one
+/// that touches was not blocked if it is above this.
 const NEAR_ENOUGH: f64 = 0.2;
 const UNHINDERED: f64 = 0.98;
 /// A way of fewer degrees than this for each crease is too short to take shares of.
@@ -34,7 +34,8 @@ pub struct FoldSummary {
     /// If the frames on the way are not those of a real fold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub illustration: Option<IllustrationSummary>,
-    /// 1 − |angles − targets| / |angles at the start − targets|, or 0 if that is less. It is 1 only if all have arrived.
+    /// 1 − |angles − targets| / |angles at the start − targets|, or 0 if that is less. It is 1 only if all have
+    /// arrived.
     pub progress: f64,
     /// The least and the greatest angle, in degrees, of the creases whose target is a mountain.
     pub mountain_angles: Option<[f64; 2]>,
