@@ -243,6 +243,7 @@ fn fold_angles_agree_with_the_positions_after_whole_turns() {
     );
     let tips = Vec::from_iter((0..=60).map(|frame| results.positions(frame).unwrap()[3]));
     assert!(tips.iter().any(|tip| tip.x < 0.0 && tip.z < -0.03), "the flap swings through the panel");
+    assert!(results.steps.iter().all(|step| step.elastic_energy < 1e-6), "the force crumples no corner");
     for (frame, tip) in tips.iter().enumerate() {
         let gap = results.fold_angles(frame).unwrap()[0].abs() - tip.z.atan2(tip.x).abs().to_degrees();
         assert!(gap.abs() < 6.0, "{gap}° in frame {frame}");

@@ -40,6 +40,8 @@ struct StageSurvey {
     /// The size of each step's load, and the root mean square of the last move.
     loads: Vec<f64>,
     moved: Answer,
+    /// The root mean square of the creases' last moments.
+    moment: Answer,
 }
 
 fn indicator(own: &ElementError) -> Indicator {
@@ -63,12 +65,12 @@ impl Survey {
     }
 
     pub fn end_stage(&mut self) {
-        let StageSurvey { errors, energy, loads, moved } = std::mem::take(&mut self.stage);
+        let StageSurvey { errors, energy, loads, moved, moment } = std::mem::take(&mut self.stage);
         self.include(errors, energy);
         // A peak falls between two steps as often as not, so the mean stands in for it.
         let (mean, last) =
             (loads.iter().sum::<f64>() / loads.len().max(1) as f64, loads.last().map_or(0.0, |&own| own));
-        self.answers.extend([[mean, mean], [last, last.max(mean)], moved]);
+        self.answers.extend([[mean, mean], [last, last.max(mean)], moved, moment]);
     }
 }
 
@@ -87,7 +89,7 @@ impl Simulation {
     pub(super) fn survey_state(&mut self, step: &Step) {
         self.survey.iter_mut().for_each(|survey| survey.factorisations += step.factorisations);
         let Some(stage) = self.stage.as_ref().filter(|stage| stage.folding().is_none()) else { return };
-        let (Some(errors), Some((mechanics, ..))) =
+        let (Some(errors), Some((mechanics, surface, fields))) =
             (self.element_errors(None, |view| view.needed_forces()), self.material())
         else {
             return;
@@ -112,7 +114,15 @@ impl Simulation {
         let energy = view.state.elastic_energy.max(WORKED * f64::abs(worked)) + slight;
         // What a solve leaves undone of an earlier stage is no move of this one.
         let least = spread(&|own| own.start, &begun).max(1e-6 * view.system.size()) / 100.0;
+        let moments = surface.edges.iter().zip(mechanics.read(surface, fields, view).moments);
+        let creases = moments.filter(|own| own.1 != 0.0);
+        let sums: DVec2 =
+            creases.map(|(edge, own)| DVec2::new(own * own, 1.0) * edge.length(&surface.positions)).sum();
+        let moment = (sums.x / sums.y.max(f64::MIN_POSITIVE)).sqrt();
+        // A slight one counts against the even moment √(2 D U / A) that would store the sheet's energy.
+        let even = (2.0 * mechanics.bending() * energy).sqrt() / view.system.size();
         let Some(Survey { stage: own, .. }) = &mut self.survey else { return };
+        own.moment = [moment, own.moment[1].max(moment).max(even)];
         own.errors.resize(errors.len(), Indicator::ZERO);
         own.errors.iter_mut().zip(&errors).for_each(|(sum, error)| *sum += indicator(error));
         own.loads.push(step.load().map_or(0.0, f64::abs));

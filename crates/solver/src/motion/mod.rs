@@ -399,8 +399,13 @@ impl Motion {
         // The energies' acceleration changes little between stages, so the last one makes a good guess.
         scale(&mut trial.internal, h * h);
         start.copy_from_slice(&target);
-        if !system.turning.is_empty() {
-            // Turning blocks have too little inertia to predict by, so the solve starts from the last step.
+        // Turning blocks have too little inertia to predict by, and so has a vertex of a fine mesh under a force. From
+        // so wild a prediction the solve could end in a crumpled minimum, so it starts from the last step.
+        let mut is_pushed = false;
+        if let Stop::Tolerance(_) = self.stepping.solver.stop {
+            drive.forces(time, &mut |_, force| is_pushed |= force != DVec3::ZERO);
+        }
+        if is_pushed || !system.turning.is_empty() {
             start.copy_from_slice(&last.x);
             system.place_supports(drive, time, start);
             system.turn(&last.x, start);
