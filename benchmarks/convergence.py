@@ -8,6 +8,8 @@ import tomllib
 from harness import ROOT, run_scene, scratch, table
 
 EXAMPLES = ["bistable", "kresling", "crush", "wheel", "umbrella", "gripper", "kirigami", "actuator", "stent"]
+# Each is asked for half of its estimate. The tube, for which that takes many minutes, is asked for one finer mesh.
+ACCURACIES = {"crush": 0.034}
 
 
 def solved(scene: dict[str, Any]) -> tuple[dict[str, Any], np.ndarray]:
@@ -21,7 +23,7 @@ def solved(scene: dict[str, Any]) -> tuple[dict[str, Any], np.ndarray]:
 def row(name: str) -> list[str]:
     scene = tomllib.loads((ROOT / "examples" / f"{name}.toml").read_text(encoding="utf-8"))
     usual, loads = solved(scene)
-    scene["sheet"]["accuracy"] = usual["mesh_error"] / 2
+    scene["sheet"]["accuracy"] = ACCURACIES.get(name, usual["mesh_error"] / 2)
     fine, due = solved(scene)
     return [
         f"`{name}`",
@@ -37,4 +39,4 @@ def row(name: str) -> list[str]:
 
 def main(quick: bool) -> None:
     header = ["Example", "Elements", "Time", "Estimate", "Loads", "Finer", "Loads", "Gap"]
-    table("The examples, beside finer meshes", header, map(row, ["gripper"] if quick else EXAMPLES))
+    table("The examples, beside finer meshes", header, map(row, ["umbrella"] if quick else EXAMPLES))
