@@ -8,7 +8,7 @@ import tomllib
 from harness import ROOT, run_scene, scratch, table
 
 EXAMPLES = ["bistable", "kresling", "crush", "wheel", "umbrella", "gripper", "kirigami", "actuator", "stent"]
-# Each is asked for half of its estimate. The tube, for which that takes many minutes, is asked for one finer mesh.
+# Each is asked for half of its estimate. That takes the tube many minutes, so it gets one finer mesh.
 ACCURACIES = {"crush": 0.034}
 
 
