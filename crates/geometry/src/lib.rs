@@ -29,7 +29,7 @@ pub use panels::{PanelCrease, PanelGraph, Placement};
 pub use refinement::{Carrier, Refinement};
 pub use remesh::Split;
 pub use rigid::{best_motion, best_rotation};
-pub use sets::Sets;
+pub use sets::{Sets, reached};
 pub use skeleton::Skeleton;
 pub use surface::{Edge, Repairs, Surface, SurfaceError, orient_triangles};
 pub use weld::{first_at_same_place, weld_seams};

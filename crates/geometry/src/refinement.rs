@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Surface;
 use crate::remesh::Split;
+use crate::{Surface, reached};
 
 /// The vertex, the edge or the triangle of a coarse surface that a point lies on. It lists the corners in order, and
 /// repeats the last.
@@ -72,15 +72,8 @@ impl Refinement {
         for [a, b] in at_junctions.chain(self.twin_edges(seams)).map(|pair| pair.map(|edge| edge as u32)) {
             needs.extend([[a, b], [b, a]]);
         }
-        needs.sort_unstable();
-        let mut pending = Vec::from_iter((0..longest.len()).filter(|&i| chosen(i)).map(|i| longest[i]));
-        let mut is_halved = vec![false; surface.edges.len()];
-        while let Some(edge) = pending.pop() {
-            if !std::mem::replace(&mut is_halved[edge as usize], true) {
-                let from_here = needs[needs.partition_point(|need| need[0] < edge)..].iter();
-                pending.extend(from_here.take_while(|need| need[0] == edge).map(|need| need[1]));
-            }
-        }
+        let first = (0..longest.len()).filter(|&i| chosen(i)).map(|i| longest[i]).collect();
+        let is_halved = reached(surface.edges.len(), needs, first);
         self.after(surface.split(|edge| is_halved[edge].then_some(0.5)))
     }
 

@@ -1,4 +1,4 @@
-//! Disjoint sets of indices.
+//! Disjoint sets of indices, and the set that some links reach.
 
 /// Indices grouped into sets, each led by its lowest member.
 #[derive(Clone, Debug)]
@@ -42,4 +42,18 @@ impl Sets {
         }
         (self.0, count as usize)
     }
+}
+
+/// For each of `count` things, whether it is `pending` or can be reached from those. `links` go one way, from the
+/// first of a pair to the second.
+pub fn reached(count: usize, mut links: Vec<[u32; 2]>, mut pending: Vec<u32>) -> Vec<bool> {
+    links.sort_unstable();
+    let mut is_reached = vec![false; count];
+    while let Some(own) = pending.pop() {
+        if !std::mem::replace(&mut is_reached[own as usize], true) {
+            let from_here = links[links.partition_point(|link| link[0] < own)..].iter();
+            pending.extend(from_here.take_while(|link| link[0] == own).map(|link| link[1]));
+        }
+    }
+    is_reached
 }

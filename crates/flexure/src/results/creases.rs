@@ -17,7 +17,7 @@ const SHUT: f64 = 3.0;
 impl Results {
     /// The ends of each of a sheet's creases.
     pub fn creases(&self) -> Vec<[u32; 2]> {
-        let surface = self.model.sheet().map(|sheet| sheet.coarse.as_ref().unwrap_or(&sheet.surface));
+        let surface = self.model.sheet().map(|sheet| sheet.named_surface());
         surface.iter().flat_map(|surface| surface.creases()).map(|edge| edge.ends).collect()
     }
 

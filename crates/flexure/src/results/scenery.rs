@@ -125,12 +125,8 @@ impl Results {
             });
         }
         scenery.cords = schedule.cords.iter().map(|line| line.cord.path(|dof| spot(dof).1)).collect();
-        let named = self
-            .model
-            .sheet()
-            .and_then(|sheet| sheet.coarse.as_ref())
-            .map_or(usize::MAX, |own| own.positions.len());
-        let is_shown = |dof: Dof| !matches!(dof, Dof::Vertex(vertex) if vertex as usize >= named);
+        let is_added = |vertex: u32| self.model.sheet().is_some_and(|sheet| sheet.is_added(vertex));
+        let is_shown = |dof: Dof| !matches!(dof, Dof::Vertex(vertex) if is_added(vertex));
         let handle = |action: &Action| Handle {
             key: action.key.clone(),
             value: action.track.at(time),

@@ -47,10 +47,8 @@ impl Schedule {
             }),
             _ => Some(Filling::Gas { air: table.air.unwrap_or(ATMOSPHERE), chamber }),
         };
-        let (faces, corners) = (
-            sheet.weighted(&Vec::from_iter(0..surface.triangles.len())),
-            sheet.coarse.as_ref().unwrap_or(surface),
-        );
+        let (faces, corners) =
+            (sheet.weighted(&Vec::from_iter(0..surface.triangles.len())), sheet.named_surface());
         let cavity = Cavity::new(faces, &surface.positions, corners.positions.len() as u32, filling);
         let (added, is_empty) =
             (self.clock.ramped(table.added.as_ref()), cavity.sealed <= 1e-9 * size.powi(3));

@@ -167,9 +167,7 @@ impl Bodies {
                     .and_then(Live::mechanics)
                     .zip(sheet)
                     .map(|(own, sheet)| own.vertex_near(&sheet.surface, block));
-                let added = sheet.zip(vertex).filter(|(sheet, vertex)| {
-                    sheet.coarse.as_ref().is_some_and(|own| *vertex as usize >= own.positions.len())
-                });
+                let added = sheet.zip(vertex).filter(|(sheet, vertex)| sheet.is_added(*vertex));
                 match added {
                     Some((sheet, vertex)) => format!(
                         "near {}",

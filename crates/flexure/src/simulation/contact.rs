@@ -133,10 +133,8 @@ impl Solids<'_> {
                 (_, sheet, _) => {
                     let named = sheet
                         .map(|sheet| sheet.carrier(points).0.map(|corner| sheet.leaders[corner as usize]));
-                    let mut faces = sheet
-                        .into_iter()
-                        .flat_map(|sheet| &sheet.coarse.as_ref().unwrap_or(&sheet.surface).triangles)
-                        .enumerate();
+                    let mut faces =
+                        sheet.into_iter().flat_map(|sheet| &sheet.named_surface().triangles).enumerate();
                     let found = faces
                         .find(|(_, corners)| named.iter().flatten().all(|point| corners.contains(point)));
                     found.map_or(String::new(), |(face, corners)| {

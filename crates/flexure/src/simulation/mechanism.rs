@@ -22,9 +22,7 @@ pub(super) fn has_sheet(model: &Model, piece: &LoosePiece) -> bool {
 
 /// The piece's motion, by the user's vertex or node that it moves the most.
 pub(super) fn describe(model: &Model, driver: &Driver, view: View, piece: &LoosePiece) -> String {
-    let vertices = (0..model
-        .sheet()
-        .map_or(0, |sheet| sheet.coarse.as_ref().unwrap_or(&sheet.surface).positions.len() as u32))
+    let vertices = (0..model.sheet().map_or(0, |sheet| sheet.named_surface().positions.len() as u32))
         .map(|vertex| ("vertex", vertex, vertex));
     let joints = (0..).zip(&driver.nodes).take(model.rig.as_ref().map_or(0, |rig| rig.elements.joints));
     let points = vertices.chain(joints.map(|(node, own)| ("node", node, own.position)));

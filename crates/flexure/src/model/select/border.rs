@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use flexure_geometry::{Assignment, Sets};
+use flexure_geometry::{Assignment, Sets, reached};
 use glam::DVec3;
 
 use super::{MARGIN, Owner, Places};
-use crate::model::Sheet;
 
 /// The cosines of the most that a border turns where it runs straight on, and within a row of listed vertices.
 const STRAIGHT: f64 = 0.985;
@@ -40,8 +39,8 @@ impl Places<'_> {
     pub(super) fn along_side(&self, outward: DVec3) -> Vec<u32> {
         let (depth, margin) = (self.depths(outward), MARGIN * self.bounds().diagonal());
         let (mut runs, mut is_creased) = (Sets::new(self.lines.len()), vec![false; self.positions.len()]);
-        if let Owner::Sheet(Sheet { surface, coarse, .. }) = self.body {
-            let inner = coarse.as_ref().unwrap_or(surface).edges.iter().filter(|edge| edge.wings.is_some());
+        if let Owner::Sheet(sheet) = self.body {
+            let inner = sheet.named_surface().edges.iter().filter(|edge| edge.wings.is_some());
             let creases = inner.filter(|edge| edge.role.assignment != Assignment::Flat);
             creases.flat_map(|edge| edge.ends).for_each(|end| is_creased[end as usize] = true);
         }
@@ -65,22 +64,14 @@ impl Places<'_> {
             let (length, deepest, is_across) = extents[run as usize];
             line.1 && is_across && deepest < 0.7 * length
         };
-        let mut links: Vec<[u32; 2]> = runs
+        let links = runs
             .iter()
             .zip(&self.lines)
             .filter(runs_across)
             .flat_map(|(_, &([a, b], _))| [[a, b], [b, a]])
             .collect();
-        links.sort_unstable();
-
-        let mut pending: Vec<u32> = self.points().map(|(i, _)| i).filter(|&i| depth(i) <= margin).collect();
-        let mut found = BTreeSet::new();
-        while let Some(i) = pending.pop() {
-            if found.insert(i) {
-                let from_here = links[links.partition_point(|link| link[0] < i)..].iter();
-                pending.extend(from_here.take_while(|link| link[0] == i).map(|link| link[1]));
-            }
-        }
-        found.into_iter().collect()
+        let outermost = self.points().map(|(i, _)| i).filter(|&i| depth(i) <= margin).collect();
+        let is_on_side = reached(self.positions.len(), links, outermost);
+        (0..).zip(is_on_side).filter(|own| own.1).map(|own| own.0).collect()
     }
 }

@@ -48,7 +48,7 @@ pub(crate) struct Places<'a> {
 
 impl<'a> Places<'a> {
     pub fn of_sheet(sheet: &'a Sheet) -> Self {
-        let surface = sheet.coarse.as_ref().unwrap_or(&sheet.surface);
+        let surface = sheet.named_surface();
         let positions = &sheet.surface.positions[..surface.positions.len()];
         Self { body: Owner::Sheet(sheet), positions, lines: lines_of(surface), noun: "vertex" }
     }

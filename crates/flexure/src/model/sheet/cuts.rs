@@ -4,6 +4,7 @@ use flexure_geometry::{Bounds, Surface};
 use glam::DVec3;
 
 use super::Sheet;
+use super::mesh::longest_side;
 use super::select::nearest_triangle;
 use crate::model::select::{MARGIN, distance_to_line};
 use crate::scene::{Eyelet, Scene, Selector};
@@ -81,7 +82,7 @@ impl Cutter {
     fn insert(&mut self, point: DVec3, near: f64) {
         let ((gap, triangle), on) = (nearest_triangle(&self.surface, point), ON * self.bounds.diagonal());
         let corners @ [a, b, c] = self.corners(triangle);
-        let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
+        let longest = longest_side(&self.surface, triangle);
         if gap > on || self.surface.positions.iter().any(|own| own.distance(point) <= on.max(near * longest))
         {
             return;

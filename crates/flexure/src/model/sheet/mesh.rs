@@ -230,7 +230,7 @@ impl Forecast {
     }
 }
 
-fn longest_side(surface: &Surface, triangle: usize) -> f64 {
+pub(super) fn longest_side(surface: &Surface, triangle: usize) -> f64 {
     let lengths =
         surface.triangle_edges[triangle].map(|edge| surface.edges[edge as usize].length(&surface.positions));
     lengths.into_iter().fold(0.0, f64::max)

@@ -185,6 +185,16 @@ impl Sheet {
         Ok(sheet)
     }
 
+    /// The surface that a scene names: this one, without what the program's mesh adds.
+    pub fn named_surface(&self) -> &Surface {
+        self.coarse.as_ref().unwrap_or(&self.surface)
+    }
+
+    /// Whether the program's mesh added a vertex.
+    pub fn is_added(&self, vertex: u32) -> bool {
+        self.coarse.as_ref().is_some_and(|coarse| vertex as usize >= coarse.positions.len())
+    }
+
     /// Finds what each triangle is made of. A later `[[panel]]` outranks an earlier.
     fn choose_stock(&mut self, scene: &Scene) -> Result<(), Fault> {
         let Some(table) = scene.sheet.as_ref().filter(|table| table.springs.is_none()) else { return Ok(()) };
@@ -209,13 +219,14 @@ impl Sheet {
 
     /// Gives that of the thickest triangle at each vertex, in metres.
     pub fn thicknesses(&self) -> impl Fn(u32) -> f64 + Clone + use<> {
-        let stock = self.stock.as_ref().filter(|stock| !stock.of_triangles.is_empty());
-        let (mut all, usual) = (vec![0.0; stock.map_or(0, |_| self.leaders.len())], self.thickness);
-        for (stock, (i, corners)) in stock.into_iter().cycle().zip(self.surface.triangles.iter().enumerate())
-        {
-            corners
-                .iter()
-                .for_each(|&own| all[own as usize] = stock.material(i).thickness.max(all[own as usize]));
+        let (mut all, usual) = (Vec::new(), self.thickness);
+        if let Some(stock) = self.stock.as_ref().filter(|stock| !stock.of_triangles.is_empty()) {
+            all.resize(self.leaders.len(), 0.0);
+            for (i, corners) in self.surface.triangles.iter().enumerate() {
+                for &corner in corners {
+                    all[corner as usize] = stock.material(i).thickness.max(all[corner as usize]);
+                }
+            }
         }
         move |vertex| all.get(vertex as usize).copied().unwrap_or(usual)
     }

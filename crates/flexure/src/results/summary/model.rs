@@ -23,7 +23,7 @@ impl Model {
 
 impl Sheet {
     fn summary(&self) -> SheetSummary {
-        let surface @ Surface { edges, .. } = self.coarse.as_ref().unwrap_or(&self.surface);
+        let surface @ Surface { edges, .. } = self.named_surface();
         let count = |assignment| edges.iter().filter(|edge| edge.role.assignment == assignment).count();
         let bounds = self.bounds();
         SheetSummary {
