@@ -370,3 +370,15 @@ fn a_mesh_that_cannot_get_there_says_so() {
     );
     assert!(results.summary.to_string().contains("NOT WITHIN 0.1%"), "{}", results.summary);
 }
+
+#[test]
+fn a_side_holds_the_flanges_of_a_channel_whose_end_is_not_quite_square() {
+    let section = [[1e-4, 0.0, 0.02], [0.0; 3], [0.0, 0.03, 0.0], [1e-4, 0.03, 0.02]];
+    let corners = section.map(|[x, y, z]| format!("v {x} {y} {z}\nv 0.1 {y} {z}\n")).concat();
+    let more =
+        "support = [{ side = '-x' }]\nload = [{ side = '+x', force = [0, 0, 0.01] }]\nstatic.steps = 1";
+    let results = on(&(corners + "f 1 2 4 3\nf 3 4 6 5\nf 5 6 8 7"), FILM, more);
+    let [before, after] = [0, 1].map(|frame| results.positions(frame).unwrap());
+    assert_eq!([0, 2, 4, 6].map(|root| after[root]), [0, 2, 4, 6].map(|root| before[root]));
+    assert!(after[1].z > before[1].z);
+}

@@ -35,7 +35,7 @@ impl Places<'_> {
 
     /// The outermost, and each straight run of border that goes on from them across the direction, and stays within its
     /// own length of the outermost. So the zigzag border of a folded sheet is one side. A run ends at a crease, and
-    /// none goes round the corner of a square end.
+    /// none goes round the corner of a square end, unless it stays about level with that, as a channel's flange does.
     pub(super) fn along_side(&self, outward: DVec3) -> Vec<u32> {
         let (depth, margin) = (self.depths(outward), MARGIN * self.bounds().diagonal());
         let (mut runs, mut is_creased) = (Sets::new(self.lines.len()), vec![false; self.positions.len()]);
@@ -58,7 +58,10 @@ impl Places<'_> {
         let in_a_row = BTreeSet::from_iter(self.border_joints(IN_A_ROW).map(|(vertex, _)| vertex));
         for (_, lines) in self.border_joints(-1.0).filter(|(vertex, _)| !in_a_row.contains(vertex)) {
             let is_outermost = lines.map(|line| self.lines[line].0.iter().all(|&end| depth(end) <= margin));
-            (0..2).filter(|&i| is_outermost[1 - i]).for_each(|i| extents[runs[lines[i]] as usize].2 = false);
+            for i in (0..2).filter(|&i| is_outermost[1 - i]) {
+                let (length, deepest, is_across) = &mut extents[runs[lines[i]] as usize];
+                *is_across &= *deepest < (1.0 - STRAIGHT * STRAIGHT).sqrt() * *length;
+            }
         }
         let runs_across = |&(&run, line): &(&u32, &([u32; 2], bool))| {
             let (length, deepest, is_across) = extents[run as usize];
