@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use flexure::scene::{Colouring, Fold, Picture};
+use flexure::scene::{Colouring, Exaggeration, Fold, Picture};
 
 use crate::pattern::Pattern;
 
@@ -121,7 +121,8 @@ pub enum Command {
 #[derive(Args)]
 pub struct Output {
     /// Write a file; may be repeated. Every frame: .npz .fold .glb .rig.glb .pvd .gif. The last frame: .obj
-    /// .stl .ply .off .gltf .tgf .png. The flat pattern: .svg. Energy, force and error by step: .csv .plot.png
+    /// .stl .ply .off .gltf .tgf .png. The flat pattern: .svg. Energy, force and error by step: .csv .plot.png.
+    /// The forces in beams: .beams.csv .diagram.png
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     pub paths: Vec<PathBuf>,
     /// What the colours of a picture show
@@ -133,6 +134,9 @@ pub struct Output {
     /// The size of a picture
     #[arg(long, num_args = 2, value_names = ["WIDTH", "HEIGHT"])]
     pixels: Option<Vec<usize>>,
+    /// Show moves this many times larger; with no number, just enough to see them
+    #[arg(long, value_name = "TIMES")]
+    exaggerate: Option<Option<f64>>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -151,6 +155,8 @@ impl Output {
             Some(Colour::Stress) => Colouring::Stress,
             None => picture.colour,
         };
+        let exaggerate = self.exaggerate.map(|times| times.map_or(Exaggeration::Auto, Exaggeration::Times));
+        picture.exaggerate = exaggerate.or(picture.exaggerate);
         picture.view = self.view.as_ref().and_then(|view| view.first_chunk().copied()).or(picture.view);
         picture.size = self.pixels.as_ref().and_then(|size| size.first_chunk().copied()).or(picture.size);
     }

@@ -1,19 +1,26 @@
 //! The things that may touch.
 
 use flexure_geometry::{Sets, Surface};
+use flexure_solver::{ABSENT, Block};
 use glam::DVec3;
+
+use crate::beams::Beams;
 
 /// Two parts of one sheet keep at most this share of their distance within it. Otherwise a thick sheet
 /// would touch itself across every crease and fine triangle.
 pub(crate) const WITHIN: f64 = 0.25;
-/// The share of a beam's radius over which its barrier acts.
-const BEAM_SKIN: f64 = 0.1;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Point {
-    /// It is at this block plus the offset.
+    /// It is at this block plus the offset, which turns with any turning block.
     pub block: u32,
     pub offset: DVec3,
+    /// That block, and the one that holds its orientation.
+    pub turning: [u32; 2],
+    /// Whether friction acts on the surface around it, so that it rolls.
+    pub rolls: bool,
+    /// Where it was before anything moved.
+    pub start: DVec3,
     /// Where it was when the body was made, or for a sheet where it lay open.
     pub rest: DVec3,
     /// The radius that nothing enters, and the depth beyond it in which the barrier acts.
@@ -21,14 +28,34 @@ pub(crate) struct Point {
     pub skin: f64,
     /// Edges and triangles whose points share this number are joined there.
     pub kin: u32,
+    /// The connected piece of a sheet, or the bar, that it is of.
     pub piece: u32,
     /// How far it is from a seam that is closing.
     pub to_seam: f64,
 }
 
 impl Point {
-    fn new(block: u32, rest: DVec3, core: f64, skin: f64) -> Self {
-        Self { block, offset: DVec3::ZERO, rest, core, skin, kin: 0, piece: 0, to_seam: f64::INFINITY }
+    pub fn new(block: u32, rest: DVec3, core: f64, skin: f64) -> Self {
+        let (offset, turning, to_seam) = (DVec3::ZERO, [ABSENT; 2], f64::INFINITY);
+        Self {
+            block,
+            offset,
+            turning,
+            rolls: false,
+            start: rest,
+            rest,
+            core,
+            skin,
+            kin: 0,
+            piece: 0,
+            to_seam,
+        }
+    }
+
+    /// From its block to it.
+    #[inline(always)]
+    pub fn arm(&self, x: &[Block]) -> DVec3 {
+        x.get(self.turning[1] as usize).map_or(self.offset, |own| own.orientation() * self.offset)
     }
 }
 
@@ -43,7 +70,7 @@ pub enum Shape {
     Mesh(Vec<DVec3>, Vec<[u32; 3]>),
 }
 
-/// A sheet, some beams or an obstacle. Obstacles meet the others, and a sheet meets itself.
+/// A sheet, some beams or an obstacle. Obstacles do not meet each other.
 #[derive(Clone, Default)]
 pub struct Body {
     pub(crate) points: Vec<Point>,
@@ -51,10 +78,12 @@ pub struct Body {
     pub(crate) triangles: Vec<[u32; 3]>,
     /// Of the ground through its one point.
     pub(crate) normal: Option<DVec3>,
-    /// An obstacle's with anything, or a sheet's with itself.
+    /// With any body before it, and with itself.
     pub(crate) friction: f64,
     pub(crate) is_obstacle: bool,
+    /// And any other that does, beside the obstacles.
     pub(crate) meets_itself: bool,
+    pub(crate) beams: Option<Beams>,
 }
 
 impl Body {
@@ -94,24 +123,20 @@ impl Body {
         Self { points, edges, triangles: surface.triangles.clone(), meets_itself: true, ..Self::default() }
     }
 
-    /// The same sheet, with a coefficient of friction on itself; or with none, passing through itself.
+    /// The same, with a coefficient of friction on itself; or with none, passing through all but obstacles.
     pub fn on_itself(self, friction: Option<f64>) -> Self {
         Self { meets_itself: friction.is_some(), friction: friction.unwrap_or_default(), ..self }
     }
 
-    /// Capsules, each with the block and the position of its two ends, and a radius.
-    pub fn beams(capsules: impl Iterator<Item = ([(u32, DVec3); 2], f64)>) -> Self {
-        let ends = capsules.flat_map(|(ends, radius)| {
-            ends.map(|(block, rest)| Point::new(block, rest, (1.0 - BEAM_SKIN) * radius, BEAM_SKIN * radius))
-        });
-        let points = Vec::from_iter(ends);
-        let edges = (0..points.len() as u32 / 2).map(|i| [2 * i, 2 * i + 1]).collect();
-        Self { points, edges, ..Self::default() }
+    /// The same sheet, which was at these positions when its beams were at rest.
+    pub fn starting_at(mut self, positions: &[DVec3]) -> Self {
+        self.points.iter_mut().zip(positions).for_each(|(point, &start)| point.start = start);
+        self
     }
 
-    /// The capsule that one of the points of some [beams](Self::beams) is an end of.
-    pub fn capsule_of(point: u32) -> usize {
-        point as usize / 2
+    /// The bar that one of the points of some [beams](Self::beams) is of.
+    pub fn bar_of(&self, point: u32) -> usize {
+        self.points[point as usize].piece as usize
     }
 
     /// An obstacle that moves by a block, with its coefficient of friction.

@@ -1,12 +1,12 @@
 //! Contact as the solver sees it: a [barrier](crate::barrier) on each pair that touches,
 //! [friction](crate::friction), and a [prediction](crate::prediction) of the pairs to come.
 
-use flexure_solver::{ABSENT, AddTerm, Block, Contact, ContactState, Step, Tangent, outer};
-use glam::DVec3;
+use flexure_solver::{ABSENT, AddTerm, Block, Contact, ContactState, Layout, Step, Tangent, crossing, outer};
+use glam::{DMat3, DVec3};
 
 use crate::barrier::Firmness;
 use crate::body::{Body, Point};
-use crate::friction::Friction;
+use crate::friction::{Friction, Term};
 use crate::pair::Pair;
 use crate::prediction::Prediction;
 use crate::search::Search;
@@ -21,6 +21,8 @@ pub struct Contacts {
     within: Option<Firmness>,
     size: f64,
     search: Search,
+    /// How many points there are, if any of them rolls.
+    rolled: Option<u32>,
     /// The points at the present iterate, and at the end of the last step.
     now: Vec<DVec3>,
     ahead: Vec<DVec3>,
@@ -34,13 +36,60 @@ pub struct Contacts {
     prediction: Prediction,
 }
 
+/// Where each point is, and after the last the r ψ of each, for [friction](crate::friction).
 fn position<'a>(points: &'a [Point], x: &'a [Block]) -> impl Fn(u32) -> DVec3 + Copy + 'a {
-    |point| x[points[point as usize].block as usize].vector() + points[point as usize].offset
+    |i| match points.get(i as usize) {
+        Some(point) => x[point.block as usize].vector() + point.arm(x),
+        None => Some(&points[i as usize - points.len()])
+            .filter(|point| point.rolls)
+            .map_or(DVec3::ZERO, |point| x[point.turning[0] as usize].vector() * (point.core + point.skin)),
+    }
 }
 
-fn gather(points: &[Point], x: &[Block], positions: &mut Vec<DVec3>) {
+fn gather(points: &[Point], rolled: Option<u32>, x: &[Block], positions: &mut Vec<DVec3>) {
     positions.clear();
-    positions.extend((0..points.len() as u32).map(position(points, x)));
+    positions.extend((0..points.len() as u32 + rolled.unwrap_or(0)).map(position(points, x)));
+}
+
+/// Where a term's forces act: at each point, its block, and any turning block with the arm from there.
+struct Mounts([(u32, Option<(u32, DVec3)>); 4]);
+
+impl Mounts {
+    fn scatter(&self, forces: [DVec3; 4], sums: &mut [Block]) {
+        for ((block, turning), force) in self.0.into_iter().zip(forces) {
+            let both =
+                [(block, force)].into_iter().chain(turning.map(|(block, arm)| (block, arm.cross(force))));
+            both.for_each(|(block, own)| {
+                sums.get_mut(block as usize).into_iter().for_each(|sum| *sum += own.into())
+            });
+        }
+    }
+
+    /// Reports a Hessian by the points that are `involved`. Their gradient, which is asked for only if any is on an
+    /// arm, swings with that.
+    fn add(
+        &self,
+        involved: [bool; 4],
+        entry: &dyn Fn(usize, usize) -> DMat3,
+        gradient: impl FnOnce() -> [DVec3; 4],
+        add: AddTerm,
+    ) {
+        let blocks: [u32; 8] = std::array::from_fn(|i| match self.0[i % 4] {
+            _ if !involved[i % 4] => ABSENT,
+            (block, _) if i < 4 => block,
+            (_, turning) => turning.map_or(ABSENT, |own| own.0),
+        });
+        if blocks[4..] == [ABSENT; 4] {
+            return add(&blocks[..4], entry);
+        }
+        let (arms, gradient) = (self.0.map(|own| own.1.unwrap_or_default().1), gradient());
+        let lever = |i: usize| if i < 4 { DMat3::IDENTITY } else { crossing(arms[i - 4]) };
+        add(&blocks, &|i, j| {
+            let (arm, rate) = (arms[i % 4], gradient[i % 4] * f64::from(i == j && i >= 4));
+            let swinging = (outer(arm, rate) + outer(rate, arm)) / 2.0 - DMat3::IDENTITY * arm.dot(rate);
+            lever(i) * entry(i % 4, j % 4) * lever(j).transpose() + swinging
+        });
+    }
 }
 
 impl Contacts {
@@ -52,6 +101,7 @@ impl Contacts {
             between: firmness,
             within: None,
             size,
+            rolled: search.points.iter().any(|point| point.rolls).then_some(points as u32),
             search,
             now: Vec::with_capacity(points),
             ahead: Vec::with_capacity(points),
@@ -67,15 +117,28 @@ impl Contacts {
         [0, 3].map(|i| self.search.body(pair.points[i]))
     }
 
-    fn blocks(&self, pair: &Pair, involved: [bool; 4]) -> [u32; 4] {
-        [0, 1, 2, 3]
-            .map(|i| if involved[i] { self.search.points[pair.points[i] as usize].block } else { ABSENT })
+    /// Those of a pair's barrier.
+    fn mounts(&self, pair: &Pair, x: &[Block]) -> Mounts {
+        let mount = |point: &Point| {
+            (
+                point.block,
+                (point.turning[0] != ABSENT && point.offset != DVec3::ZERO)
+                    .then(|| (point.turning[0], point.arm(x))),
+            )
+        };
+        Mounts(pair.points.map(|point| mount(&self.search.points[point as usize])))
     }
 
-    fn scatter(&self, pair: &Pair, vectors: [DVec3; 4], sums: &mut [Block]) {
-        for (block, vector) in self.blocks(pair, [true; 4]).into_iter().zip(vectors) {
-            sums.get_mut(block as usize).into_iter().for_each(|sum| *sum += vector.into());
+    /// Those of its friction, which acts on the surface of what rolls.
+    fn grips_of(&self, term: &Term, x: &[Block]) -> Mounts {
+        let mut mounts = self.mounts(&term.pair, x);
+        for ((mount, point), weight) in mounts.0.iter_mut().zip(term.pair.points).zip(term.weights) {
+            if let Point { rolls: true, turning, core, skin, .. } = self.search.points[point as usize] {
+                let arm = mount.1.unwrap_or_default().1 - term.normal * ((core + skin) * weight.signum());
+                mount.1 = Some((turning[0], arm));
+            }
         }
+        mounts
     }
 
     /// The least share of its range that a pair keeps: within one body, and between two.
@@ -91,7 +154,7 @@ impl Contacts {
 
     /// μ N at each pair that touches.
     fn friction_limits(&self) -> Vec<f64> {
-        // Obstacles come after what they meet.
+        // Obstacles come after what they meet, and beams after a sheet.
         let coefficient =
             |pair: &Pair| self.coefficients[self.search.body(pair.points[0].max(pair.points[3]))];
         self.touches.iter().map(|touch| coefficient(&touch.pair) * touch.expected() * self.scale).collect()
@@ -99,12 +162,17 @@ impl Contacts {
 }
 
 impl Contact for Contacts {
-    fn arrange(&mut self, places: &[u32]) {
-        self.search.points.iter_mut().for_each(|point| point.block = places[point.block as usize]);
+    fn arrange(&mut self, layout: &Layout) {
+        for point in &mut self.search.points {
+            point.block = layout.places[point.block as usize];
+            if let Some(&place) = layout.places.get(point.turning[0] as usize) {
+                point.turning = [place, layout.orientation(place)];
+            }
+        }
     }
 
     fn is_clear(&mut self, step: Step) -> bool {
-        gather(&self.search.points, step.from, &mut self.now);
+        gather(&self.search.points, self.rolled, step.from, &mut self.now);
         let is_safe = self.limit(step.to) == 1.0;
         self.is_searched = false;
         let mut near = self.search.near.drain(..);
@@ -113,7 +181,7 @@ impl Contact for Contacts {
     }
 
     fn begin(&mut self, x: &[Block], state: &ContactState) {
-        gather(&self.search.points, x, &mut self.ahead);
+        gather(&self.search.points, self.rolled, x, &mut self.ahead);
         if !std::mem::replace(&mut self.is_searched, true) || self.ahead != self.now {
             self.search.sweep(&self.ahead, &self.ahead);
         }
@@ -123,7 +191,7 @@ impl Contact for Contacts {
         self.within.get_or_insert(self.between.sparing(within));
         self.scale = self.between.eased(state.barrier, within.min(between));
         self.friction = Friction::new(
-            self.size,
+            (self.size, self.rolled),
             &self.now,
             &state.slips,
             self.touches.iter().zip(self.friction_limits()),
@@ -153,7 +221,7 @@ impl Contact for Contacts {
     }
 
     fn limit(&mut self, to: &[Block]) -> f64 {
-        gather(&self.search.points, to, &mut self.ahead);
+        gather(&self.search.points, self.rolled, to, &mut self.ahead);
         self.search.sweep(&self.now, &self.ahead)
     }
 
@@ -167,7 +235,7 @@ impl Contact for Contacts {
     }
 
     fn follow(&mut self, x: &[Block]) -> bool {
-        gather(&self.search.points, x, &mut self.ahead);
+        gather(&self.search.points, self.rolled, x, &mut self.ahead);
         let is_gripping = self.friction.is_steady([&self.now, &self.ahead]);
         std::mem::swap(&mut self.now, &mut self.ahead);
         let at = |point: u32| self.now[point as usize];
@@ -202,32 +270,41 @@ impl Contact for Contacts {
         {
             let (energy, rates) = touch.gradient();
             total += energy * self.scale;
-            self.scatter(&touch.pair, rates.map(|rate| rate * self.scale), gradient);
+            self.mounts(&touch.pair, x).scatter(rates.map(|rate| rate * self.scale), gradient);
         }
         for term in &self.friction.terms {
             let (energy, force) = term.gradient(at);
             total += energy;
-            self.scatter(&term.pair, term.weights.map(|weight| force * weight), gradient);
+            self.grips_of(term, x).scatter(term.weights.map(|weight| force * weight), gradient);
         }
         total
     }
 
     fn add_hessian(&self, x: &[Block], tangent: Tangent, add: AddTerm) {
         for touch in &self.touches {
-            add(self.blocks(&touch.pair, touch.involved()), &touch.hessian(self.scale, tangent.softening));
+            let gradient = || touch.gradient().1.map(|rate| rate * (self.scale * tangent.softening));
+            self.mounts(&touch.pair, x).add(
+                touch.involved(),
+                &touch.hessian(self.scale, tangent.softening),
+                gradient,
+                add,
+            );
         }
-        let mut add_weighed = |pair: &Pair, weights: [f64; 4], stiffness: glam::DMat3| {
-            add(self.blocks(pair, weights.map(|weight| weight != 0.0)), &|i, j| {
-                stiffness * (weights[i] * weights[j])
-            });
+        let mut add_weighed = |mounts: Mounts, weights: [f64; 4], stiffness: DMat3| {
+            let entry = |i: usize, j: usize| stiffness * (weights[i] * weights[j]);
+            mounts.add(weights.map(|weight| weight != 0.0), &entry, Default::default, add);
         };
         for (touch, stiffness) in self.prediction.springs() {
-            add_weighed(&touch.pair, touch.weights, outer(touch.normal, touch.normal) * stiffness);
+            add_weighed(
+                self.mounts(&touch.pair, x),
+                touch.weights,
+                outer(touch.normal, touch.normal) * stiffness,
+            );
         }
         let step = tangent.stress.map(|step| [step.from, step.to].map(|x| position(&self.search.points, x)));
         for term in &self.friction.terms {
             add_weighed(
-                &term.pair,
+                self.grips_of(term, x),
                 term.weights,
                 term.hessian(position(&self.search.points, x), step, tangent.softening),
             );
@@ -239,7 +316,7 @@ impl Contact for Contacts {
         for (touch, stiffness) in touches.chain(self.prediction.springs()) {
             let excess = touch.excess(&touch.pair.patch(position(&self.search.points, to)));
             let force = touch.normal * (excess * stiffness);
-            self.scatter(&touch.pair, touch.weights.map(|weight| force * weight), forces);
+            self.mounts(&touch.pair, to).scatter(touch.weights.map(|weight| force * weight), forces);
         }
     }
 }

@@ -3,6 +3,8 @@
 //! Within a few ε that is a spring, so a part that sticks gives a little. What it has given is carried from
 //! step to step, so it does not creep. The normal force N lags, and is brought up to date between iterations,
 //! as in Li et al. 2020.
+//!
+//! Where any point rolls, positions are followed by r ψ for each point: its radius, times the sum of its turns.
 
 use std::collections::BTreeMap;
 
@@ -27,6 +29,7 @@ type Slips = BTreeMap<(u8, [u32; 4]), DVec3>;
 pub(crate) struct Friction {
     pub terms: Vec<Term>,
     give: f64,
+    rolled: Option<u32>,
     /// The points and the slips as the solve began.
     begun: Vec<DVec3>,
     slips: Slips,
@@ -36,9 +39,9 @@ pub(crate) struct Friction {
 }
 
 impl Friction {
-    /// Begins a solve among bodies of about some `size`. `limits` has each pair that touches, with its μ N.
+    /// Begins a solve among bodies of about some `size`, with r ψ from any place on. `limits` has each pair that touches, with its μ N.
     pub fn new<'a>(
-        size: f64,
+        (size, rolled): (f64, Option<u32>),
         positions: &[DVec3],
         slips: &Slips,
         limits: impl Iterator<Item = (&'a Touch, f64)>,
@@ -46,6 +49,7 @@ impl Friction {
         let own = Self {
             terms: Vec::new(),
             give: GIVE * size,
+            rolled,
             begun: positions.into(),
             slips: slips.clone(),
             pace: 1.0,
@@ -55,7 +59,8 @@ impl Friction {
     }
 
     fn term(&self, &Touch { pair, weights, normal, .. }: &Touch, limit: f64) -> Option<Term> {
-        let term = Term { pair, weights, normal, limit, give: self.give, anchor: DVec3::ZERO };
+        let term =
+            Term { pair, weights, normal, limit, give: self.give, rolled: self.rolled, anchor: DVec3::ZERO };
         let slip = self.slips.get(&(pair.kind as u8, pair.points)).copied().unwrap_or_default();
         (limit > 0.0)
             .then(|| Term { anchor: term.weighed(|point| self.begun[point as usize]) - slip, ..term })
@@ -121,13 +126,19 @@ pub(crate) struct Term {
     pub limit: f64,
     /// ε, in metres.
     pub give: f64,
+    /// Where r ψ begins among the positions.
+    rolled: Option<u32>,
     /// The weighed sum of the points at which there is no slip.
     pub anchor: DVec3,
 }
 
 impl Term {
     pub fn weighed(&self, position: impl Fn(u32) -> DVec3) -> DVec3 {
-        (0..4).map(|i| position(self.pair.points[i]) * self.weights[i]).sum()
+        let (points, weights) = (self.pair.points, self.weights);
+        let turned =
+            |first: u32| (0..4).map(|i| position(first + points[i]) * weights[i].abs()).sum::<DVec3>();
+        let rolled = self.rolled.map_or(DVec3::ZERO, |first| self.normal.cross(turned(first)));
+        (0..4).map(|i| position(points[i]) * weights[i]).sum::<DVec3>() + rolled
     }
 
     /// u, and √(|u|² + ε²).

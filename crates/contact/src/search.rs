@@ -6,11 +6,13 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
-use glam::DVec3;
+use flexure_solver::ABSENT;
+use glam::{DQuat, DVec3};
 use rayon::prelude::*;
 
+use crate::beams::Beams;
 use crate::body::{Body, Point, Shape};
-use crate::pair::{ARRIVAL, Kind, Pair};
+use crate::pair::{ARRIVAL, Key, Kind, Pair};
 use crate::patch::Patch;
 use crate::tree::{LEAVES_A_TASK, Span, Tree};
 
@@ -28,6 +30,7 @@ struct Trees {
     /// Its first point in the step that the trees are fitted to, if it is an obstacle.
     fitted: Option<[DVec3; 2]>,
     is_obstacle: bool,
+    beams: Option<Beams>,
 }
 
 /// Two parts that cross or touch.
@@ -65,11 +68,12 @@ impl Search {
     pub fn new(bodies: &[Body]) -> Self {
         let (mut points, mut trees) = (Vec::<Point>::new(), Vec::new());
         for body in bodies {
-            let (first, is_sheet) = (points.len() as u32, !body.is_obstacle && !body.triangles.is_empty());
+            let first = points.len() as u32;
             let own = (0..).zip(&body.points);
-            points.extend(
-                own.map(|(i, &point)| Point { kin: first + if is_sheet { point.kin } else { i }, ..point }),
-            );
+            points.extend(own.map(|(i, &point)| Point {
+                kin: first + if body.is_obstacle { i } else { point.kin },
+                ..point
+            }));
             let mut used = vec![body.edges.is_empty(); body.points.len()];
             body.edges.as_flattened().iter().for_each(|&point| used[point as usize] = true);
             let point = |i: u32| (points[i as usize].rest, points[i as usize].kin);
@@ -81,23 +85,27 @@ impl Search {
                 normal: body.normal,
                 fitted: None,
                 is_obstacle: body.is_obstacle,
+                beams: body.beams.clone(),
             });
         }
         let mut tasks = Vec::new();
         for (a, b) in (0..bodies.len()).flat_map(|a| (0..bodies.len()).map(move |b| (a, b))) {
             let (one, other) = (&trees[a], &trees[b]);
-            if one.normal.is_some()
-                || if a == b { !bodies[a].meets_itself } else { one.is_obstacle == other.is_obstacle }
-            {
+            let meet =
+                one.is_obstacle != other.is_obstacle || (bodies[a].meets_itself && bodies[b].meets_itself);
+            if one.normal.is_some() || !meet {
                 continue;
             }
-            let of_points = match (other.normal, other.triangles.leaves()) {
-                (Some(_), _) => Kind::Ground,
-                (None, 0) => Kind::Line,
-                (None, _) => Kind::Face,
-            };
-            let edges = if one.is_obstacle || other.normal.is_some() { 0 } else { one.edges.leaves() };
-            for (kind, leaves) in [(of_points, one.points.leaves()), (Kind::Cross, edges)] {
+            let (is_ground, has_faces) = (other.normal.is_some(), other.triangles.leaves() > 0);
+            let has_lines = other.beams.as_ref().map_or(!has_faces, Beams::has_lines);
+            let kinds = [
+                (Kind::Ground, is_ground),
+                (Kind::Face, has_faces),
+                (Kind::Line, has_lines && other.edges.leaves() > 0),
+                (Kind::Cross, a <= b && other.edges.leaves() > 0),
+            ];
+            for (kind, _) in kinds.into_iter().filter(|own| own.1) {
+                let leaves = if kind == Kind::Cross { one.edges.leaves() } else { one.points.leaves() };
                 tasks.extend((0..leaves).step_by(LEAVES_A_TASK).map(|leaf| Task {
                     kind,
                     bodies: [a, b],
@@ -108,12 +116,70 @@ impl Search {
                 }));
             }
         }
-        Self { points, trees, tasks, spans: Vec::new(), near: Vec::new() }
+        let mut search = Self { points, trees, tasks, spans: Vec::new(), near: Vec::new() };
+        (0..bodies.len())
+            .filter(|&i| bodies[i].beams.is_some() && bodies[i].meets_itself)
+            .for_each(|i| search.find_crossed(i));
+        search
     }
 
-    /// The positions of all points, from those of the blocks.
-    pub fn positions(&self, block: impl Fn(u32) -> DVec3) -> Vec<DVec3> {
-        self.points.iter().map(|point| block(point.block) + point.offset).collect()
+    /// Tells a body of beams which of its bars start through each other.
+    fn find_crossed(&mut self, body: usize) {
+        let start = Vec::from_iter(self.points.iter().map(|point| point.start));
+        self.sweep(&start, &start);
+        let at = |point: u32| start[point as usize];
+        let within = self.near.iter().filter(|pair| [0, 3].map(|i| self.body(pair.points[i])) == [body; 2]);
+        let mut crossed = Vec::from_iter(
+            within
+                .filter(|pair| pair.clearance(&pair.patch(at)) < 0.0)
+                .map(|pair| [pair.points[0], pair.points[3]]),
+        );
+        for leaf in 0..self.trees[body].edges.leaves() {
+            self.piercings([body; 2], leaf, &start, |edge, triangle| crossed.push([edge[0], triangle[0]]));
+        }
+        let bars = crossed.into_iter().map(|points| points.map(|point| self.points[point as usize].piece));
+        bars.for_each(|bars| self.trees[body].beams.iter_mut().for_each(|beams| beams.cross(bars)));
+    }
+
+    /// Visits each edge in a leaf of one body that passes through a triangle of another. The trees are fitted.
+    fn piercings(
+        &self,
+        [a, b]: [usize; 2],
+        leaf: usize,
+        positions: &[DVec3],
+        mut visit: impl FnMut([u32; 2], [u32; 3]),
+    ) {
+        let (edges, triangles, at) =
+            (&self.trees[a].edges, &self.trees[b].triangles, |point: u32| positions[point as usize]);
+        dispatch!(Level::new(), simd => edges.meetings((simd, &mut Vec::new()), leaf, triangles, false, |edge, triangle| {
+            if pierces(edge.map(at), triangle.map(at)) {
+                visit(edge, triangle);
+            }
+        }));
+    }
+
+    /// The positions of all points, from that of each block and how it is turned.
+    pub fn positions(&self, block: impl Fn(u32) -> DVec3, turned: impl Fn(u32) -> DQuat) -> Vec<DVec3> {
+        let arm = |point: &Point| {
+            if point.turning[0] == ABSENT { point.offset } else { turned(point.turning[0]) * point.offset }
+        };
+        self.points.iter().map(|point| block(point.block) + arm(point)).collect()
+    }
+
+    /// Two parts of two bodies, unless they pass through each other.
+    #[inline(always)]
+    fn pair(&self, key: Key, [a, b]: [usize; 2]) -> Option<Pair> {
+        let (one, other) = (&self.trees[a], &self.trees[b]);
+        let pair =
+            Pair::new(key, &self.points, a == b && one.beams.is_none(), other.normal.unwrap_or_default());
+        let (piece, start) =
+            (|i: usize| self.points[key.1[i] as usize].piece, |point: u32| self.points[point as usize].start);
+        match (&one.beams, &other.beams) {
+            _ if one.is_obstacle || other.is_obstacle => Some(pair),
+            (Some(beams), other) => beams.thinned(pair, piece(0), other.as_ref().map(|_| piece(3)), start),
+            (None, Some(beams)) => beams.thinned(pair, piece(3), None, start),
+            (None, None) => Some(pair),
+        }
     }
 
     /// The body that a point is of.
@@ -196,8 +262,7 @@ impl Search {
                     if kept >= reach(0) + reach(3) {
                         continue;
                     }
-                    let mut pair =
-                        Pair::new((kind, points), &self.points, a == b, other.normal.unwrap_or_default());
+                    let Some(mut pair) = self.pair((kind, points), [a, b]) else { continue };
                     if kept < pair.floor + pair.range || pair.range == 0.0 {
                         if kept < pair.floor + ARRIVAL * pair.range {
                             let [from, to] = step.map(|state| pair.patch(|i| state[i as usize]));
@@ -225,17 +290,22 @@ impl Search {
         let mut meetings =
             Vec::from_iter(self.tasks.iter().filter(|task| task.kind == Kind::Face).map(|task| task.bodies));
         meetings.dedup();
-        let crossing = meetings.into_iter().find_map(|[a, b]| {
-            let (edges, triangles) = (&self.trees[a].edges, &self.trees[b].triangles);
-            (0..edges.leaves()).into_par_iter().with_min_len(LEAVES_A_TASK).find_map_first(|leaf| {
-                let mut found = None;
-                dispatch!(Level::new(), simd => edges.meetings((simd, &mut Vec::new()), leaf, triangles, false, |edge, triangle| {
-                    if found.is_none() && pierces(edge.map(at), triangle.map(at)) {
-                        found = Some(clash(self, &edge, &triangle));
-                    }
-                }));
-                found
-            })
+        // Beams may be built through each other, and through their sheet.
+        meetings.retain(|own| {
+            own.iter().any(|&i| self.trees[i].is_obstacle)
+                || own.iter().all(|&i| self.trees[i].beams.is_none())
+        });
+        let crossing = meetings.into_iter().find_map(|bodies| {
+            (0..self.trees[bodies[0]].edges.leaves())
+                .into_par_iter()
+                .with_min_len(LEAVES_A_TASK)
+                .find_map_first(|leaf| {
+                    let mut found = None;
+                    self.piercings(bodies, leaf, positions, |edge, triangle| {
+                        _ = found.get_or_insert_with(|| clash(self, &edge, &triangle))
+                    });
+                    found
+                })
         });
         if crossing.is_some() || !touching {
             return crossing;

@@ -47,6 +47,9 @@ pub const EXAMPLES: &[Example] = examples![
     "ring",
     "spiral",
     "portal",
+    "truss",
+    "linkage",
+    "pivot",
     "column"
 ];
 

@@ -61,7 +61,7 @@ mod run;
 
 pub use error::Error;
 pub use examples::{EXAMPLES, Example};
-pub use flexure_frame::State;
+pub use flexure_frame::{Extremes, State};
 pub use flexure_geometry::{
     Assignment, Edge, Role, Skeleton, Surface, first_at_same_place, triangle_strains, vertex_normals,
 };
@@ -74,9 +74,9 @@ pub use inspect::{info, pattern, skeleton, skeleton_in, states, still};
 pub use model::{Input, buffers_of};
 pub use output::{Array, Numbers, Outputs, replace_file};
 pub use results::{
-    CurveSummary, Facet, FoldSummary, FrameSummary, Handle, IllustrationSummary, Keep, LayerSummary,
-    MeshSummary, Piece, PieceKind, Results, RunSummary, Scenery, SheetSummary, SkinSummary, Spot,
-    StableState, StressSummary, Summary,
+    BeamSummary, CurveSummary, Facet, FoldSummary, FrameSummary, Handle, IllustrationSummary, Keep,
+    LayerSummary, MeshSummary, Piece, PieceKind, Results, RunSummary, Scenery, SheetSummary, SkinSummary,
+    Spot, StableState, StressSummary, Summary,
 };
 pub use run::{Run, interruptible, run, run_with};
 pub use scene::Scene;

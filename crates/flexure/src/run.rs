@@ -1,5 +1,6 @@
 //! Running a scene's analysis, and recording it.
 
+use flexure_frame::{Extremes, State};
 use flexure_solver::{Interrupt, Work};
 
 use crate::error::Error;
@@ -172,8 +173,13 @@ impl Run {
         steps.push(step);
         self.has_ended |= is_last;
         self.record_fold();
-        if self.keep.frames_in.is_some() && self.simulation.is_frame_due() {
-            self.save()?;
+        // The record of a frame's step has its reactions.
+        let is_kept =
+            self.keep.frames_in.is_some() || (self.keep.errors && self.simulation.model.rig.is_some());
+        match self.simulation.is_frame_due() {
+            true if is_kept => self.save()?,
+            true => self.record_beams(None),
+            false => {}
         }
         Ok(Some(step))
     }
@@ -201,7 +207,29 @@ impl Run {
         if !values.is_empty() || frames.times.last() == Some(&simulation.time()) {
             return Ok(());
         }
-        timed(&mut summary.seconds.write, || frames.push(simulation.time(), simulation.snapshot().pack()))
+        let snapshot = timed(&mut summary.seconds.write, || {
+            let snapshot = simulation.snapshot();
+            frames.push(simulation.time(), snapshot.pack()).map(|()| snapshot)
+        })?;
+        self.record_beams(snapshot.state);
+        Ok(())
+    }
+
+    /// Takes in what a bare frame's beams bear now. Its `state` is read unless it is given.
+    fn record_beams(&mut self, state: Option<State>) {
+        let (simulation, Results { envelope, summary, model, .. }) = (&self.simulation, &mut self.results);
+        let Some(elements) =
+            model.elements().filter(|_| model.structure().is_some_and(|own| own.skin.is_none()))
+        else {
+            return;
+        };
+        timed(&mut summary.seconds.write, || {
+            let now = state
+                .or_else(|| simulation.read_frame(None))
+                .map_or(Vec::new(), |own| Extremes::of_beams(elements, &own));
+            envelope.resize(elements.beams(), Extremes::NONE);
+            envelope.iter_mut().zip(now).for_each(|(own, now)| own.include(now));
+        });
     }
 
     fn find_modes(&mut self) -> Result<(), Error> {

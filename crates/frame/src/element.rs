@@ -1,4 +1,4 @@
-//! One straight Euler-Bernoulli element, for rotations of any size.
+//! One straight Timoshenko element, for rotations of any size.
 //!
 //! Everything is measured in the frame half way between the two ends' frames. With (v, w) the
 //! quaternion from one end to the other, θ its angle, and d the chord:
@@ -7,49 +7,41 @@
 //! k = (θ/2) / sin(θ/2)        β = (k − 1) / |v|²
 //! φ = 2 k v                   twist and bend over the length
 //! γ = (k d − β (v·d) v) / L   the chord, straightened as if the element were a helix
-//! ε = γx − 1 + 0.6 (γy² + γz²)
-//! E = φ·Cφ / 2L + EA L ε² / 2 + 6 (EIz γy² + EIy γz²) / L
+//! ε = γx − 1 + Σ (0.5 + 0.1 b²) γ²
+//! E = φ·Cφ / 2L + EA L ε² / 2 + Σ 6 b EI γ² / L
 //! ```
 //!
-//! So arcs and helices are exact. γy and γz are the S-shaped part of a cubic, whose bowing the 0.6
-//! counts; for small motions the element is the usual cubic one, geometric stiffness included.
+//! So arcs and helices are exact. The sums are over γy and γz. Of each, a share b = 1 / (1 + 12 EI / G Aₛ L²) is the
+//! S-shaped part of a cubic, whose bowing ε counts, and the rest is shear. For small motions the element is the usual
+//! one (Przemieniecki 1968), geometric stiffness included.
 
-use glam::{DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec2, DVec3};
 
-use crate::Beam;
 use crate::dual::{Dual, Vector};
+use crate::law::{Ends, Law, Rates, Strains};
+use crate::{Beam, GAUSS};
 
 /// Terms of the series for k. It is exact to rounding at any angle that a resolved element has.
 const TERMS: usize = 14;
 
-/// Twist, bends about y and z, stretch, and the slopes γy and γz; or the stresses that go with them.
-pub(crate) type Strains<T> = [T; 6];
-
+/// Its strains are the twist, the bends about y and z, the stretch, and the slopes γy and γz.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Element {
-    pub axes: DQuat,
-    pub length: f64,
+    axes: DQuat,
+    length: f64,
     /// Each strain's stress, over it.
-    pub stiffness: Strains<f64>,
-    pub linear: bool,
+    stiffness: Strains<f64>,
+    /// b, for γy and γz.
+    bending: DVec2,
+    line_density: f64,
+    /// Of its sections about x, y and z, in kg·m²/m.
+    line_inertias: DVec3,
+    linear: bool,
 }
-
-/// Where an element's ends are.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Ends {
-    /// From the start to the end.
-    pub chord: DVec3,
-    /// Each end's rotation, as a vector for a linear element and as a quaternion for an exact one.
-    pub turns: [DVec3; 2],
-    pub orientations: [DQuat; 2],
-}
-
-/// Changes of the chord, and small turns of the two ends about the fixed axes.
-pub(crate) type Rates<const N: usize> = [[DVec3; N]; 3];
 
 /// The quantities of the module's formulas.
 pub(crate) struct Kinematics<const N: usize> {
-    pub strains: Strains<Dual<N>>,
+    slopes: [Dual<N>; 2],
     middle: DQuat,
     /// How the middle frame turns, in itself. Its value is zero.
     spin: Vector<N>,
@@ -78,12 +70,24 @@ fn series(u: f64) -> [f64; 3] {
 
 impl Element {
     pub fn new(beam: &Beam, length: f64, linear: bool) -> Self {
-        let (c, axial) = (beam.rigidities() / length, beam.material.young * beam.section.area * length);
-        Self { axes: beam.axes, length, stiffness: [c.x, c.y, c.z, axial, 12.0 * c.z, 12.0 * c.y], linear }
+        let (c, bending) = (beam.rigidities() / length, beam.bending_shares(length));
+        let axial = beam.material.young * beam.section.area * length;
+        let stiffness = [c.x, c.y, c.z, axial, 12.0 * c.z * bending.x, 12.0 * c.y * bending.y];
+        let (line_density, line_inertias) = (beam.line_density(), beam.line_inertias());
+        Self { axes: beam.axes, length, stiffness, bending, line_density, line_inertias, linear }
     }
 
     #[inline(always)]
-    pub fn kinematics<const N: usize>(&self, ends: &Ends, rates: &Rates<N>) -> Kinematics<N> {
+    fn bowing(&self) -> DVec2 {
+        if self.linear { DVec2::ZERO } else { 0.5 + 0.1 * self.bending * self.bending }
+    }
+}
+
+impl Law for Element {
+    type Kinematics<const N: usize> = Kinematics<N>;
+
+    #[inline(always)]
+    fn kinematics<const N: usize>(&self, ends: &Ends, rates: &Rates<N>) -> (Strains<Dual<N>>, Kinematics<N>) {
         let [a, b] = if self.linear { [self.axes; 2] } else { ends.orientations.map(|q| q * self.axes) };
         let (middle, relative) = ((a + b).normalize(), a.inverse() * b);
         let local = |value: DVec3, rates: [DVec3; N]| Vector::new(value, rates).turned(middle.inverse());
@@ -94,16 +98,11 @@ impl Element {
             let (d, zero) = (Vector::constant(DVec3::X * self.length), Dual::constant(0.0));
             let ([tx, ty, tz], [x, y, z]) = (difference.0, ((chord + d.cross(mean)) * self.length.recip()).0);
             let (strains, none) = ([tx, ty, tz, x + -1.0, y, z], Vector::constant(DVec3::ZERO));
-            return Kinematics {
+            let (inverse, k, beta) = (one * 0.5, [one, zero], [zero; 2]);
+            return (
                 strains,
-                middle,
-                spin: none,
-                v: none,
-                d,
-                inverse: one * 0.5,
-                k: [one, zero],
-                beta: [zero; 2],
-            };
+                Kinematics { slopes: [y, z], middle, spin: none, v: none, d, inverse, k, beta },
+            );
         }
 
         // The first-order changes of w, v and the middle frame under the ends' turns.
@@ -120,33 +119,22 @@ impl Element {
         let beta = [p * inverse, (dp + p * inverse) * inverse * -1.0];
         let [tx, ty, tz] = (v * (k[0] * 2.0)).0;
         let [x, y, z] = ((d * k[0] - v * (beta[0] * v.dot(d))) * self.length.recip()).0;
-        Kinematics {
-            strains: [tx, ty, tz, x + (y * y + z * z) * 0.6 + -1.0, y, z],
-            middle,
-            spin,
-            v,
-            d,
-            inverse,
-            k,
-            beta,
-        }
+        let stretch = x + y * y * self.bowing().x + z * z * self.bowing().y + -1.0;
+        ([tx, ty, tz, stretch, y, z], Kinematics { slopes: [y, z], middle, spin, v, d, inverse, k, beta })
     }
 
     #[inline(always)]
-    pub fn stresses<const N: usize>(&self, kinematics: &Kinematics<N>) -> Strains<Dual<N>> {
-        let mut stresses = kinematics.strains;
-        stresses.iter_mut().zip(self.stiffness).for_each(|(stress, stiffness)| *stress = *stress * stiffness);
-        stresses
+    fn response(&self, which: usize, strain: f64) -> [f64; 3] {
+        [strain * strain / 2.0, strain, 1.0].map(|own| own * self.stiffness[which])
     }
 
-    /// The energy's gradient: the force on the end, whose opposite is on the start, and the couples on
-    /// the start and the end.
     #[inline(always)]
-    pub fn forces<const N: usize>(&self, kinematics: &Kinematics<N>, s: Strains<Dual<N>>) -> [Vector<N>; 3] {
-        let Kinematics { strains, middle, spin, v, d, inverse, k, beta } = *kinematics;
-        let bowing = s[3] * if self.linear { 0.0 } else { 1.2 };
+    fn forces<const N: usize>(&self, kinematics: &Kinematics<N>, s: Strains<Dual<N>>) -> [Vector<N>; 3] {
+        let Kinematics { slopes, middle, spin, v, d, inverse, k, beta } = *kinematics;
+        let bowing = 2.0 * self.bowing();
         let couple = Vector([s[0], s[1], s[2]]);
-        let n = Vector([s[3], s[4] + bowing * strains[4], s[5] + bowing * strains[5]]) * self.length.recip();
+        let n = Vector([s[3], s[4] + s[3] * slopes[0] * bowing.x, s[5] + s[3] * slopes[1] * bowing.y])
+            * self.length.recip();
         let (vn, vd) = (v.dot(n), v.dot(d));
         let force = n * k[0] - v * (beta[0] * vn);
         let by_v = couple * (k[0] * 2.0) - (d * vn + n * vd) * beta[0];
@@ -160,55 +148,62 @@ impl Element {
         forces
     }
 
-    /// The strains, the energy and its gradient.
     #[inline(always)]
-    pub fn evaluate(&self, ends: &Ends) -> (Strains<f64>, f64, [DVec3; 3]) {
-        let kinematics = self.kinematics::<0>(ends, &[[]; 3]);
-        let (strains, stresses) = (kinematics.strains.map(|strain| strain.value), self.stresses(&kinematics));
-        let energy =
-            strains.iter().zip(stresses).map(|(strain, stress)| strain * stress.value).sum::<f64>() / 2.0;
-        (strains, energy, self.forces(&kinematics, stresses).map(|force| force.value()))
+    fn fixed_chord(&self) -> Option<DVec3> {
+        self.linear.then(|| self.axes * DVec3::X * self.length)
+    }
+
+    /// Bending has the consistent mass. Stretch and twist take the mean of lumped and consistent, whose errors cancel.
+    fn mass(&self) -> [[DMat3; 4]; 4] {
+        let (length, axes, b) = (self.length, DMat3::from_quat(self.axes), self.bending.extend(0.0));
+        // Deflections and slopes are along y and z. A move gives the first, and a turn θ the slope θ × x.
+        let across = [
+            DMat3::from_cols(DVec3::ZERO, DVec3::X, DVec3::Y),
+            DMat3::from_cols(DVec3::ZERO, -DVec3::Y, DVec3::X),
+        ];
+        let rotary = DVec3::new(self.line_inertias.z, self.line_inertias.y, 0.0);
+        let shapes = GAUSS.map(|(t, weight)| {
+            let (arch, wave, bulge) =
+                (t * (1.0 - t), b * (t * (1.0 - t) * (1.0 - 2.0 * t)), b * (6.0 * t * (1.0 - t)));
+            let deflections =
+                [1.0 - t + wave, (wave + arch) * (length / 2.0), t - wave, (wave - arch) * (length / 2.0)];
+            (weight, deflections, [-bulge / length, 1.0 - t - bulge / 2.0, bulge / length, t - bulge / 2.0])
+        });
+        let entry = |i: usize, j: usize| {
+            let products = shapes.iter().map(|(weight, deflections, slopes)| {
+                (deflections[i] * deflections[j] * self.line_density + slopes[i] * slopes[j] * rotary)
+                    * weight
+            });
+            let bending = across[i % 2].transpose() * DMat3::from_diagonal(products.sum()) * across[j % 2];
+            let along =
+                [self.line_density, self.line_inertias.x][i % 2] * [5.0, 0.0, 1.0, 0.0][i.abs_diff(j)] / 12.0;
+            let lumped =
+                DMat3::IDENTITY * (f64::from(i == j && i.is_multiple_of(2)) * self.line_density / 2.0);
+            axes * (bending + DMat3::from_diagonal(DVec3::X * along) - lumped) * axes.transpose() * length
+        };
+        std::array::from_fn(|i| std::array::from_fn(|j| entry(i, j)))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Material, Section};
+    use crate::law::assert_derivatives;
+    use crate::{Material, Profile, Section};
 
     fn element(linear: bool) -> Element {
         let material = Material { young: 50.0, ..Material::default() };
         let axes = Beam::axes_toward(DVec3::new(1.0, 2.0, 2.0), DVec3::Z).unwrap();
-        Element::new(&Beam { axes, section: Section::rectangle(0.3, 0.5), material }, 3.0, linear)
-    }
-
-    fn moved(ends: &Ends, [chord, start, end]: [DVec3; 3], by: f64) -> Ends {
-        let turn = |i: usize, turn: DVec3| DQuat::from_scaled_axis(turn * by) * ends.orientations[i];
-        let turns = [ends.turns[0] + start * by, ends.turns[1] + end * by];
-        Ends { chord: ends.chord + chord * by, turns, orientations: [turn(0, start), turn(1, end)] }
+        let section = Section::of(Profile::Rectangle { size: DVec2::new(0.3, 0.9) });
+        Element::new(&Beam { axes, section, material }, 3.0, linear)
     }
 
     #[test]
     fn forces_and_their_rates_meet_finite_differences() {
         let mut random = fastrand::Rng::with_seed(6);
-        let mut vectors = || [(); 3].map(|()| DVec3::new(random.f64(), random.f64(), random.f64()) - 0.5);
-        for case in 0..40 {
-            let element = element(case % 4 == 0);
-            let rest = Ends {
-                chord: DVec3::new(1.0, 2.0, 2.0),
-                turns: [DVec3::ZERO; 2],
-                orientations: [DQuat::IDENTITY; 2],
-            };
-            let (ends, along) = (moved(&rest, vectors(), 1.5), vectors());
-            let kinematics = element.kinematics(&ends, &along.map(|rate| [rate]));
-            let forces = element.forces(&kinematics, element.stresses(&kinematics));
-            let [ahead, behind] = [1e-6, -1e-6].map(|by| element.evaluate(&moved(&ends, along, by)));
-            let work: f64 = forces.iter().zip(along).map(|(force, rate)| force.value().dot(rate)).sum();
-            assert!((work - (ahead.1 - behind.1) / 2e-6).abs() < 1e-7, "case {case}");
-            for (i, force) in forces.iter().enumerate() {
-                assert!(force.rate(0).distance((ahead.2[i] - behind.2[i]) / 2e-6) < 1e-7, "case {case}");
-            }
-        }
+        (0..40).for_each(|case| {
+            assert_derivatives(&element(case % 4 == 0), DVec3::new(1.0, 2.0, 2.0), &mut random)
+        });
     }
 
     #[test]

@@ -3,23 +3,26 @@
 use std::ops::Range;
 
 use flexure_solver::{Assembly, View};
-use glam::DVec3;
+use glam::{BVec3, DVec3};
 
-use crate::energy::Beams;
-use crate::{Beam, Frame};
+use crate::element::Element;
+use crate::energy::Members;
+use crate::{Beam, Frame, Joint};
 
 /// The most elements in one beam.
 const MOST_DIVISIONS: usize = 2048;
 
-/// A frame cut finer. Its nodes are the frame's, and then those inside beams.
+/// A frame cut finer. Its nodes are the frame's, then the beam's end at each joint, and then those inside beams.
 #[derive(Clone, Debug, Default)]
 pub struct Elements {
     /// The elements, as a frame of their own.
     pub fine: Frame,
     /// How many of the nodes are the original frame's.
-    pub joints: usize,
+    pub own_nodes: usize,
     /// Where each beam's elements start, and where the last one's end.
     starts: Vec<usize>,
+    /// For each element, the share of its beam that lies before it.
+    before: Vec<f64>,
     /// The elements to a metre that each beam was given at least.
     pub(crate) densities: Vec<f64>,
 }
@@ -35,9 +38,17 @@ pub struct Node {
 impl Elements {
     /// Cuts each beam at its `stops`, which are in order along it, and then into so many elements to a metre.
     pub fn new(frame: &Frame, stops: impl Fn(usize) -> Vec<DVec3>, densities: Vec<f64>) -> Self {
-        let (mut fine, mut starts) = (Frame::default(), vec![0]);
+        let (mut fine, mut starts, mut before) =
+            (Frame { joints: frame.joints.clone(), ..Frame::default() }, vec![0], Vec::new());
+        let mut ends = frame.skeleton.beams.clone();
         fine.skeleton.nodes.clone_from(&frame.skeleton.nodes);
-        for (beam, &[mut from, last]) in frame.skeleton.beams.iter().enumerate() {
+        for joint in &frame.joints {
+            let end = usize::from(ends[joint.beam][1] == joint.node);
+            ends[joint.beam][end] = fine.skeleton.nodes.len() as u32;
+            fine.skeleton.nodes.push(frame.skeleton.nodes[joint.node as usize]);
+        }
+        fine.beams.reserve(frame.beams.len());
+        for (beam, [mut from, last]) in ends.into_iter().enumerate() {
             let ([mut start, end], mut places) = (frame.skeleton.ends(beam), Vec::new());
             for stop in stops(beam).into_iter().chain([end]) {
                 // The allowance keeps rounding from adding an element.
@@ -49,12 +60,16 @@ impl Elements {
             let first = fine.skeleton.nodes.len() as u32;
             fine.skeleton.nodes.extend(&places[..places.len() - 1]);
             for to in (first..fine.skeleton.nodes.len() as u32).chain([last]) {
+                before.push(
+                    1.0 - end.distance(fine.skeleton.nodes[from as usize])
+                        / frame.skeleton.span(beam).length(),
+                );
                 fine.skeleton.beams.push([std::mem::replace(&mut from, to), to]);
                 fine.beams.push(frame.beams[beam]);
             }
             starts.push(fine.beams.len());
         }
-        Self { fine, joints: frame.skeleton.nodes.len(), starts, densities }
+        Self { fine, own_nodes: frame.skeleton.nodes.len(), starts, before, densities }
     }
 
     /// How many beams the original frame has.
@@ -67,7 +82,29 @@ impl Elements {
         self.starts[beam]..self.starts[beam + 1]
     }
 
-    pub(crate) fn length(&self, element: usize) -> f64 {
+    /// What one of those beams is made of.
+    pub fn beam(&self, beam: usize) -> &Beam {
+        &self.fine.beams[self.starts[beam]]
+    }
+
+    /// The shares of its beam's length at which an element starts and ends.
+    pub fn shares(&self, element: usize) -> [f64; 2] {
+        [
+            self.before[element],
+            self.before.get(element + 1).copied().filter(|&next| next > self.before[element]).unwrap_or(1.0),
+        ]
+    }
+
+    /// The element at a share of a beam's length, and the share of that element.
+    pub(crate) fn locate(&self, beam: usize, along: f64) -> (usize, f64) {
+        let within = self.of_beam(beam);
+        let element = within.start + self.before[within].partition_point(|&own| own <= along).max(1) - 1;
+        let [from, to] = self.shares(element);
+        (element, ((along - from) / (to - from)).clamp(0.0, 1.0))
+    }
+
+    /// In metres.
+    pub fn length(&self, element: usize) -> f64 {
         self.fine.skeleton.span(element).length()
     }
 
@@ -79,23 +116,40 @@ impl Elements {
     /// Where one of their nodes is, in the user's terms.
     pub fn describe(&self, node: u32) -> String {
         let inner = self.fine.skeleton.beams.iter().position(|ends| ends.contains(&node));
-        match inner.filter(|_| node as usize >= self.joints) {
+        match inner.filter(|_| node as usize >= self.own_nodes + self.fine.joints.len()) {
             Some(element) => format!("in beam {}", self.beam_of(element)),
-            None => format!("at node {node}"),
+            None => format!("at node {}", self.joint_of(node).map_or(node, |joint| joint.node)),
         }
     }
 
     /// Each node's mass and moment of inertia. Where nothing moves in time they only weigh motions against each other,
     /// and a rotation is given the inertia of an arm, so that it counts.
     pub fn masses(&self, dynamic: bool) -> impl Iterator<Item = [f64; 2]> {
-        let (arm, inertias) = (self.fine.size() / 10.0, self.fine.lumped(Beam::line_inertia));
-        let pairs = self.fine.lumped(Beam::line_density).into_iter().zip(inertias);
+        let (arm, mut lumps) = (
+            self.fine.size() / 10.0,
+            [Beam::line_density, |own: &Beam| own.line_inertias().x].map(|own| self.fine.lumped(own)),
+        );
+        // A node whose beams all have joints would have none.
+        for lumps in &mut lumps {
+            for (end, &Joint { node, .. }) in self.joints() {
+                lumps[node as usize] = lumps[node as usize].max(1e-6 * lumps[end as usize]);
+            }
+        }
+        let [masses, inertias] = lumps;
+        let pairs = masses.into_iter().zip(inertias);
         pairs.map(move |(mass, inertia)| [mass, if dynamic { inertia } else { mass * arm * arm }])
     }
 
-    /// Adds their elastic energy, on the blocks of some `nodes`.
-    pub fn add_to(&self, assembly: &mut Assembly, nodes: &[Node], linear: bool) {
-        assembly.add(Beams::new(&self.fine, nodes, linear));
+    /// Adds their elastic energy and their joints', on the blocks of some `nodes`. Supports keep each from turning about
+    /// the axes that are `held`.
+    pub fn add_to(&self, assembly: &mut Assembly, nodes: &[Node], held: impl Fn(u32) -> BVec3, linear: bool) {
+        let member = |((beam, length), ends): (_, &[u32; 2])| {
+            (ends.map(|node| nodes[node as usize]), Element::new(beam, length, linear))
+        };
+        assembly.add(Members::from_iter(self.fine.members().zip(&self.fine.skeleton.beams).map(member)));
+        if !self.fine.joints.is_empty() {
+            self.add_joints(assembly, nodes, held, linear);
+        }
     }
 
     /// The beam that is crushed through itself the most, if any is, and its axial strain.

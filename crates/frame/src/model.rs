@@ -1,10 +1,10 @@
 //! What is analysed.
 
 use flexure_geometry::{Bounds, Skeleton};
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::Section;
+use crate::{Joint, Section};
 
 /// An isotropic, linearly elastic solid. The default is a soft rubber.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -44,10 +44,29 @@ impl Beam {
         })
     }
 
+    /// G, in pascals.
+    fn shear_modulus(&self) -> f64 {
+        self.material.young / (2.0 + 2.0 * self.material.poisson)
+    }
+
     /// GJ, EI about y, and EI about z.
     pub(crate) fn rigidities(&self) -> DVec3 {
-        let (Material { young, poisson, .. }, section) = (self.material, self.section);
-        young * DVec3::new(section.j / (2.0 + 2.0 * poisson), section.iy, section.iz)
+        let (young, section) = (self.material.young, &self.section);
+        DVec3::new(self.shear_modulus() * section.j, young * section.iy, young * section.iz)
+    }
+
+    /// The EI against deflection along y and along z, and the G Aₛ.
+    pub(crate) fn stiffness_across(&self) -> [DVec2; 2] {
+        [
+            self.material.young * DVec2::new(self.section.iz, self.section.iy),
+            self.shear_modulus() * self.section.shear_areas,
+        ]
+    }
+
+    /// The share of a sway along y and along z that is bending, and not shear, over some length.
+    pub(crate) fn bending_shares(&self, length: f64) -> DVec2 {
+        let [bending, shear] = self.stiffness_across();
+        (1.0 + 12.0 * bending / (shear * length * length)).recip()
     }
 
     /// The lesser EI.
@@ -60,19 +79,23 @@ impl Beam {
         self.material.density * self.section.area
     }
 
-    /// About its own axis, in kg·m²/m.
-    pub(crate) fn line_inertia(&self) -> f64 {
-        self.material.density * (self.section.iy + self.section.iz)
+    /// Of its sections about x, y and z, in kg·m²/m. One that does not shear has only the first, as in Euler's theory.
+    pub(crate) fn line_inertias(&self) -> DVec3 {
+        let Section { iy, iz, shear_areas, .. } = self.section;
+        let rotary = f64::from(shear_areas.is_finite());
+        self.material.density * DVec3::new(iy + iz, rotary * iy, rotary * iz)
     }
 }
 
-/// Beams joined rigidly at nodes. Every node has a beam, and every beam a length.
+/// Beams joined at nodes: rigidly, unless by a joint. Every node has a beam, and every beam a length.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
     /// The layout, which is free of stress.
     pub skeleton: Skeleton,
     /// One for each of its beams.
     pub beams: Vec<Beam>,
+    /// In the order of their nodes. A beam has at most one at each end.
+    pub joints: Vec<Joint>,
 }
 
 impl Frame {

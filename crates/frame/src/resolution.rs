@@ -2,18 +2,22 @@
 
 use glam::DVec3;
 
-use crate::element::Strains;
-use crate::{Elements, Geometry};
+use crate::law::Strains;
+use crate::{Elements, Geometry, State};
 
 /// The most that an element may turn from end to end, and slope against its chord, in radians.
 const MOST_TURN: f64 = 0.25;
 const MOST_SLOPE: f64 = 0.02;
+/// The most that it may sag between its ends, over half its thickness.
+const MOST_SAG: f64 = 0.05;
 /// An element that turns more than this gives no answer.
 const UNRESOLVED_TURN: f64 = 1.5;
 /// A taut beam bends only in thin layers at its ends, and is not cut finer than this for their sake.
 const MOST_FOR_TENSION: f64 = 48.0;
 /// The most radians of a mode's wave in one element. The error is then about 1e-4.
 const MOST_PHASE: f64 = 0.6;
+/// A wave of shear counts this many times, by its square.
+const SHEAR_WAVE: f64 = 8.0;
 
 /// The most that each element's length has been, over what it may be.
 #[derive(Clone, Debug)]
@@ -38,7 +42,13 @@ impl Coarseness {
         self.0.iter_mut().enumerate().for_each(|(element, own)| *own = own.max(of_element(element)));
     }
 
-    pub(crate) fn add_strains(&mut self, elements: &Elements, geometry: Geometry, strains: &[Strains<f64>]) {
+    pub(crate) fn add_state(
+        &mut self,
+        elements: &Elements,
+        geometry: Geometry,
+        state: &State,
+        strains: &[Strains<f64>],
+    ) {
         self.raise(|element| {
             let own @ [.., stretch, by_y, by_z] = strains[element];
             // The slope falls as the square of the length.
@@ -46,6 +56,10 @@ impl Coarseness {
                 (DVec3::from_slice(&own).length() / MOST_TURN).max((by_y.hypot(by_z) / MOST_SLOPE).sqrt());
             let phase = elements.axial_phase(element, stretch);
             let room = MOST_FOR_TENSION / elements.of_beam(elements.beam_of(element)).len() as f64;
+            // An element does not feel the stretch that its own sag would take.
+            let sag = state.sag(elements, element)[0].length()
+                / elements.fine.beams[element].section.half_axes().min_element();
+            let bending = bending.max((sag / MOST_SAG).powf(0.25).min(room).min(4.0));
             match geometry {
                 // A cubic is exact at its nodes.
                 Geometry::Linear => 0.0,
@@ -60,8 +74,11 @@ impl Coarseness {
         self.raise(|element| {
             let beam = &elements.fine.beams[element];
             let bending = (square * beam.line_density() / beam.weakest_bending()).sqrt();
+            let slowness = (beam.line_inertias().x / beam.rigidities().x)
+                .max(beam.material.density / beam.material.young);
+            // The error in shear falls only as the square of the length.
             let slowness =
-                (beam.line_inertia() / beam.rigidities().x).max(beam.material.density / beam.material.young);
+                slowness.max(SHEAR_WAVE * beam.line_density() / beam.stiffness_across()[1].min_element());
             bending.max(square * slowness * 2.0).sqrt() * elements.length(element) / MOST_PHASE
         });
     }

@@ -1,42 +1,59 @@
-//! A frame's weight is spread along its elements. The nodes carry its force, and this adds the couples of that spread,
-//! which make a linear frame exact at its nodes: E = −c · (start's tangent − end's tangent), with c = g ρA L² / 12.
+//! Loads that are spread along elements, as weight is. The nodes carry their force, and this adds the couples of that spread,
+//! which make a linear frame exact at its nodes: E = −c · (start's tangent − end's tangent), with c = q L² / 12.
 
 use flexure_solver::{
     Assembly, At, Block, Columns, Energy, Layout, Parameter, Part, Tangent, Term, Terms, outer,
 };
 use glam::{DMat3, DVec3};
 
-use crate::{Elements, Node};
+use crate::{Beam, Elements, Node};
+
+/// Elements, each with the multiple of a load that it has on each metre.
+pub type Spread = Vec<(usize, f64)>;
 
 #[derive(Clone, Copy)]
 struct End {
-    /// The element's axis at rest, times ± ρA L² / 12.
+    /// The element's axis at rest, times ± L² / 12 and what it has of its load on each metre.
     moment: DVec3,
+    load: usize,
     orientation: u32,
 }
 
 pub(crate) struct Sag {
     terms: Terms<End, 1>,
-    gravity: Parameter<DVec3>,
+    loads: Parameter<DVec3>,
     is_linear: bool,
 }
 
 impl Elements {
-    /// Adds the couples of their weight, and gives the gravity that those are for.
-    pub fn add_sag(&self, assembly: &mut Assembly, nodes: &[Node], is_linear: bool) -> Parameter<DVec3> {
-        let ends = self.fine.skeleton.beams.iter().enumerate().flat_map(|(element, ends)| {
-            let moment = self.fine.beams[element].axes * DVec3::X * self.sag(element);
-            [(ends[0], moment), (ends[1], -moment)]
-                .map(|(node, moment)| ([nodes[node as usize].rotation], End { moment, orientation: 0 }))
-        });
-        let gravity = assembly.parameters.add([DVec3::ZERO]);
-        assembly.add(Sag { terms: ends.collect(), gravity, is_linear });
-        gravity
+    /// Each element, with its mass on each metre.
+    pub fn weight(&self) -> Spread {
+        self.fine.beams.iter().map(Beam::line_density).enumerate().collect()
     }
 
-    /// ρA L² / 12.
-    pub(crate) fn sag(&self, element: usize) -> f64 {
-        self.fine.beams[element].line_density() * self.length(element).powi(2) / 12.0
+    /// Adds the couples of some spread loads, and gives the vectors that those are multiples of.
+    pub fn add_sag(
+        &self,
+        assembly: &mut Assembly,
+        nodes: &[Node],
+        spreads: &[&Spread],
+        is_linear: bool,
+    ) -> Parameter<DVec3> {
+        let all =
+            spreads.iter().enumerate().flat_map(|(load, spread)| spread.iter().map(move |&own| (load, own)));
+        let ends = all.flat_map(|(load, (element, share))| {
+            let (ends, moment) = (self.fine.skeleton.beams[element], self.sag(element) * share);
+            [(ends[0], moment), (ends[1], -moment)]
+                .map(|(node, moment)| ([nodes[node as usize].rotation], End { moment, load, orientation: 0 }))
+        });
+        let loads = assembly.parameters.add(spreads.iter().map(|_| DVec3::ZERO));
+        assembly.add(Sag { terms: ends.collect(), loads, is_linear });
+        loads
+    }
+
+    /// An element's axis at rest, times L² / 12.
+    pub(crate) fn sag(&self, element: usize) -> DVec3 {
+        self.fine.skeleton.span(element) * self.length(element) / 12.0
     }
 }
 
@@ -59,21 +76,21 @@ impl Energy for Sag {
     }
 
     fn add_gradient(&self, part: &Part, at: At, gradient: &mut [Block]) -> f64 {
-        let gravity = at.parameters[self.gravity][0];
         let add = |term: &Term<End, 1>| {
-            part.add(gradient, term.blocks[0], gravity.cross(self.moment(term, at.x)));
+            let load = at.parameters[self.loads][term.data.load];
+            part.add(gradient, term.blocks[0], load.cross(self.moment(term, at.x)));
             // From zero at rest, so that rounding does not swamp the value.
-            term.share * (term.data.moment - self.moment(term, at.x)).dot(gravity)
+            term.share * (term.data.moment - self.moment(term, at.x)).dot(load)
         };
         self.terms.of(part).iter().map(add).sum()
     }
 
     fn add_hessian(&self, part: &Part, at: At, tangent: Tangent, columns: &mut Columns<DMat3>) {
-        let gravity = at.parameters[self.gravity][0] * tangent.softening;
         for term in self.terms.of(part).iter().filter(|_| !self.is_linear) {
-            let moment = self.moment(term, at.x);
-            let turning = (outer(moment, gravity) + outer(gravity, moment)) / 2.0;
-            columns.add_diagonal(term.blocks[0], DMat3::IDENTITY * moment.dot(gravity) - turning);
+            let (moment, load) =
+                (self.moment(term, at.x), at.parameters[self.loads][term.data.load] * tangent.softening);
+            let turning = (outer(moment, load) + outer(load, moment)) / 2.0;
+            columns.add_diagonal(term.blocks[0], DMat3::IDENTITY * moment.dot(load) - turning);
         }
     }
 

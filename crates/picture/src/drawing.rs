@@ -91,6 +91,8 @@ pub enum Mark {
     Cord(DVec3, DVec3),
     /// A node of a skeleton, with its number if that is to be shown.
     Node(DVec3, Option<usize>),
+    /// Some text beside a point.
+    Label(DVec3, String),
 }
 
 /// One picture's content.

@@ -40,17 +40,24 @@ pub(crate) fn draw(marks: &[Mark], camera: &Camera, image: &mut Image) {
             Mark::Conflict(from, to) => image.line(at(from), at(to), 1.5 * unit, palette::CONFLICT),
             Mark::Bone(from, to) => image.line(at(from), at(to), 1.1 * unit, palette::BONE),
             Mark::Cord(from, to) => image.line(at(from), at(to), 0.9 * unit, palette::CORD),
+            Mark::Label(point, ref text)
+                if labels.iter().any(|(place, own): &(Vec2, _)| {
+                    own == text && place.distance(at(point)) < 60.0 * unit
+                }) => {}
+            Mark::Label(point, ref text) => labels.push((at(point), text.clone())),
             Mark::Node(point, number) => {
                 image.line(at(point), at(point), 2.8 * unit, palette::BONE);
                 labels.extend(number.map(|number| (at(point), number.to_string())));
             }
         }
     }
-    // Each number goes on the side of its node that is farthest from other nodes and numbers.
+    // Each label goes on the side of its point that is farthest from other points and labels.
     let mut taken: Vec<Vec2> = labels.iter().map(|label| label.0).collect();
     for (node, text) in labels {
         let places = (0..8).map(|i| {
-            node + Vec2::from_angle(i as f32 * std::f32::consts::FRAC_PI_4) * vec2(13.0, 11.0) * unit
+            node + Vec2::from_angle(i as f32 * std::f32::consts::FRAC_PI_4)
+                * vec2(9.0 + Image::width_of(&text, 14.0) / 2.0, 11.0)
+                * unit
         });
         let room = |place: Vec2| {
             taken

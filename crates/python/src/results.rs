@@ -49,6 +49,7 @@ impl Results {
                 size: given.size.or(own.size),
                 view: given.view.or(own.view),
                 skeleton: given.skeleton.or(own.skeleton),
+                exaggerate: given.exaggerate.or(own.exaggerate),
             };
             let outcome = work(results);
             results.picture = own;

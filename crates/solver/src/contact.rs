@@ -9,11 +9,11 @@ use std::collections::BTreeMap;
 use glam::{DMat3, DVec3};
 
 use crate::block::Block;
-use crate::energy::{Step, Tangent};
+use crate::energy::{Layout, Step, Tangent};
 
 /// Takes a term's blocks, some maybe [`ABSENT`](crate::ABSENT), and the entry of its Hessian for any two places
 /// among them.
-pub type AddTerm<'a> = &'a mut dyn FnMut([u32; 4], &dyn Fn(usize, usize) -> DMat3);
+pub type AddTerm<'a> = &'a mut dyn FnMut(&[u32], &dyn Fn(usize, usize) -> DMat3);
 
 /// A place where two bodies touch, or one touches itself.
 #[derive(Clone, Copy, Debug)]
@@ -50,8 +50,8 @@ impl ContactState {
 
 /// Bodies that may not pass through each other, and the workspace of a guarded solve. Blocks are in the solver's order.
 pub trait Contact: Send + Sync {
-    /// Gives the new number of each of the caller's blocks. Called once, first.
-    fn arrange(&mut self, places: &[u32]);
+    /// Renumbers its blocks into the solver's order. Called once, first.
+    fn arrange(&mut self, layout: &Layout);
 
     /// Whether a straight step touches nothing, on the way or at its end.
     fn is_clear(&mut self, step: Step) -> bool;

@@ -48,7 +48,7 @@ pub use sparse::{Columns, Pattern, Slot};
 pub use spectrum::{Mode, SpectrumError};
 pub use springs::{Spring, Springs};
 pub use state::{State, View, Work};
-pub use statics::{Accuracy, Checkpoint, Curve, Guard, Pose, Settling, Statics, Unsettled};
+pub use statics::{Accuracy, Checkpoint, Curve, Guard, Mechanism, Pose, Settling, Statics, Unsettled};
 pub use store::{History, Memory, Parameter, Parameters};
 pub use system::{Assembly, Kind, System, TooLarge, Unknown};
 pub use terms::{ABSENT, Stencil, Term, Terms};

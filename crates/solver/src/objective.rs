@@ -90,7 +90,7 @@ impl Objective {
 
     pub fn set_contact(&mut self, contact: Option<Box<dyn Contact>>) {
         self.contact = contact;
-        self.contact.iter_mut().for_each(|contact| contact.arrange(&self.system.places));
+        self.contact.iter_mut().for_each(|contact| contact.arrange(&self.system.layout()));
     }
 
     /// Finds what touches in a state that no solve reached.
@@ -240,7 +240,7 @@ impl Objective {
     ) {
         let Some(contact) = self.contact() else { return };
         contact.add_hessian(x, tangent, &mut |blocks, entry| {
-            let present = blocks.into_iter().enumerate().filter(|&(_, block)| block != ABSENT);
+            let present = blocks.iter().copied().enumerate().filter(|&(_, block)| block != ABSENT);
             for (i, row) in present.clone() {
                 for (j, column) in present.clone().filter(|&(_, column)| wanted(row, column)) {
                     visit(row, column, entry(i, j));

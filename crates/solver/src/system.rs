@@ -8,7 +8,7 @@ use crate::energy::{At, Energy, Layout};
 use crate::parallel::{Part, Parts};
 use crate::rigid::Piece;
 use crate::sparse::{Columns, Entry, Graph, Matrix, Pattern, Tree, dissect};
-use crate::state::State;
+use crate::state::{State, View};
 use crate::store::{History, Parameters};
 
 /// What a block's unknowns are.
@@ -181,11 +181,17 @@ impl System {
             pieces: Vec::new(),
         };
         system.pieces = Piece::loose(&system, &energies);
-        let Self { places, parts, pattern, turning, .. } = &system;
-        energies
-            .iter_mut()
-            .for_each(|energy| energy.arrange(&Layout { places, parts: parts.list(), pattern, turning }));
+        energies.iter_mut().for_each(|energy| energy.arrange(&system.layout()));
         Self { energies, ..system }
+    }
+
+    pub(crate) fn layout(&self) -> Layout<'_> {
+        Layout {
+            places: &self.places,
+            parts: self.parts.list(),
+            pattern: &self.pattern,
+            turning: &self.turning,
+        }
     }
 
     /// The diagonal of the bounding box at the start, which tolerances are a share of.
@@ -196,6 +202,11 @@ impl System {
     /// Where a block starts.
     pub fn start(&self, block: u32) -> DVec3 {
         self.start.x[self.place(block)].vector()
+    }
+
+    /// The same system as it starts.
+    pub fn view(&self) -> View<'_> {
+        View { system: self, state: &self.start }
     }
 
     /// Whether supports leave any piece of it free to move as a whole.

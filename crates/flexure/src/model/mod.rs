@@ -1,6 +1,7 @@
 //! A scene with its files read and its numbers checked. Nothing in it changes as the scene runs.
 
 mod input;
+mod joints;
 mod rig;
 mod select;
 mod sheet;
@@ -10,6 +11,7 @@ mod structure;
 
 use std::sync::Arc;
 
+use flexure_frame::Elements;
 use flexure_solver::Spring;
 use glam::DVec3;
 pub(crate) use input::companion;
@@ -76,8 +78,11 @@ impl Model {
                 "there is nothing to simulate; add a [sheet], [frame] or [skin] table",
             ));
         }
-        let tables =
-            if scene.skin.is_some() { format!("{:?}", (&scene.frame, &scene.skin)) } else { String::new() };
+        let tables = if scene.skin.is_some() {
+            format!("{:?}", (&scene.frame, &scene.skin, &scene.joints))
+        } else {
+            String::new()
+        };
         let same = earlier.filter(|earlier| !tables.is_empty() && earlier.tables == tables);
         let structure = match same.and_then(|earlier| earlier.structure.clone()) {
             None if has_frame => Some(Arc::new(Structure::new(scene, sheet.as_ref(), !is_shown, seconds)?)),
@@ -90,7 +95,7 @@ impl Model {
                 Cut::Across(count) => vec![count / frame.size(); frame.beams.len()],
                 Cut::Densities(densities) => densities,
             };
-            timed(&mut seconds.setup, || Rig::new(frame, sheet.as_ref(), densities))
+            timed(&mut seconds.setup, || Rig::new(scene, frame, sheet.as_ref(), densities))
         });
         let (obstacles, cords) = (scene.all_obstacles().count(), scene.all_cords().count());
         let has_stresses = !is_shown && scene.has_material() && scene.plans().iter().any(Plan::is_physical);
@@ -110,13 +115,23 @@ impl Model {
         self.rig.as_ref().map_or(Vec::new(), |rig| rig.densities.clone())
     }
 
+    pub fn elements(&self) -> Option<&Elements> {
+        self.rig.as_ref().map(|rig| &rig.elements)
+    }
+
     pub fn structure(&self) -> Option<&Structure> {
         self.structure.as_deref()
     }
 
     /// The vertex that a node is pinned to, if any. `sheet` says how the vertices are joined by now.
-    pub fn pin(&self, node: u32, sheet: Option<&Sheet>) -> Option<u32> {
+    fn pin(&self, node: u32, sheet: Option<&Sheet>) -> Option<u32> {
         Some(sheet?.leaders[self.rig.as_ref()?.vertices[node as usize]? as usize])
+    }
+
+    /// What a node's position is: its own, that of the node that it turns on, or a vertex.
+    pub fn position_of(&self, node: u32, sheet: Option<&Sheet>) -> Dof {
+        let leader = self.elements().map_or(node, |own| own.leader(node));
+        self.pin(leader, sheet).map_or(Dof::Node(leader), Dof::Vertex)
     }
 
     /// Against gravity; or else a flat pattern's front, or as the skin's format has it, or z.

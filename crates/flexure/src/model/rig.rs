@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::select::Places;
 use super::sheet::Sheet;
-use crate::scene::Selector;
+use crate::scene::{Scene, Selector};
 
 pub(crate) struct Rig {
     pub elements: Elements,
@@ -18,11 +18,13 @@ pub(crate) struct Rig {
 }
 
 impl Rig {
-    /// A beam is cut at each vertex that it passes through, and shares that vertex. It has at least its
-    /// density of elements to a metre.
-    pub fn new(frame: &Frame, sheet: Option<&Sheet>, densities: Vec<f64>) -> Self {
+    /// A beam is cut at each vertex that it passes through, and shares that vertex. It is also cut where the
+    /// scene's tables act, and has at least its density of elements to a metre.
+    pub fn new(scene: &Scene, frame: &Frame, sheet: Option<&Sheet>, densities: Vec<f64>) -> Self {
         let places = sheet.map(Places::of_sheet);
-        let margin = places.as_ref().map_or(0.0, Places::line_margin);
+        let own = Places::of_skeleton(&frame.skeleton, false);
+        let (margin, cuts) =
+            (places.as_ref().unwrap_or(&own).line_margin(), own.cuts(scene, places.as_ref()));
         let points = || sheet.into_iter().flat_map(Sheet::vertices);
         let stops = |beam: usize| {
             let ends = frame.skeleton.ends(beam);
@@ -32,6 +34,9 @@ impl Rig {
             let mut stops = Vec::from_iter(
                 on.flatten().filter_map(|vertex| Some(sheet?.surface.positions[vertex as usize])),
             );
+            for &cut in cuts.get(&beam).into_iter().flatten() {
+                stops.extend(stops.iter().all(|stop| stop.distance(cut) > margin).then_some(cut));
+            }
             stops.retain(|point| ends.iter().all(|end| end.distance(*point) > margin));
             stops.sort_by(|a, b| a.distance(ends[0]).total_cmp(&b.distance(ends[0])));
             stops.dedup();
@@ -41,7 +46,9 @@ impl Rig {
         let key = |point: DVec3| point.to_array().map(f64::to_bits);
         let mut at = HashMap::new();
         points().for_each(|(vertex, point)| _ = at.entry(key(point)).or_insert(vertex));
-        let vertices = elements.fine.skeleton.nodes.iter().map(|&node| at.get(&key(node)).copied()).collect();
+        let slides = |node: u32| elements.joint_of(node).is_some_and(|joint| joint.slides());
+        let vertex = |(node, &point): (u32, &DVec3)| at.get(&key(point)).copied().filter(|_| !slides(node));
+        let vertices = (0..).zip(&elements.fine.skeleton.nodes).map(vertex).collect();
         Self { elements, vertices, densities }
     }
 }

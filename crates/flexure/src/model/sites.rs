@@ -1,11 +1,12 @@
 //! All the points of a model that something can act on.
 
-use glam::DVec3;
+use flexure_frame::Spread;
+use glam::{DQuat, DVec3};
 
 use super::Model;
 use super::select::Places;
 use super::sheet::Sheet;
-use crate::scene::Selector;
+use crate::scene::{Fault, Selector};
 
 /// Three degrees of freedom. A node that is pinned to the sheet has its vertex's position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,9 +25,9 @@ pub(crate) struct Sites<'a> {
     /// With its seams joined by then.
     pub sheet: Option<&'a Sheet>,
     vertices: Option<Places<'a>>,
-    joints: Option<Places<'a>>,
-    /// Those of the frame's elements.
-    nodes: &'a [DVec3],
+    frame: Option<Places<'a>>,
+    /// How the nodes of the frame's elements are turned. It is empty if none is.
+    rotations: &'a [DVec3],
 }
 
 impl<'a> Sites<'a> {
@@ -34,35 +35,41 @@ impl<'a> Sites<'a> {
         Self::new(
             model,
             model.sheet(),
-            model.rig.as_ref().map_or(&[], |rig| &rig.elements.fine.skeleton.nodes),
+            [model.rig.as_ref().map_or(&[], |rig| &rig.elements.fine.skeleton.nodes), &[]],
         )
     }
 
-    pub fn new(model: &'a Model, sheet: Option<&'a Sheet>, nodes: &'a [DVec3]) -> Self {
-        let joints = model
+    pub fn new(model: &'a Model, sheet: Option<&'a Sheet>, [nodes, rotations]: [&'a [DVec3]; 2]) -> Self {
+        let frame = model
             .structure()
-            .map(|structure| Places::of_frame(&structure.frame.skeleton, nodes, structure.extracted));
-        Self { model, sheet, vertices: sheet.map(Places::of_sheet), joints, nodes }
+            .zip(model.elements())
+            .map(|(own, elements)| Places::of_frame(own, elements, nodes));
+        Self { model, sheet, vertices: sheet.map(Places::of_sheet), frame, rotations }
     }
 
     /// Whether a table means the frame. With a sheet too, it does if it names nodes, or is nearest to one, or
     /// selects nothing of the sheet.
     pub fn means_frame(&self, selector: Selector) -> bool {
-        let (Some(sheet), Some(frame)) = (&self.vertices, &self.joints) else { return self.joints.is_some() };
+        let (Some(sheet), Some(frame)) = (&self.vertices, &self.frame) else { return self.frame.is_some() };
         match selector {
             Selector { nodes: Some(_), .. } => true,
             Selector { vertices: Some(_), .. } => false,
             Selector { near: Some(point), .. } => {
-                frame.nearest(point).map(|found| found.0) <= sheet.nearest(point).map(|found| found.0)
+                let rival = sheet.nearest(point).map(|found| found.0);
+                frame.nearest(point).map(|found| found.0) <= rival
+                    || frame.near(point).map(|found| found.0) < rival
             }
-            _ => sheet.select(selector).is_err() && frame.select(selector).is_ok(),
+            _ => {
+                sheet.select(selector).is_err()
+                    && (frame.select(selector).is_ok() || !frame.spread(selector).is_empty())
+            }
         }
     }
 
     /// The frame's, or else the sheet's.
     pub fn places(&self, of_frame: bool) -> &Places<'a> {
         let [first, second] =
-            if of_frame { [&self.joints, &self.vertices] } else { [&self.vertices, &self.joints] };
+            if of_frame { [&self.frame, &self.vertices] } else { [&self.vertices, &self.frame] };
         first.as_ref().or(second.as_ref()).expect("a model has a sheet or a frame")
     }
 
@@ -71,23 +78,72 @@ impl<'a> Sites<'a> {
         match (of_frame, is_turning) {
             (false, _) => Dof::Vertex(self.places(false).leader(place)),
             (true, true) => Dof::Rotation(place),
-            (true, false) => self.model.pin(place, self.sheet).map_or(Dof::Node(place), Dof::Vertex),
+            (true, false) => self.model.position_of(place, self.sheet),
         }
     }
 
-    /// Balls that the model is the hull of.
-    pub fn balls(&self) -> impl Iterator<Item = (DVec3, f64)> + Clone {
+    /// The same of the other beams' ends at a joint there, as far as those are apart from it and share what acts on it.
+    pub fn peers(&self, of_frame: bool, place: u32, is_turning: bool) -> impl Iterator<Item = Dof> + Clone {
+        let peers = self
+            .model
+            .elements()
+            .filter(|_| of_frame)
+            .into_iter()
+            .flat_map(move |own| own.peers(place, is_turning));
+        peers.map(move |end| self.dof(true, end, is_turning))
+    }
+
+    /// How a load is shared among what it selects here, as that is `now`; and the elements that it lies along.
+    pub fn shares(
+        &self,
+        now: &Self,
+        selector: Selector,
+        is_turning: bool,
+    ) -> Result<(Vec<(Dof, f64)>, Spread), Fault> {
+        let of_frame = self.means_frame(selector);
+        let (spread, mut shares) = (self.places(of_frame).spread(selector), Vec::new());
+        if let Some(elements) = self.model.elements().filter(|_| !spread.is_empty()) {
+            for &(element, share) in &spread {
+                let half = share * elements.length(element) / 2.0;
+                shares.extend(
+                    elements.fine.skeleton.beams[element].map(|end| (now.dof(true, end, is_turning), half)),
+                );
+            }
+            return Ok((shares, spread));
+        }
+        for (place, share) in self.places(of_frame).shares(selector)? {
+            let all = [now.dof(of_frame, place, is_turning)]
+                .into_iter()
+                .chain(now.peers(of_frame, place, is_turning));
+            let share = share / all.clone().count() as f64;
+            shares.extend(all.map(|dof| (dof, share)));
+        }
+        Ok((shares, spread))
+    }
+
+    /// Balls that the model is the hull of, each as the point that it is fixed to, the way from there, and its radius.
+    pub fn balls(&self) -> Vec<([DVec3; 2], f64)> {
         let vertices = self.sheet.into_iter().flat_map(|sheet| {
             let thickness = sheet.thicknesses();
-            sheet.vertices().map(move |(vertex, point)| (point, thickness(vertex) / 2.0))
+            sheet.vertices().map(move |(vertex, point)| ([point, DVec3::ZERO], thickness(vertex) / 2.0))
         });
-        let beams = self
-            .model
-            .rig
-            .iter()
-            .flat_map(|rig| rig.elements.fine.skeleton.beams.iter().zip(&rig.elements.fine.beams));
-        vertices.chain(
-            beams.flat_map(|(ends, beam)| ends.map(|end| (self.nodes[end as usize], beam.section.radius()))),
-        )
+        let beams = self.model.elements().into_iter().flat_map(|own| {
+            own.hulls().into_iter().map(|hull| (own.fine.skeleton.beams[hull.element], hull))
+        });
+        let of_rail = |ends: [u32; 2], rail: [DVec3; 2], radius: f64| {
+            [0, 1].map(|i| {
+                let turn = DQuat::from_scaled_axis(
+                    self.rotations.get(ends[i] as usize).copied().unwrap_or_default(),
+                );
+                ([self.places(true).positions[ends[i] as usize], turn * rail[i]], radius)
+            })
+        };
+        vertices
+            .chain(
+                beams
+                    .flat_map(|(ends, hull)| hull.rails.map(|rail| of_rail(ends, rail, hull.radius)))
+                    .flatten(),
+            )
+            .collect()
     }
 }

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use flexure_frame::{Beam, Frame};
+use flexure_frame::{Beam, Frame, Section};
 use flexure_geometry::{Bounds, Skeleton};
 use flexure_skin::{Binding, Ownership, Shell, extract};
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::input::{Input, Reader, read_mesh};
+use super::joints::joints;
 use super::select::Places;
 use super::sheet::Sheet;
 use super::skin::Skin;
@@ -17,6 +18,8 @@ use crate::seconds::{Seconds, timed};
 
 /// A beam shorter than this share of the frame is a doubled node.
 const SHORTEST: f64 = 1e-9;
+/// The sine of 5°. A beam that leans no more than this from the common `up` is a column.
+const UPRIGHT: f64 = 0.0872;
 
 pub(crate) struct Structure {
     pub frame: Frame,
@@ -82,7 +85,8 @@ impl Structure {
                 timed(&mut bind, || moves.then(|| Binding::new(ownership, &skin.positions, options.joints)));
             (seconds.bind, seconds.skin) = (Some(bind), Some(0.0));
         }
-        Ok(Self { frame: Frame { skeleton, beams }, skin, extracted, notes })
+        let joints = timed(&mut seconds.setup, || joints(&scene.joints, &skeleton, extracted))?;
+        Ok(Self { frame: Frame { skeleton, beams, joints }, skin, extracted, notes })
     }
 }
 
@@ -199,14 +203,12 @@ fn beams(
         }
     };
     let own_ups = count > 1 && table.up.as_ref().is_some_and(|ups| ups.0.len() == count);
-    let beam = |(beam, (section, up)): (usize, (_, DVec3))| {
-        // A beam that runs along the common `up` takes the fixed y, or else x, as its own y.
-        let span = skeleton.span(beam);
-        let others = [DVec3::Y, DVec3::X]
-            .map(|y| span.normalize().cross(y))
-            .into_iter()
-            .filter(|up| !own_ups && up.length() > 1e-3);
-        let axes = std::iter::once(up).chain(others).find_map(|up| Beam::axes_toward(span, up));
+    let beam = |(beam, (section, up)): (usize, (Section, DVec3))| {
+        // A column takes the fixed y, or else x, as its own y, whichever way it leans.
+        let span = skeleton.span(beam).normalize();
+        let is_column = !own_ups && table.section.is_some() && span.cross(up.normalize()).length() <= UPRIGHT;
+        let y = if up.normalize().cross(DVec3::Y).length() > 2.0 * UPRIGHT { DVec3::Y } else { DVec3::X };
+        let axes = Beam::axes_toward(span, if is_column { span.cross(y) } else { up });
         let axes = axes.ok_or_else(|| {
             Fault::new(
                 format!("up.{beam}"),
@@ -214,7 +216,7 @@ fn beams(
             )
         })?;
         Ok(Beam {
-            axes,
+            axes: axes * DQuat::from_rotation_x(section.tilt),
             section,
             material: table.material.as_ref().map_or_else(Default::default, |materials| *materials.of(beam)),
         })

@@ -1,15 +1,19 @@
-//! Results as numbers: `.npz` and `.csv`.
+//! Results as arrays, and `.npz` files of those.
 
+use std::cell::OnceCell;
 use std::io;
 use std::path::Path;
 
 use bytemuck::Pod;
 use flexure_formats::npz::Archive;
-use flexure_frame::State;
+use flexure_frame::{Diagrams, Geometry, State};
 use glam::DVec3;
 
 use super::staging::Staging;
 use crate::{Error, Results, Snapshot, Step};
+
+/// The places along a beam that its diagrams are given at.
+const STATIONS: usize = 21;
 
 /// One of the arrays of some results. Its numbers are worked out when they are asked for.
 pub struct Array<'a> {
@@ -127,7 +131,8 @@ impl Results {
             let of_state = |name, shape: &[usize], part: fn(&State, usize) -> &[DVec3]| {
                 Array::rows(name, shape, move |frame| Ok(part(&self.state_at(frame)?, nodes).to_vec()))
             };
-            let own = |beam: usize| &self.elements().fine.beams[self.elements().of_beam(beam).start];
+            let (elements, end) = (self.elements(), OnceCell::new());
+            let own = move |beam: usize| elements.beam(beam);
             arrays.extend([
                 of_state("node_positions", &[frames, nodes, 3], |state, nodes| &state.positions[..nodes]),
                 of_state("node_rotations", &[frames, nodes, 3], |state, nodes| &state.rotations[..nodes]),
@@ -142,7 +147,27 @@ impl Results {
                 Array::rows("beam_sections", &[beams, 4], move |beam| {
                     Ok([own(beam).section].map(|s| [s.area, s.iy, s.iz, s.j]).into())
                 }),
+                Array::rows("beam_stresses", &[frames, beams], |frame| {
+                    Ok(self.beam_extremes(&self.snapshot_at(frame)?).iter().map(|own| own.stress).collect())
+                }),
+                Array::rows("beam_diagrams", &[beams, STATIONS, 7], move |beam| {
+                    let state = match end.get() {
+                        Some(state) => state,
+                        None => self.state_at(self.end()).map(|state| end.get_or_init(|| state))?,
+                    };
+                    let mut diagrams = Diagrams::new(elements, state);
+                    let stations = (0..STATIONS).map(|i| diagrams.at(beam, i as f64 / (STATIONS - 1) as f64));
+                    Ok(stations.map(|([f, m], stress)| [f.x, f.y, f.z, m.x, m.y, m.z, stress]).collect())
+                }),
             ]);
+            let joints = Vec::from_iter(elements.joints().map(|(_, joint)| [joint.node, joint.beam as u32]));
+            let moves = Array::rows("joint_moves", &[frames, joints.len(), 6], |frame| {
+                let moves = elements.joint_moves(&self.state_at(frame)?, self.geometry == Geometry::Linear);
+                Ok(moves.into_iter().map(|[along, about]| [along, about * 1.0_f64.to_degrees()]).collect())
+            });
+            arrays.extend(
+                [Array::indices("joints", &joints), moves].into_iter().filter(|_| !joints.is_empty()),
+            );
         }
         if model.obstacles > 0 {
             let shape = [frames, model.obstacles, 3];
@@ -187,23 +212,5 @@ pub(super) fn npz(results: &Results, path: &Path, to: &mut Staging) -> io::Resul
             Rows::Indices(indices) => archive.indices(name, shape, indices),
         })?;
         archive.finish()
-    })
-}
-
-pub(super) fn csv(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    to.file(path, |out| {
-        let mut table = csv::Writer::from_writer(out);
-        let spectrum = results.frequencies().map(|values| ("frequency", values));
-        match spectrum.or(results.buckling_factors().map(|values| ("buckling_factor", values))) {
-            Some((name, values)) => {
-                table.write_record(["mode", name])?;
-                (1..).zip(values).try_for_each(|row: (usize, _)| table.serialize(row))?;
-            }
-            None if results.steps.is_empty() => {
-                return Err(io::Error::other("a .csv holds the steps of a run, and nothing was run"));
-            }
-            None => results.steps.iter().try_for_each(|step| table.serialize(step))?,
-        }
-        table.flush()
     })
 }

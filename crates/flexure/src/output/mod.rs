@@ -1,11 +1,13 @@
 //! Writing results to files.
 
 mod arrays;
+mod diagram;
 mod meshes;
 mod paraview;
 mod pictures;
 mod plot;
 mod staging;
+mod tables;
 mod view;
 
 use std::io;
@@ -28,7 +30,8 @@ struct Format {
 
 const FORMATS: &[Format] = &[
     Format { extension: "npz", animated: true, write: arrays::npz },
-    Format { extension: "csv", animated: false, write: arrays::csv },
+    Format { extension: "beams.csv", animated: false, write: tables::beams },
+    Format { extension: "csv", animated: false, write: tables::steps },
     Format { extension: "fold", animated: true, write: meshes::fold },
     Format { extension: "rig.glb", animated: true, write: meshes::animated_glb },
     Format { extension: "glb", animated: true, write: meshes::glb },
@@ -41,6 +44,7 @@ const FORMATS: &[Format] = &[
     Format { extension: "tgf", animated: false, write: meshes::tgf },
     Format { extension: "svg", animated: false, write: meshes::svg },
     Format { extension: "plot.png", animated: false, write: plot::write },
+    Format { extension: "diagram.png", animated: false, write: diagram::write },
     Format { extension: "png", animated: false, write: pictures::png },
     Format { extension: "gif", animated: true, write: pictures::gif },
 ];
@@ -71,8 +75,8 @@ impl Results {
     }
 }
 
-/// Files to write, each in the format that its extension names: `npz`, `csv`, `fold`, `glb`, `rig.glb`,
-/// `gltf`, `pvd`, `obj`, `stl`, `ply`, `off`, `tgf`, `svg`, `plot.png`, `png` or `gif`.
+/// Files to write, each in the format that its extension names: `npz`, `csv`, `beams.csv`, `fold`, `glb`, `rig.glb`,
+/// `gltf`, `pvd`, `obj`, `stl`, `ply`, `off`, `tgf`, `svg`, `plot.png`, `diagram.png`, `png` or `gif`.
 ///
 /// Make this before a run, so that a bad path is found before the solve and not after it.
 pub struct Outputs(Vec<(PathBuf, &'static Format)>);

@@ -35,7 +35,7 @@ pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Res
         let stress = |of: fn(&Stress) -> f64| Vec::from_iter(snapshot.stresses.iter().map(of));
         let mut cells = vec![
             ("strain", results.strains(&snapshot, [&rest, &positions])),
-            ("stress", stress(|own| own.largest())),
+            ("stress", results.stresses(&snapshot)),
             ("front_stress", stress(|own| own.front)),
             ("back_stress", stress(|own| own.back)),
             ("utilisation", results.utilisations(&snapshot)),

@@ -14,7 +14,7 @@ use super::staging::Staging;
 use super::view::{face_on, view};
 use crate::numbers::rounded;
 use crate::results::{Apart, Content, Viewer};
-use crate::scene::Colouring;
+use crate::scene::{Colouring, Exaggeration};
 use crate::{Error, PieceKind, Results, Scenery, Snapshot, Trouble};
 
 const STILL_SIZE: [usize; 2] = [1200, 900];
@@ -26,6 +26,8 @@ const FRAMES_A_SECOND: f64 = 34.0;
 /// Pictures show this many modes at most, and an animation swings each through this many frames.
 const MOST_MODES: usize = 12;
 const SWING: usize = 30;
+/// An exaggerated move is at most this share of the model's size, unless the picture says how large.
+const VISIBLE: f64 = 0.1;
 /// For one load.
 const MOST_ARROWS: usize = 40;
 /// Nodes beyond this many would be a cloud of numbers.
@@ -51,33 +53,67 @@ struct Stage<'a> {
     scale: Option<Scale>,
     /// Around all that the model reaches.
     around: [DVec3; 2],
+    /// How many times larger moves are shown.
+    exaggeration: f64,
 }
 
 impl Results {
-    /// The mesh in a shot, and the rest of it.
-    fn shot(&self, (frame, share): Shot) -> io::Result<(Vec<DVec3>, Snapshot)> {
-        let snapshot = self.swung_at(frame, share)?;
+    /// The mesh in a shot, and the rest of it, with all that has changed since the start some `times` larger.
+    fn shot(&self, (frame, share): Shot, times: f64) -> io::Result<(Vec<DVec3>, Snapshot)> {
+        let mut snapshot = self.swung_at(frame, share)?;
+        if times != 1.0 {
+            let numbers = Vec::from_iter(
+                self.snapshot_at(0)?.pack().zip(snapshot.pack()).map(|(start, own)| start.lerp(own, times)),
+            );
+            snapshot = Snapshot::unpack(&self.model, numbers);
+        }
         Ok((self.mesh_of(&snapshot), snapshot))
     }
 
+    /// How many times larger some shots show moves. By itself it chooses 1, 2 or 5 times a power of ten.
+    fn exaggeration(&self, shots: &[Shot], rest: &[DVec3]) -> io::Result<f64> {
+        let mut farthest = 0.0;
+        match self.picture.exaggerate {
+            None => return Ok(1.0),
+            Some(Exaggeration::Times(times)) => return Ok(times),
+            Some(Exaggeration::Auto) => {}
+        }
+        for &shot in shots {
+            farthest = self
+                .shot(shot, 1.0)?
+                .0
+                .iter()
+                .zip(rest)
+                .map(|(own, rest)| own.distance(*rest))
+                .fold(farthest, f64::max);
+        }
+        let most = VISIBLE * Bounds::around(rest.iter().copied()).diagonal() / farthest;
+        let round = [5.0, 2.0, 1.0].map(|digit| digit * 10.0_f64.powf(most.log10().floor()));
+        Ok(round.into_iter().find(|&own| own <= most && own < 1e12).unwrap_or(1.0).max(1.0))
+    }
+
     /// What each triangle's colour shows, in percent or in megapascals.
-    fn colour_values(&self, snapshot: &Snapshot, positions: [&[DVec3]; 2]) -> Option<Vec<f64>> {
-        match self.picture.colour {
+    fn colour_values(&self, shot: Shot, rest: &[DVec3]) -> io::Result<Option<Vec<f64>>> {
+        Ok(match self.picture.colour {
             Colouring::Paper => None,
             Colouring::Strain => {
-                Some(self.strains(snapshot, positions).into_iter().map(|own| 100.0 * own).collect())
+                let (positions, snapshot) = self.shot(shot, 1.0)?;
+                Some(self.strains(&snapshot, [rest, &positions]).into_iter().map(|own| 100.0 * own).collect())
             }
-            Colouring::Stress => {
-                Some(snapshot.stresses.iter().map(|own| own.largest().max(0.0) / 1e6).collect())
-            }
-        }
+            Colouring::Stress => Some(
+                self.stresses(&self.swung_at(shot.0, shot.1)?)
+                    .into_iter()
+                    .map(|own| own.max(0.0) / 1e6)
+                    .collect(),
+            ),
+        })
     }
 
     /// The largest of those that a legend needs. A material's peak at a vertex is too small to see, and would leave all
     /// else in one colour.
-    fn shown_limit(&self, snapshot: &Snapshot, positions: [&[DVec3]; 2]) -> f64 {
-        let values = self.colour_values(snapshot, positions).into_iter().flatten().map(f64::abs);
-        if self.has_stresses() { self.bulk(values) } else { values.fold(0.0, f64::max) }
+    fn shown_limit(&self, shot: Shot, rest: &[DVec3]) -> io::Result<f64> {
+        let values = self.colour_values(shot, rest)?.into_iter().flatten().map(f64::abs);
+        Ok(if self.has_stresses() { self.bulk(values) } else { values.fold(0.0, f64::max) })
     }
 
     /// The frames of the modes that pictures show.
@@ -97,9 +133,9 @@ impl Results {
     }
 
     pub(super) fn check_picture(&self) -> Result<(), Error> {
-        if self.picture.colour == Colouring::Stress && !self.has_stresses() {
+        if self.picture.colour == Colouring::Stress && !self.has_stresses() && !self.shows_beams() {
             return Err(Error::Input(
-                "only a sheet of a material that is solved for its forces has a `stress` to show".into(),
+                "only a frame, or a sheet of a material that is solved for its forces, has a `stress` to show".into(),
             ));
         }
         self.picture.check().map_err(|fault| Error::Input(format!("the picture's {}", fault.problem)))
@@ -110,9 +146,10 @@ impl<'a> Stage<'a> {
     /// It is seen from the side that suits the shots, unless a view is given.
     fn new(results: &'a Results, shots: &[Shot], size: [usize; 2], given: Option<View>) -> io::Result<Self> {
         let (triangles, rest, colour) = (results.triangles(), results.mesh_at(0)?, results.picture.colour);
-        let (mut points, mut before_last) = (Vec::new(), 0);
+        let (mut points, mut before_last, exaggeration) =
+            (Vec::new(), 0, results.exaggeration(shots, &rest)?);
         for i in sample_frames(shots.len(), 8) {
-            let positions = results.shot(shots[i])?.0;
+            let positions = results.shot(shots[i], exaggeration)?.0;
             before_last = points.len();
             points.extend(
                 triangles
@@ -128,12 +165,12 @@ impl<'a> Stage<'a> {
         let around = Bounds::around(points);
         let around = [around.min, around.max];
         for &shot in shots {
-            let (positions, snapshot) = results.shot(shot)?;
+            let (positions, snapshot) = results.shot(shot, exaggeration)?;
             let Scenery { pieces, cords, nodes, .. } = results.scenery(shot.0, &snapshot, around);
             let corners = triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
             let others = pieces.into_iter().map(|piece| piece.positions).chain(cords).flatten().chain(nodes);
             seen = seen.union(Bounds::around(corners.chain(others).map(|point| view.turn(point))));
-            largest = results.shown_limit(&snapshot, [&rest, &positions]).max(largest);
+            largest = results.shown_limit(shot, &rest)?.max(largest);
         }
         let scale = match colour {
             Colouring::Paper => None,
@@ -177,19 +214,35 @@ impl<'a> Stage<'a> {
                 triangles.iter().map(|triangle| triangle.map(|vertex| twins[vertex as usize])).collect();
             welded = (twins, triangles);
         }
-        Ok(Self { results, camera, rest, apart, sources, inks, conflicts, welded, scale, around })
+        Ok(Self {
+            results,
+            camera,
+            rest,
+            apart,
+            sources,
+            inks,
+            conflicts,
+            welded,
+            scale,
+            around,
+            exaggeration,
+        })
     }
 
     fn draw(&self, shot: Shot, label: &str, samples: usize) -> io::Result<Image> {
         let (Self { results, scale, welded, .. }, triangles) = (self, self.results.triangles());
-        let (positions, snapshot) = results.shot(shot)?;
+        let (positions, snapshot) = results.shot(shot, self.exaggeration)?;
         let scenery = results.scenery(shot.0, &snapshot, self.around);
-        let values = results.colour_values(&snapshot, [&self.rest, &positions]);
+        let values = results.colour_values(shot, &self.rest)?;
         let values: Option<Vec<f64>> =
             values.map(|values| self.sources.iter().map(|&source| values[source]).collect());
-        let normals = results.sheet().is_none().then(|| vertex_normals(&positions, &welded.1));
-        let normals: Option<Vec<DVec3>> =
-            normals.map(|normals| welded.0.iter().map(|&twin| normals[twin as usize]).collect());
+        let normals = results.sheet().is_none().then(|| match results.shows_beams() {
+            true => results.tubes().normals(&positions),
+            false => {
+                let normals = vertex_normals(&positions, &welded.1);
+                welded.0.iter().map(|&twin| normals[twin as usize]).collect()
+            }
+        });
         let has_shut = self.apart.as_ref().is_some_and(|apart| apart.share(shot.0) == 1.0);
         let finish = normals
             .as_deref()
@@ -214,9 +267,12 @@ impl<'a> Stage<'a> {
             };
             Solid { positions: &piece.positions, triangles: &piece.triangles, finish, values: None }
         });
+        let times = (self.exaggeration != 1.0).then(|| format!("moves × {}", self.exaggeration));
+        let captions =
+            [Some(results.caption(shot.0)).filter(|own| !own.is_empty()), times].into_iter().flatten();
         let (solids, caption) = (
             Vec::from_iter([solid].into_iter().chain(pieces)),
-            format!("{label}{}", results.caption(shot.0)),
+            format!("{label}{}", Vec::from_iter(captions).join(", ")),
         );
         Ok(Drawing {
             solids: &solids,

@@ -6,13 +6,16 @@ use glam::{DMat2, DVec2, DVec3};
 
 use crate::Results;
 
-/// Unless the picture says otherwise, a flat pattern and a flat-folded model are seen square on. Anything else is
+/// Unless the picture says otherwise, a flat pattern, a flat-folded model and a frame in an upright plane are seen square on. Anything else is
 /// seen from whichever of a few sides spreads out its `points` the most, with the first preferred: a sheet from above
 /// at an angle, and a solid more nearly level.
 pub(super) fn view(results: &Results, points: &[DVec3]) -> View {
     let up = results.model.up();
     let from = |[around, above]: [f64; 2]| View::new(up, around, above);
     if let Some(view) = results.picture.view.map(from).or_else(|| face_on(results)) {
+        return view;
+    }
+    if let Some(view) = results.shows_beams().then(|| elevation(results, up)).flatten() {
         return view;
     }
     let sides: &[[f64; 2]] = match results.sheet().map(|surface| surface.front()) {
@@ -49,4 +52,20 @@ pub(super) fn face_on(results: &Results) -> Option<View> {
         corners().map(|own| own.map(|point| DVec2::new(point.dot(x), point.dot(y)))),
     ));
     Some(View::facing(normal, x * up.x + y * up.y))
+}
+
+/// Nearly straight at a frame that starts and ends in one upright plane. Just enough of its depth shows its sections.
+fn elevation(results: &Results, up: DVec3) -> Option<View> {
+    let mut points =
+        results.state_at(results.last()).ok().filter(|_| results.end() == results.last())?.positions;
+    points.extend(&results.elements().fine.skeleton.nodes);
+    let offsets = points.iter().map(|&point| (point - points[0]).reject_from_normalized(up));
+    let across = offsets.clone().max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
+    let normal = across.cross(up).try_normalize()?;
+    let facing = View::new(up, 0.0, 0.0).turn(normal);
+    let around = (facing.x / facing.z).atan().to_degrees();
+    offsets
+        .into_iter()
+        .all(|own| own.dot(normal).abs() < 1e-3 * across.length())
+        .then(|| View::new(up, around + 10.0, 8.0))
 }

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use flexure_formats::Animation;
-use flexure_frame::{Beam, Elements, Geometry, State, Tubes};
+use flexure_frame::{Beam, Elements, Extremes, Geometry, State, Tubes};
 use flexure_geometry::{Skeleton, Surface};
 use flexure_skin::Pose;
 use glam::DVec3;
@@ -31,8 +31,8 @@ pub use layers::Facet;
 pub(crate) use layers::{Apart, Layered, Viewer};
 pub use scenery::{Handle, Piece, PieceKind, Scenery, Spot};
 pub use summary::{
-    CurveSummary, FoldSummary, FrameSummary, IllustrationSummary, LayerSummary, MeshSummary, RunSummary,
-    SheetSummary, SkinSummary, StableState, StressSummary, Summary,
+    BeamSummary, CurveSummary, FoldSummary, FrameSummary, IllustrationSummary, LayerSummary, MeshSummary,
+    RunSummary, SheetSummary, SkinSummary, StableState, StressSummary, Summary,
 };
 
 /// What the frames are.
@@ -82,6 +82,8 @@ pub struct Results {
     /// A material's, in degrees.
     pub(crate) targets: Option<Vec<f64>>,
     pub(crate) strain: Option<f64>,
+    /// The most that each beam has borne, in any step that the scene saves. It is empty with a skin.
+    pub(crate) envelope: Vec<Extremes>,
     /// Where the last fold, or else the start, put its layers.
     pub(crate) layered: Option<Layered>,
     /// The files that were read, which no output may replace.
@@ -122,6 +124,7 @@ impl Results {
             chapters,
             targets: None,
             strain: None,
+            envelope: Vec::new(),
             inputs: scene.inputs(),
             tubes: OnceLock::new(),
             skinning: AtomicU64::new(0),
@@ -131,7 +134,7 @@ impl Results {
     /// Of its frame; none, if it has no frame.
     pub(crate) fn elements(&self) -> &Elements {
         static NONE: LazyLock<Elements> = LazyLock::new(Elements::default);
-        self.model.rig.as_ref().map_or(&NONE, |rig| &rig.elements)
+        self.model.elements().unwrap_or(&NONE)
     }
 
     /// The sheet as it starts, if the model is one.
@@ -170,9 +173,19 @@ impl Results {
     pub fn state(&self, frame: usize) -> Result<State, Error> {
         self.skeleton().ok_or_else(|| Error::Input("a sheet has no nodes or beams".into()))?;
         let mut state = self.checked(frame, Self::state_at)?;
-        state.positions.truncate(self.elements().joints);
-        state.rotations.truncate(self.elements().joints);
+        state.positions.truncate(self.elements().own_nodes);
+        state.rotations.truncate(self.elements().own_nodes);
         Ok(state)
+    }
+
+    /// The nodes of a frame's elements, and the middle of each of those.
+    pub(crate) fn axis_points(&self, frame: usize) -> Result<Vec<DVec3>, Error> {
+        let (state, elements) = (self.checked(frame, Self::state_at)?, self.elements());
+        let middles = (0..elements.beams())
+            .flat_map(|beam| elements.of_beam(beam).map(move |own| (beam, elements.shares(own))));
+        let middles = middles
+            .map(|(beam, [from, to])| state.place(elements, self.geometry, beam, from.midpoint(to)).position);
+        Ok(state.positions.iter().copied().chain(middles).collect())
     }
 
     /// All that was kept of one frame.

@@ -1,6 +1,7 @@
 //! What there is to see of a moment, beside the model's own mesh.
 
 use flexure_contact::Shape;
+use flexure_frame::{Spread, State};
 use flexure_geometry::Bounds;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,9 @@ use super::Results;
 use crate::model::Dof;
 use crate::schedule::{Action, Obstacle, Schedule};
 use crate::simulation::Snapshot;
+
+/// About how many points show a load that is spread along beams.
+const SPREAD_MARKS: f64 = 12.0;
 
 /// Obstacles, cords, supports and loads, where they are at one moment.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,8 +38,8 @@ pub struct Handle {
     pub key: String,
     /// At this moment.
     pub value: DVec3,
-    /// Each point of the scene's own, and where it is.
-    pub points: Vec<(Spot, DVec3)>,
+    /// Each point of the scene's own, or none along a beam, and where it is.
+    pub points: Vec<(Option<Spot>, DVec3)>,
 }
 
 /// A point of a model.
@@ -79,6 +83,18 @@ impl Results {
         self.scenery_under(&chapter.schedule, time, snapshot, around)
     }
 
+    /// Points about evenly along some elements.
+    fn along(&self, state: &State, spread: &Spread) -> Vec<(Option<Spot>, DVec3)> {
+        let elements = self.elements();
+        let points = |&(element, share): &(usize, f64)| {
+            let count = (SPREAD_MARKS * share * elements.length(element)).round().max(1.0);
+            let ([from, to], beam) = (elements.shares(element), elements.beam_of(element));
+            let places = (0..count as u32).map(move |i| from + (to - from) * (f64::from(i) + 0.5) / count);
+            places.map(move |along| (None, state.place(elements, self.geometry, beam, along).position))
+        };
+        spread.iter().flat_map(points).collect()
+    }
+
     fn scenery_under(
         &self,
         schedule: &Schedule,
@@ -88,11 +104,12 @@ impl Results {
     ) -> Scenery {
         let mut scenery = Scenery::default();
         let spot = |dof: Dof| match dof {
-            Dof::Vertex(vertex) => (Spot::Vertex(vertex), snapshot.sheet[vertex as usize]),
-            Dof::Node(node) | Dof::Rotation(node) => (
-                Spot::Node(node),
-                snapshot.state.as_ref().map_or(DVec3::ZERO, |state| state.positions[node as usize]),
-            ),
+            Dof::Vertex(vertex) => (Some(Spot::Vertex(vertex)), snapshot.sheet[vertex as usize]),
+            Dof::Node(node) | Dof::Rotation(node) => {
+                let own = self.elements().joint_of(node).map_or(node, |joint| joint.node);
+                let spot = ((own as usize) < self.elements().own_nodes).then_some(Spot::Node(own));
+                (spot, snapshot.state.as_ref().map_or(DVec3::ZERO, |state| state.positions[node as usize]))
+            }
         };
         if let Some(state) = &snapshot.state {
             scenery.bones = self
@@ -103,7 +120,7 @@ impl Results {
                 .iter()
                 .map(|ends| ends.map(|end| state.positions[end as usize]))
                 .collect();
-            scenery.nodes = state.positions[..self.elements().joints].into();
+            scenery.nodes = state.positions[..self.elements().own_nodes].into();
             scenery.pieces.extend(self.sheet().map(|_| Piece {
                 kind: PieceKind::Beams,
                 positions: self.tubes().positions(self.elements(), state, self.geometry),
@@ -130,7 +147,10 @@ impl Results {
         let handle = |action: &Action| Handle {
             key: action.key.clone(),
             value: action.track.at(time),
-            points: action.shares.iter().filter(|own| is_shown(own.0)).map(|&(dof, _)| spot(dof)).collect(),
+            points: match &snapshot.state {
+                Some(state) if !action.spread.is_empty() => self.along(state, &action.spread),
+                _ => action.shares.iter().filter(|own| is_shown(own.0)).map(|&(dof, _)| spot(dof)).collect(),
+            },
         };
         let hands = schedule.hands.iter().filter(|hand| hand.holds([time; 2]));
         let hands = hands.map(|hand| Handle {

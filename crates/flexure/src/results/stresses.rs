@@ -1,5 +1,6 @@
-//! A sheet's strains and stresses, by triangle.
+//! Strains and stresses: of a mesh by triangle, and of beams.
 
+use flexure_frame::Extremes;
 use flexure_geometry::triangle_strains;
 use flexure_sheet::Stress;
 use glam::DVec3;
@@ -20,7 +21,26 @@ impl Results {
         }
     }
 
-    /// Whether its snapshots have stresses.
+    /// The von Mises stress of each of those in a snapshot, in pascals: on the worse face of a material, or the largest in
+    /// a beam's section there. Empty if it has none.
+    pub fn stresses(&self, snapshot: &Snapshot) -> Vec<f64> {
+        match snapshot.state.as_ref().filter(|_| self.shows_beams()) {
+            Some(state) => self.tubes().stresses(self.elements(), state),
+            None => snapshot.stresses.iter().map(|own| own.largest()).collect(),
+        }
+    }
+
+    /// Whether its mesh is that of its beams.
+    pub(crate) fn shows_beams(&self) -> bool {
+        self.sheet().is_none() && self.skin().is_none()
+    }
+
+    /// The most that each beam bears in a snapshot.
+    pub fn beam_extremes(&self, snapshot: &Snapshot) -> Vec<Extremes> {
+        snapshot.state.as_ref().map_or(Vec::new(), |state| Extremes::of_beams(self.elements(), state))
+    }
+
+    /// Whether its snapshots have the stresses of a sheet.
     pub fn has_stresses(&self) -> bool {
         self.model.has_stresses
     }

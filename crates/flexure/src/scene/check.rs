@@ -7,8 +7,8 @@ use glam::DVec3;
 
 use super::sheet::SHARE;
 use super::{
-    Analysis, Dynamic, Fault, Geometry, Hold, Load, Method, Picture, Scene, Selector, Solver, Stage, Support,
-    Timeline,
+    Analysis, Dynamic, Exaggeration, Fault, Geometry, Hold, Load, Method, Picture, Scene, Selector, Solver,
+    Stage, Support, Timeline,
 };
 
 const MOST_STEPS: usize = 10_000_000;
@@ -90,6 +90,7 @@ impl Scene {
         self.check_stage(&own, true)?;
         each("stage", &self.stages, |stage| self.check_stage(stage, false))?;
         self.check_order(&own)?;
+        self.check_joints()?;
         let is_newton = matches!(self.solver.method, Method::Auto | Method::Newton);
         let only_moves = has_springs
             && self.frame.is_none()
@@ -241,7 +242,7 @@ impl Scene {
 
 const FOR_MATERIAL: &str = "is for a [sheet] of a material, and not for springs or frames";
 
-fn each<T>(name: &str, tables: &[T], check: impl Fn(&T) -> Checked) -> Checked {
+pub(super) fn each<T>(name: &str, tables: &[T], check: impl Fn(&T) -> Checked) -> Checked {
     tables
         .iter()
         .enumerate()
@@ -381,6 +382,9 @@ impl Solver {
 impl Picture {
     pub(crate) fn check(&self) -> Checked {
         self.size.iter().flatten().try_for_each(|&pixels| count("size", pixels, PIXELS))?;
+        if let Some(Exaggeration::Times(times)) = self.exaggerate {
+            positive("exaggerate", times, "how many times larger to show moves")?;
+        }
         self.view.iter().flatten().try_for_each(|&degrees| finite("view", degrees))
     }
 }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use glam::DVec3;
 use serde::Deserialize;
 
-use super::check::{Checked, elastic, positive, require, vectors};
-use super::{Each, Fault, Joints, Material, Shape, values};
+use super::check::{Checked, elastic, not_negative, require, vectors};
+use super::{Each, Fault, Joints, Material, Section, Shape, values};
 
 const DETAILS: std::ops::RangeInclusive<f64> = 0.1..=10.0;
 
-/// Beams joined rigidly at nodes. With neither `nodes` nor `file`, they come from the skin.
+/// Beams joined at nodes. With neither `nodes` nor `file`, they come from the skin.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Frame {
@@ -26,7 +26,7 @@ pub struct Frame {
     pub detail: Option<f64>,
     /// A beam's x runs along it, y = up × x, and z = x × y. Default: z, or with sections from the skin
     /// their own axes.
-    #[serde(deserialize_with = "values::vectors")]
+    #[serde(deserialize_with = "values::each")]
     pub up: Option<Each<DVec3>>,
     /// Default: measured from the skin.
     #[serde(deserialize_with = "values::tables")]
@@ -34,26 +34,8 @@ pub struct Frame {
     /// Default: rubber.
     #[serde(deserialize_with = "values::tables")]
     pub material: Option<Each<Material>>,
-}
-
-/// A cross-section: one of `circle`, `tube` and `rectangle`, or all of `area`, `iy`, `iz` and `j`.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Section {
-    /// A radius.
-    pub circle: Option<f64>,
-    /// The outer radius, and the thickness of the wall.
-    pub tube: Option<[f64; 2]>,
-    /// The width along the beam's y, and the height along its z.
-    pub rectangle: Option<[f64; 2]>,
-    /// In m².
-    pub area: Option<f64>,
-    /// ∫z² dA, in m⁴.
-    pub iy: Option<f64>,
-    /// ∫y² dA, in m⁴.
-    pub iz: Option<f64>,
-    /// The torsion constant, in m⁴.
-    pub j: Option<f64>,
+    /// Coulomb's coefficient of the beams on each other and on a sheet. Default: 0.3.
+    pub friction: Option<f64>,
 }
 
 /// A mesh that a frame carries.
@@ -77,41 +59,6 @@ impl Frame {
         let nodes = Vec::from_iter(self.nodes.iter().flatten().chain(on_sheet));
         let ends = |&[a, b]: &[u32; 2]| Some([**nodes.get(a as usize)?, **nodes.get(b as usize)?]);
         self.beams.iter().flatten().filter_map(ends).collect()
-    }
-}
-
-impl Section {
-    pub(crate) fn properties(&self) -> Result<flexure_frame::Section, Fault> {
-        use flexure_frame::Section as Properties;
-        let general = [("area", self.area), ("iy", self.iy), ("iz", self.iz), ("j", self.j)];
-        let pairs = [("tube", self.tube), ("rectangle", self.rectangle)]
-            .map(|(key, pair)| pair.into_iter().flatten().map(move |value| (key, Some(value))));
-        for (key, value) in
-            general.into_iter().chain([("circle", self.circle)]).chain(pairs.into_iter().flatten())
-        {
-            value.iter().try_for_each(|&value| positive(key, value, "it in metres, or their powers"))?;
-        }
-        Ok(match (self.circle, self.tube, self.rectangle, general.map(|entry| entry.1)) {
-            (Some(radius), None, None, [None, None, None, None]) => Properties::circle(radius),
-            (None, Some([radius, wall]), None, [None, None, None, None]) => {
-                require(
-                    wall <= radius,
-                    "tube",
-                    "has a wall thicker than its radius; give [outer radius, wall]",
-                )?;
-                Properties::tube(radius, wall)
-            }
-            (None, None, Some([width, height]), [None, None, None, None]) => {
-                Properties::rectangle(width, height)
-            }
-            (None, None, None, [Some(area), Some(iy), Some(iz), Some(j)]) => Properties { area, iy, iz, j },
-            _ => {
-                return Err(Fault::new(
-                    "",
-                    "a section needs one of `circle`, `tube` and `rectangle`, or all of `area`, `iy`, `iz` and `j`",
-                ));
-            }
-        })
     }
 }
 
@@ -159,6 +106,7 @@ impl Frame {
             vectors("up", [up])?;
             require(*up != DVec3::ZERO, "up", "is zero; give a direction")?;
         }
+        self.friction.iter().try_for_each(|&friction| not_negative("friction", friction))?;
         let check = |material: &Material| elastic(material.young, material.poisson, material.density);
         self.material.iter().try_for_each(|materials| materials.try_map("material", check).map(drop))
     }

@@ -3,8 +3,10 @@
 
 mod check;
 mod frame;
+mod joint;
 mod material;
 mod props;
+mod section;
 mod sheet;
 mod source;
 mod stage;
@@ -20,10 +22,12 @@ pub use flexure_pattern::{
 pub use flexure_sheet::{Bending, Panels, Preset};
 pub use flexure_skin::{Joints, Shape};
 pub use flexure_solver::{Integrator, Method};
-pub use frame::{Frame, Section, Skin};
+pub use frame::{Frame, Skin};
 use glam::DVec3;
+pub use joint::{Free, Joint};
 pub use material::{SheetMaterial, Young};
 pub use props::{Bore, Cord, Cylinder, Eyelet, Ground, Hand, Obstacle, ObstacleMesh, Plate, Sphere};
+pub use section::Section;
 use serde::Deserialize;
 pub use sheet::{Cavity, Crease, Direction, Panel, Rigid, Seam, Sheet, Springs};
 pub(crate) use source::Fault;
@@ -31,7 +35,7 @@ pub use source::Source;
 pub(crate) use stage::{Analysis, Keyed, Plan};
 pub use stage::{Curve, Dynamic, Fold, Spectrum, Stage, Static};
 pub(crate) use values::Selector;
-pub use values::{Amount, Each, Hold, Keyframe, Side, Timeline};
+pub use values::{Amount, Each, Exaggeration, Hold, Keyframe, Side, Timeline};
 
 use crate::error::{Error, read_file};
 
@@ -45,7 +49,7 @@ pub struct Scene {
     pub version: Option<u32>,
     /// In m/s². Default: none.
     pub gravity: DVec3,
-    /// Whether a sheet keeps from passing through itself. Default: it does.
+    /// Whether a sheet and beams keep from passing through themselves and each other. Default: they do.
     pub contact: Option<bool>,
     /// The sheet.
     pub sheet: Option<Sheet>,
@@ -53,6 +57,9 @@ pub struct Scene {
     pub frame: Option<Frame>,
     /// A mesh that the frame carries. Alone, it gets a frame of its own.
     pub skin: Option<Skin>,
+    /// Where beams turn or slide against each other.
+    #[serde(rename = "joint")]
+    pub joints: Vec<Joint>,
     /// What holds it.
     #[serde(rename = "support")]
     pub supports: Vec<Support>,
@@ -192,6 +199,8 @@ pub struct Picture {
     pub view: Option<[f64; 2]>,
     /// Whether a skin shows its skeleton. Default: it does.
     pub skeleton: Option<bool>,
+    /// Shows moves larger than they are. Default: as they are.
+    pub exaggerate: Option<Exaggeration>,
 }
 
 /// What the faces' colours show.
@@ -203,7 +212,7 @@ pub enum Colouring {
     Paper,
     /// The strain of each triangle's most strained edge, with a legend.
     Strain,
-    /// The von Mises stress on the worse face of a material, with a legend.
+    /// The von Mises stress on the worse face of a material, or in a beam's section, with a legend.
     Stress,
 }
 
@@ -251,6 +260,24 @@ impl Scene {
     /// Likewise.
     pub(crate) fn all_supports(&self) -> impl Iterator<Item = &Support> {
         self.supports.iter().chain(self.stages.iter().flat_map(|stage| &stage.supports))
+    }
+
+    /// Likewise.
+    pub(crate) fn all_loads(&self) -> impl Iterator<Item = &Load> {
+        self.loads.iter().chain(self.stages.iter().flat_map(|stage| &stage.loads))
+    }
+
+    /// The points that supports, loads, cords and hands are to act `near`, in all stages.
+    pub(crate) fn near_points(&self) -> impl Iterator<Item = DVec3> {
+        let hands = self.hands.iter().chain(self.stages.iter().flat_map(|stage| &stage.hands));
+        let eyelets = self.all_cords().flat_map(|cord| &cord.through).chain(hands.map(|hand| &hand.on));
+        let eyelets =
+            eyelets.map(|eyelet| if let Eyelet::Near(point) = *eyelet { Some(point) } else { None });
+        self.all_supports()
+            .map(|own| own.near)
+            .chain(self.all_loads().map(|own| own.near))
+            .chain(eyelets)
+            .flatten()
     }
 
     /// Likewise.

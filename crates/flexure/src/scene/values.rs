@@ -44,12 +44,30 @@ pub(crate) struct Selector<'a> {
 }
 
 impl Selector<'_> {
+    /// Whether it is a box, a line or a side, and nothing else.
+    pub fn is_region(&self) -> bool {
+        let regions = [self.corners.is_some(), self.line.is_some(), self.side.is_some()];
+        self.vertices.or(self.nodes).is_none()
+            && self.near.is_none()
+            && regions.iter().filter(|&&own| own).count() == 1
+    }
+
     pub fn is_empty(&self) -> bool {
         self.vertices.or(self.nodes).is_none()
             && self.near.is_none()
             && self.corners.or(self.line).is_none()
             && self.side.is_none()
     }
+}
+
+pub(super) const AXES: &[&str] = &["x", "y", "z", "rx", "ry", "rz"];
+
+/// The places of some names among those.
+pub(super) fn axes<E: Error>(names: &[String]) -> Result<Vec<usize>, E> {
+    let place = |name: &String| {
+        AXES.iter().position(|own| own == name).ok_or_else(|| Error::unknown_variant(name, AXES))
+    };
+    names.iter().map(place).collect()
 }
 
 /// The motions that a support prevents.
@@ -76,7 +94,6 @@ impl Default for Hold {
 
 impl<'de> Deserialize<'de> for Hold {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        const AXES: &[&str] = &["x", "y", "z", "rx", "ry", "rz"];
         UntaggedEnumVisitor::new()
             .expecting(r#""fixed", "hinged", or a list such as ["x", "z"]"#)
             .string(|name| match name {
@@ -88,13 +105,8 @@ impl<'de> Deserialize<'de> for Hold {
                 _ => Err(Error::unknown_variant(name, &["fixed", "hinged"])),
             })
             .seq(|list| {
-                let names: Vec<String> = list.deserialize()?;
-                if let Some(unknown) = names.iter().find(|name| !AXES.contains(&name.as_str())) {
-                    return Err(Error::unknown_variant(unknown, AXES));
-                }
-                let listed = |first: usize| {
-                    BVec3::from([0, 1, 2].map(|i| names.iter().any(|name| name == AXES[first + i])))
-                };
+                let places = axes::<serde_untagged::de::Error>(&list.deserialize::<Vec<String>>()?)?;
+                let listed = |first: usize| BVec3::from([0, 1, 2].map(|i| places.contains(&(first + i))));
                 Ok(Self { moving: listed(0), turning: listed(3) })
             })
             .deserialize(deserializer)
@@ -240,13 +252,13 @@ pub(super) fn bending<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Bend
     }
 }
 
-/// One value for all beams, or one for each.
+/// One value for all beams or axes, or one for each.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Each<T>(pub Vec<T>);
 
 impl<T> Each<T> {
-    pub(crate) fn of(&self, beam: usize) -> &T {
-        &self.0[beam.min(self.0.len() - 1)]
+    pub(crate) fn of(&self, nth: usize) -> &T {
+        &self.0[nth.min(self.0.len() - 1)]
     }
 }
 
@@ -260,16 +272,40 @@ pub(super) fn tables<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     one.seq(|list| list.deserialize()).deserialize(deserializer).map(|values| Some(Each(values)))
 }
 
-/// Reads a vector, or a list of them.
-pub(super) fn vectors<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Each<DVec3>>, D::Error> {
+/// Reads a number or a list of numbers, or a list of those.
+pub(super) fn each<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<Each<T>>, D::Error> {
     #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected [x, y, z], or a list with one for each beam")]
-    enum Vectors {
-        One(DVec3),
-        Many(Vec<DVec3>),
+    #[serde(untagged, expecting = "expected one value of the right length, or a list of them")]
+    enum Given<T> {
+        One(T),
+        Many(Vec<T>),
     }
-    Ok(Some(Each(match Vectors::deserialize(deserializer)? {
-        Vectors::One(vector) => vec![vector],
-        Vectors::Many(vectors) => vectors,
+    Ok(Some(Each(match Given::deserialize(deserializer)? {
+        Given::One(value) => vec![value],
+        Given::Many(values) => values,
     })))
+}
+
+/// How many times larger a picture shows moves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Exaggeration {
+    /// Enough to see them.
+    Auto,
+    /// So many.
+    Times(f64),
+}
+
+impl<'de> Deserialize<'de> for Exaggeration {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .expecting(r#"a number, or "auto""#)
+            .i64(|times| Ok(Self::Times(times as f64)))
+            .f64(|times| Ok(Self::Times(times)))
+            .string(|name| {
+                (name == "auto").then_some(Self::Auto).ok_or_else(|| Error::unknown_variant(name, &["auto"]))
+            })
+            .deserialize(deserializer)
+    }
 }

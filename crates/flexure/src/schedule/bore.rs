@@ -29,8 +29,8 @@ pub(super) fn jaws(
     // A hair into the surface, so that it counts as touching from the start.
     let lowest = |jaw: u32| {
         balls
-            .clone()
-            .map(|(point, radius)| point.dot(inward(jaw)) - (1.0 - 1e-7) * radius)
+            .iter()
+            .map(|&([point, arm], radius)| (point + arm).dot(inward(jaw)) - (1.0 - 1e-7) * radius)
             .fold(f64::MAX, f64::min)
     };
     let levels = Vec::from_iter((0..JAWS).map(lowest));

@@ -9,6 +9,7 @@ mod track;
 use std::collections::BTreeMap;
 
 pub(crate) use cavity::Enclosure;
+use flexure_frame::Spread;
 use flexure_sheet::Weighted;
 use glam::{BVec3, DVec3};
 pub(crate) use props::{FRICTION, Grasp, Line, Obstacle};
@@ -24,6 +25,8 @@ pub(crate) struct Action {
     /// The key that it comes from, such as `support.0.move`.
     pub key: String,
     pub shares: Vec<(Dof, DVec3)>,
+    /// The elements that it lies along, if those points are their ends.
+    pub spread: Spread,
     pub track: Track<DVec3>,
 }
 
@@ -93,18 +96,19 @@ impl Schedule {
             ];
             for (name, timeline, actions, is_turning) in kinds {
                 let Some(timeline) = timeline else { continue };
-                let shares = among(*shared)
-                    .places(of_frame)
-                    .shares(load.selector())
+                let (shares, spread) = among(*shared)
+                    .shares(now, load.selector(), is_turning)
                     .map_err(|fault| fault.under(key))?;
                 if is_turning && !of_frame {
                     let problem =
                         "`couple` acts on a frame's nodes; to twist a sheet, give a support a `turn`";
                     return Err(Fault::new(format!("{key}.{name}"), problem));
                 }
-                let share = |(place, share)| (now.dof(of_frame, place, is_turning), DVec3::splat(share));
-                let (key, shares) = (format!("{key}.{name}"), shares.into_iter().map(share).collect());
-                actions.push(Action { key, shares, track: clock.applied(timeline, carried) });
+                let (key, shares) = (
+                    format!("{key}.{name}"),
+                    shares.into_iter().map(|(dof, own)| (dof, DVec3::splat(own))).collect(),
+                );
+                actions.push(Action { key, shares, spread, track: clock.applied(timeline, carried) });
             }
             if let (Some(timeline), Some((selecting, sheet))) =
                 (&load.pressure, among(*shared).sheet.zip(now.sheet))

@@ -46,13 +46,14 @@ impl Obstacle {
         scene: &Scene,
     ) -> Result<Self, Fault> {
         let balls = sites.balls();
-        let bounds = Bounds::around(balls.clone().map(|(centre, _)| centre));
+        let balls = balls.iter().copied();
+        let bounds = Bounds::around(balls.clone().map(|([centre, _], _)| centre));
         let flat = |point: Option<DVec3>, normal: Option<DVec3>| {
             let normal = normal.unwrap_or(-scene.gravity).normalize_or(DVec3::Z);
             let lowest = |share: f64| {
                 balls
                     .clone()
-                    .map(|(centre, radius)| centre.dot(normal) - share * radius)
+                    .map(|([centre, arm], radius)| centre.dot(normal) + share * (arm.dot(normal) - radius))
                     .fold(f64::MAX, f64::min)
             };
             // A hair into the surface, so that it counts as touching from the start.
@@ -70,8 +71,9 @@ impl Obstacle {
             }
             scene::Obstacle { plate: Some(plate), .. } => {
                 let (centre, normal) = flat(plate.centre, plate.normal);
-                let reach =
-                    balls.clone().map(|(point, radius)| (point - centre).cross(normal).length() + radius);
+                let reach = balls
+                    .clone()
+                    .map(|([point, arm], radius)| (point + arm - centre).cross(normal).length() + radius);
                 let (vertices, triangles) =
                     rectangle(centre, normal, plate.size.unwrap_or([2.8 * reach.fold(0.0, f64::max); 2]));
                 Shape::Mesh(vertices, triangles)

@@ -84,8 +84,14 @@ impl Schedule {
                     if is_turning { 1.0_f64.to_radians() } else { 1.0 },
                 );
                 let mut shares = Vec::new();
-                for &place in selected.iter().filter(|_| of_frame || !is_turning) {
-                    let (dof, mut axes) = (now.dof(of_frame, place, is_turning), DVec3::ZERO);
+                let own = selected.iter().filter(|_| of_frame || !is_turning).copied();
+                let peers = own
+                    .clone()
+                    .flat_map(|place| now.peers(of_frame, place, is_turning).map(move |dof| (place, dof)));
+                for (place, dof) in
+                    own.map(|place| (place, now.dof(of_frame, place, is_turning))).chain(peers)
+                {
+                    let mut axes = DVec3::ZERO;
                     for axis in (0..3).filter(|&axis| held.test(axis)) {
                         let (holder, nth) =
                             *holders.entry(dof).or_default()[axis].get_or_insert((key, actions.len()));
@@ -105,7 +111,7 @@ impl Schedule {
                     }
                     shares.push((dof, axes));
                 }
-                actions.push(Action { key: format!("{key}.{name}"), shares, track });
+                actions.push(Action { key: format!("{key}.{name}"), shares, spread: Vec::new(), track });
             }
         }
         self.held = holders

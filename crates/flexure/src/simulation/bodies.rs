@@ -48,23 +48,26 @@ impl Bodies {
     }
 
     pub fn sites<'a>(&'a self, model: &'a Model) -> Sites<'a> {
-        Sites::new(model, self.joined(), &self.positions)
+        Sites::new(model, self.joined(), [&self.positions, &self.rotations])
     }
 
     /// Takes up the state at the end of a stage.
     pub fn follow(&mut self, model: &Model, view: View, driver: &Driver) {
         if let Some(rig) = &model.rig {
             let state =
-                State::read(&rig.elements, (view, &driver.nodes), Geometry::Exact, Default::default(), None);
+                State::read(&rig.elements, (view, &driver.nodes), Geometry::Exact, &Default::default(), None);
             (self.positions, self.rotations) = (state.positions, state.rotations);
         }
         self.sheet.iter_mut().for_each(|live| live.follow(view, driver));
     }
 
-    /// Far below the square of the lowest angular frequency; and above rounding, unless it is a frame that is held.
+    /// Far below the square of the lowest angular frequency; and above rounding, unless it is a frame that is held, and has no joint.
     pub fn shift(&self, model: &Model, is_loose: bool) -> f64 {
         let of_frame = model.rig.iter().map(|rig| {
-            rig.elements.shift(is_loose, self.sheet.as_ref().map(|live| live.masses().iter().sum()))
+            rig.elements.shift(
+                is_loose || rig.elements.joints().len() > 0,
+                self.sheet.as_ref().map(|live| live.masses().iter().sum()),
+            )
         });
         self.sheet.iter().map(Live::shift).chain(of_frame).fold(0.0, f64::max)
     }
@@ -127,17 +130,17 @@ impl Bodies {
     ) {
         for (node, [mass, inertia]) in (0..).zip(elements.masses(!driver.is_weighed)) {
             let (held, i) = (|dof| driver.schedule.held(dof), node as usize);
-            let position = match model.pin(node, self.joined()) {
-                Some(vertex) => {
-                    assembly.unknowns[vertex as usize].mass += mass;
-                    vertex
-                }
-                None => assembly.block(Unknown {
+            let position = match model.position_of(node, self.joined()) {
+                own if own == Dof::Node(node) => assembly.block(Unknown {
                     start: self.positions[i],
                     mass,
                     kind: Kind::Position,
-                    held: held(Dof::Node(node)),
+                    held: held(own),
                 }),
+                shared => {
+                    assembly.unknowns[driver.block(shared) as usize].mass += mass;
+                    driver.block(shared)
+                }
             };
             let rotation = assembly.block(Unknown {
                 start: self.rotations[i],
@@ -149,10 +152,11 @@ impl Bodies {
             driver.masses.push(Mass { block: position, mass, start: elements.fine.skeleton.nodes[i] });
         }
         let is_linear = analysis.geometry() != Geometry::Exact;
-        elements.add_to(assembly, &driver.nodes, is_linear);
-        if driver.is_weighed && !driver.schedule.gravity.is_still() {
-            driver.sag = Some(elements.add_sag(assembly, &driver.nodes, is_linear));
-        }
+        elements.add_to(assembly, &driver.nodes, |node| driver.schedule.held(Dof::Rotation(node)), is_linear);
+        let weight = (driver.is_weighed && !driver.schedule.gravity.is_still()).then(|| elements.weight());
+        let spreads = Vec::from_iter(driver.spread_forces().map(|own| &own.spread).chain(&weight));
+        driver.sag =
+            (!spreads.is_empty()).then(|| elements.add_sag(assembly, &driver.nodes, &spreads, is_linear));
     }
 
     /// Where a block is, in the user's terms.

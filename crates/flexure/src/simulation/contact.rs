@@ -1,6 +1,7 @@
 //! What can touch what in a stage.
 
-use flexure_contact::{Body, Clash, Contacts, Firmness, Search};
+use flexure_contact::{Bar, Body, Clash, Contacts, Firmness, Search};
+use flexure_frame::{Geometry, Hull, Neighbours};
 use flexure_solver::{Contact, System};
 
 use super::bodies::Bodies;
@@ -50,13 +51,15 @@ impl Solid {
 impl Solids<'_> {
     /// None if nothing can touch. Refuses a start that intersects.
     pub fn contact(&self, system: &System) -> Result<Option<Box<dyn Contact>>, Fault> {
-        if self.driver.obstacles.is_empty() && !self.has_barrier() {
+        if self.driver.obstacles.is_empty() && !self.has_barrier() && !self.beams_meet() {
             return Ok(None);
         }
         let bodies = Vec::from_iter(Solid::all(self.driver).map(|solid| self.body(solid)));
         let mut search = Search::new(&bodies);
-        if let Some(clash) = search.clash(&search.positions(|block| system.start(block)), true) {
-            return Err(self.refusal(&clash, system.size()));
+        let start = search.positions(|block| system.start(block), |block| system.view().orientation(block));
+        let may_clash = !self.driver.obstacles.is_empty() || self.has_barrier();
+        if let Some(clash) = may_clash.then(|| search.clash(&start, true)).flatten() {
+            return Err(self.refusal(&clash, &bodies, system.size()));
         }
         Ok(Some(Box::new(Contacts::new(search, &bodies, self.firmness(), system.size()))))
     }
@@ -67,6 +70,39 @@ impl Solids<'_> {
             && self.bodies.sheet.as_ref().is_some_and(|live| live.layered.is_none())
     }
 
+    /// Whether beams meet each other, and a sheet that has a barrier. Small motions close no gap.
+    fn beams_meet(&self) -> bool {
+        self.scene.contact != Some(false)
+            && self.analysis.geometry() == Geometry::Exact
+            && self.model.structure().is_some_and(|own| own.skin.is_none())
+    }
+
+    fn beams(&self) -> Option<Body> {
+        let (structure, rig) = self.model.structure().zip(self.model.rig.as_ref())?;
+        let (elements, skeleton) = (&rig.elements, &rig.elements.fine.skeleton);
+        let (pieces, count) = structure.frame.skeleton.pieces();
+        let (piece, mut are_on_sheet) = (
+            |beam: usize| pieces[structure.frame.skeleton.beams[beam][0] as usize] as usize,
+            vec![false; count],
+        );
+        for (element, ends) in skeleton.beams.iter().enumerate().filter(|_| self.model.sheet.is_some()) {
+            are_on_sheet[piece(elements.beam_of(element))] |=
+                ends.iter().any(|&end| rig.vertices[end as usize].is_some());
+        }
+        let end = |node: u32| {
+            let own = self.driver.nodes[node as usize];
+            ([own.position, own.rotation], skeleton.nodes[node as usize])
+        };
+        let (hulls, neighbours) = (elements.hulls(), Neighbours::new(&structure.frame, elements));
+        let bar = |&Hull { element, beam, rails, radius }: &Hull| {
+            let (rolls, is_on_sheet) = (elements.beam(beam).section.is_round(), are_on_sheet[piece(beam)]);
+            Bar { ends: skeleton.beams[element].map(end), rails, radius, rolls, beam, is_on_sheet }
+        };
+        Some(Body::beams(hulls.iter().map(bar).collect(), move |pair| {
+            neighbours.kept(pair.map(|bar| hulls[bar].element))
+        }))
+    }
+
     /// It is empty if the model has no such part.
     fn body(&self, solid: Solid) -> Body {
         match solid {
@@ -74,26 +110,17 @@ impl Solids<'_> {
                 // A folder's fingers slide the layers over each other.
                 let table = self.scene.sheet.as_ref().filter(|_| self.analysis.is_loaded());
                 let friction = table.map_or(0.0, |sheet| sheet.friction.unwrap_or(FRICTION));
-                let body = self.bodies.sheet.as_ref().map(|live| live.body(self.closing));
+                let sheet = self.bodies.sheet.as_ref().zip(self.model.sheet());
+                let body =
+                    sheet.map(|(live, start)| live.body(self.closing).starting_at(&start.surface.positions));
                 body.unwrap_or_default().on_itself(self.has_barrier().then_some(friction))
             }
             Solid::Beams => {
-                let frames = self
-                    .model
-                    .rig
-                    .iter()
-                    .filter(|_| !self.driver.obstacles.is_empty())
-                    .map(|rig| &rig.elements.fine);
-                Body::beams(frames.flat_map(|fine| {
-                    let end = |node: u32| {
-                        (self.driver.nodes[node as usize].position, fine.skeleton.nodes[node as usize])
-                    };
-                    fine.skeleton
-                        .beams
-                        .iter()
-                        .zip(&fine.beams)
-                        .map(move |(ends, beam)| (ends.map(end), beam.section.radius()))
-                }))
+                let friction = self.scene.frame.as_ref().and_then(|frame| frame.friction).unwrap_or(FRICTION);
+                let body =
+                    (self.beams_meet() || !self.driver.obstacles.is_empty()).then(|| self.beams()).flatten();
+                body.unwrap_or_default()
+                    .on_itself(self.beams_meet().then_some(friction * f64::from(self.analysis.is_loaded())))
             }
             Solid::Obstacle(i) => {
                 let obstacle = &self.driver.schedule.obstacles[i];
@@ -122,13 +149,13 @@ impl Solids<'_> {
         }
     }
 
-    fn refusal(&self, clash: &Clash, size: f64) -> Fault {
+    fn refusal(&self, clash: &Clash, bodies: &[Body], size: f64) -> Fault {
         let obstacles = &self.driver.schedule.obstacles;
         let [one, other] = clash.parts.each_ref().map(|(body, points)| {
             match (Solid::all(self.driver).nth(*body), self.bodies.joined(), &self.model.rig) {
                 (Some(Solid::Obstacle(i)), ..) => obstacles[i].key.replace('.', " "),
                 (Some(Solid::Beams), _, Some(rig)) => {
-                    format!("beam {}", rig.elements.beam_of(Body::capsule_of(points[0])))
+                    format!("beam {}", rig.elements.hulls()[bodies[*body].bar_of(points[0])].beam)
                 }
                 (_, sheet, _) => {
                     let named = sheet

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use flexure_frame::{Node, Weight};
+use flexure_frame::{Elements, Loading, Node};
 use flexure_sheet::Fields;
 use flexure_solver::{Drive, Hand, Parameter, Parameters, View};
 use glam::DVec3;
@@ -42,6 +42,7 @@ pub(super) struct Driver {
     pub pulls: Option<Parameter<f64>>,
     pub hands: Option<Parameter<Hand>>,
     pub seams: Option<Parameter<f64>>,
+    /// The forces that are spread along beams, and then gravity if weight is.
     pub sag: Option<Parameter<DVec3>>,
 }
 
@@ -54,8 +55,22 @@ impl Driver {
         }
     }
 
-    pub fn weight(&self, time: f64) -> Weight {
-        Weight { gravity: self.schedule.gravity.at(time), is_spread: self.sag.is_some() }
+    pub fn spread_forces(&self) -> impl Iterator<Item = &Action> {
+        self.schedule.forces.iter().filter(|own| !own.spread.is_empty())
+    }
+
+    /// What acts along a frame's elements at a time.
+    pub fn loading(&self, elements: &Elements, time: f64) -> Loading {
+        let gravity = self.schedule.gravity.at(time);
+        let (spread_gravity, mut spread) = (gravity * f64::from(self.is_weighed), Vec::new());
+        if self.sag.is_some() {
+            spread.extend(elements.weight().into_iter().map(|(_, mass)| spread_gravity * mass));
+        }
+        for action in self.spread_forces() {
+            let force = action.track.at(time);
+            action.spread.iter().for_each(|&(element, share)| spread[element] += force * share);
+        }
+        Loading { lumped_gravity: gravity - spread_gravity, spread }
     }
 
     /// What holds each block where it is, beyond the loads and its weight.
@@ -150,7 +165,11 @@ impl Drive for Driver {
         let hand = |own: &Grasp| Hand { position: own.position(time), grip: f64::from(own.holds(self.step)) };
         fill(parameters, self.hands, hands.iter().map(hand));
         fill(parameters, self.seams, [1.0 - time]);
-        fill(parameters, self.sag, [gravity.at(time)]);
+        fill(
+            parameters,
+            self.sag,
+            self.spread_forces().map(|own| &own.track).chain([gravity]).map(|own| own.at(time)),
+        );
         fill(parameters, self.added, self.schedule.cavity.iter().map(|own| own.added.at(time)));
         if let Some(fields) = &self.sheet {
             fields.turn_walls(parameters, |edge| self.schedule.rotation(*self.clamps.get(&edge)?, time));

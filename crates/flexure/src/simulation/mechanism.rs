@@ -1,6 +1,7 @@
-//! What is said of a piece that supports leave free to move.
+//! What is said of a piece that supports leave free to move, and of joints that leave a linkage.
 
-use flexure_solver::{LoosePiece, View};
+use flexure_frame::{Elements, State};
+use flexure_solver::{LoosePiece, Mechanism, View};
 use glam::DVec3;
 
 use super::driver::Driver;
@@ -24,7 +25,7 @@ pub(super) fn has_sheet(model: &Model, piece: &LoosePiece) -> bool {
 pub(super) fn describe(model: &Model, driver: &Driver, view: View, piece: &LoosePiece) -> String {
     let vertices = (0..model.sheet().map_or(0, |sheet| sheet.named_surface().positions.len() as u32))
         .map(|vertex| ("vertex", vertex, vertex));
-    let joints = (0..).zip(&driver.nodes).take(model.rig.as_ref().map_or(0, |rig| rig.elements.joints));
+    let joints = (0..).zip(&driver.nodes).take(model.rig.as_ref().map_or(0, |rig| rig.elements.own_nodes));
     let points = vertices.chain(joints.map(|(node, own)| ("node", node, own.position)));
     let mut points = points
         .filter(|point| piece.blocks.binary_search(&point.2).is_ok())
@@ -43,5 +44,34 @@ pub(super) fn describe(model: &Model, driver: &Driver, view: View, piece: &Loose
             named(spin)
         ),
         (true, false) => format!("{noun} {index} is free to spin about {}", named(spin)),
+    }
+}
+
+/// The motion of a frame's nodes in a mechanism.
+pub(super) fn of_nodes(elements: &Elements, driver: &Driver, Mechanism { motion, .. }: &Mechanism) -> State {
+    let (positions, rotations) = driver
+        .nodes
+        .iter()
+        .map(|node| (motion[node.position as usize], motion[node.rotation as usize]))
+        .unzip();
+    State { positions, rotations, ..State::at_rest(elements) }
+}
+
+/// Such a motion, by the node that it moves the most, or else the joint that it turns the most.
+pub(super) fn describe_linkage(elements: &Elements, motion: &State) -> String {
+    let fastest = |all: &[DVec3], scale: f64| {
+        let all = (0..).zip(all).map(|(node, own)| (node, own / scale));
+        all.reduce(|best, own| if own.1.length() > best.1.length() + STILL { own } else { best })
+            .unwrap_or_default()
+    };
+    match fastest(&motion.positions[..elements.own_nodes + elements.joints().len()], elements.fine.size()) {
+        (node, velocity) if velocity.length() > STILL => {
+            let node = elements.joint_of(node).map_or(node, |joint| joint.node);
+            format!("the joints leave node {node} free to move along {}", named(velocity))
+        }
+        _ => {
+            let (node, spin) = fastest(&motion.rotations, 1.0);
+            format!("the joints leave a beam free to spin about {} {}", named(spin), elements.describe(node))
+        }
     }
 }

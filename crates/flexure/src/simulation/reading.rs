@@ -102,7 +102,7 @@ impl Simulation {
     /// Where each vertex of a sheet, or else each node of a frame, is now, in the input's order.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = DVec3> {
         let (stage, live) = (self.stage.as_ref(), self.bodies.sheet.as_ref());
-        let joints = self.model.rig.as_ref().map_or(0, |rig| rig.elements.joints);
+        let joints = self.model.rig.as_ref().map_or(0, |rig| rig.elements.own_nodes);
         let fitted = stage.filter(|stage| stage.rotation_field.is_some()).and_then(|_| self.state());
         (0..live.map_or(joints, |live| live.sheet.leaders.len())).map(move |i| match (live, &fitted) {
             (Some(live), _) => stage
@@ -142,16 +142,18 @@ impl Simulation {
             DVec3::select(driver.schedule.held(dof), reactions[driver.block(dof) as usize], DVec3::ZERO)
         };
         for (node, own) in (0..).zip(&mut state.reactions) {
-            *own = [self.model.pin(node, sheet).map_or(Dof::Node(node), Dof::Vertex), Dof::Rotation(node)]
-                .map(held);
+            let all = |is_turning: bool| [node].into_iter().chain(elements.peers(node, is_turning));
+            let positions = all(false).map(|end| self.model.position_of(end, sheet));
+            *own = [positions.map(held).sum(), all(true).map(Dof::Rotation).map(held).sum()];
         }
         Some(state)
     }
 
-    fn read_frame(&self, coarseness: Option<&mut Coarseness>) -> Option<State> {
+    /// The same without its reactions, and before any rotation field is fitted.
+    pub(crate) fn read_frame(&self, coarseness: Option<&mut Coarseness>) -> Option<State> {
         let (rig, stage @ Stage { driver, .. }) = self.model.rig.as_ref().zip(self.stage.as_ref())?;
-        let weight = driver.weight(stage.view().state.time);
-        Some(State::read(&rig.elements, (stage.view(), &driver.nodes), stage.geometry, weight, coarseness))
+        let loading = driver.loading(&rig.elements, stage.view().state.time);
+        Some(State::read(&rig.elements, (stage.view(), &driver.nodes), stage.geometry, &loading, coarseness))
     }
 
     /// Takes in how well the frame's elements resolve the present equilibrium, if they may be cut finer.

@@ -68,6 +68,8 @@ pub(super) struct Stage {
     is_unsettled: bool,
     /// Whether loads may swing a frame that supports leave free, until it hangs.
     may_swing: bool,
+    /// What is said of a linkage that nothing loads. It is held at zero, unless it topples.
+    linkage: Option<String>,
 }
 
 impl Stage {
@@ -120,6 +122,7 @@ impl Stage {
         Ok(Self {
             is_unsettled: analysis.is_loaded() && (!is_first || starts_loaded || is_touching(&engine)),
             may_swing: !is_first || !schedule.cords.is_empty() || !schedule.obstacles.is_empty(),
+            linkage: None,
             rotation_field: rotation_field.transpose()?,
             engine,
             driver,
@@ -172,12 +175,15 @@ impl Stage {
         else {
             return Ok(Vec::new());
         };
-        let (mut notes, has_obstacles) = (Vec::new(), !driver.obstacles.is_empty());
-        for piece in statics.view().loose_pieces(driver, &driver.schedule.clock.breakpoints) {
+        let (mut notes, has_obstacles, times) =
+            (Vec::new(), !driver.obstacles.is_empty(), &driver.schedule.clock.breakpoints);
+        for piece in statics.view().loose_pieces(driver, times) {
+            let may_rest = has_obstacles
+                || (piece.driven != Driven::Not && model.rig.is_some() && statics.is_in_the_way(&piece));
             let motion = || mechanism::describe(model, driver, statics.view(), &piece);
             match piece.driven {
-                Driven::Endlessly if has_obstacles => statics.guard = Guard::Always,
-                Driven::Swung if self.may_swing || mechanism::has_sheet(model, &piece) => {}
+                Driven::Endlessly if may_rest => statics.guard = Guard::Always,
+                Driven::Swung if self.may_swing || may_rest || mechanism::has_sheet(model, &piece) => {}
                 Driven::Endlessly | Driven::Swung => return Err(Failure::Mechanism(motion())),
                 // Modes leave them out, and say so themselves.
                 Driven::Not if has_obstacles || self.steps == 0 || notes.len() == 5 => {}
@@ -188,6 +194,26 @@ impl Stage {
                         String::new()
                     };
                     notes.push(format!("{}{more}; nothing loads that, so it is held at zero", motion()));
+                }
+            }
+        }
+        let jointed = model
+            .elements()
+            .filter(|own| own.joints().len() > 0 && !self.may_swing && statics.guard != Guard::Always);
+        if let Some((elements, found)) =
+            jointed.and_then(|own| Some((own, statics.mechanism(driver, times)?)))
+        {
+            let motion = mechanism::of_nodes(elements, driver, &found);
+            match mechanism::describe_linkage(elements, &motion) {
+                _ if elements.meets_a_limit(&motion) => {}
+                told if found.is_driven => return Err(Failure::Mechanism(told)),
+                told => {
+                    notes.extend(
+                        (self.steps > 0).then(|| {
+                            format!("{told}; nothing drives that as it starts, so it is held at zero")
+                        }),
+                    );
+                    self.linkage = Some(told);
                 }
             }
         }
@@ -232,6 +258,9 @@ impl Stage {
                 work
             }
         };
+        if let Some(told) = self.linkage.clone().filter(|_| work.snaps > 0) {
+            return Err(Failure::Mechanism(told));
+        }
         self.done += 1;
         let crushed = model.rig.as_ref().and_then(|rig| {
             rig.elements.crushed(self.view(), &self.driver.nodes, self.geometry != Geometry::Exact)
@@ -264,7 +293,11 @@ fn settling(
         Geometry::Exact => {
             Settling { tolerance, shift: bodies.shift(model, system.is_loose()), linear: false, duration }
         }
-        _ => Settling { tolerance: tolerance.min(LINEAR_TOLERANCE), shift: 0.0, linear: true, duration },
+        _ => {
+            let is_jointed = model.elements().is_some_and(|own| own.joints().len() > 0);
+            let shift = if is_jointed { bodies.shift(model, true) } else { 0.0 };
+            Settling { tolerance: tolerance.min(LINEAR_TOLERANCE), shift, linear: true, duration }
+        }
     }
 }
 

@@ -34,7 +34,7 @@ pub struct ContactSummary {
 /// A region in which the model touches something.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Touching {
-    /// None where the sheet touches itself.
+    /// None where the model touches itself.
     pub obstacle: Option<usize>,
     /// Of the hardest touch in it.
     pub position: DVec3,

@@ -124,7 +124,7 @@ impl Solve<'_, '_> {
                 own.try_corrections(objective, length, direction.promise(length), noise);
             }
             if own.trial.value - own.point.value <= SUFFICIENT_DECREASE * direction.promise(length) + slack {
-                own.set_straight(&[], length);
+                own.set_straight(objective, &[], length);
                 swap(&mut own.previous, &mut own.point);
                 swap(&mut own.point, &mut own.trial);
                 return (length, was_limited);
@@ -138,10 +138,11 @@ impl Solve<'_, '_> {
 
 impl Newton {
     /// Sets `straight` to a share of the direction, with the held axes moved by that share of `led`.
-    fn set_straight(&mut self, led: &[Block], length: f64) {
+    fn set_straight(&mut self, objective: &Objective, led: &[Block], length: f64) {
         self.straight.copy_from_slice(&self.point.x);
         add(&mut self.straight, led, length);
         add(&mut self.straight, &self.direction, length);
+        objective.system.turn(&self.point.x, &mut self.straight);
     }
 
     /// Sets the first scratch vector to what undoes the excess strain at `trial`.
@@ -162,7 +163,7 @@ impl Newton {
     /// Evaluates `trial` at a share of the direction, corrected for as long as that brings its value nearer the
     /// `promise`.
     fn try_corrections(&mut self, objective: &Objective, length: f64, promise: f64, noise: f64) {
-        self.set_straight(&[], length);
+        self.set_straight(objective, &[], length);
         self.place_trial(objective, false);
         let mut last = f64::INFINITY;
         for _ in 0..MOST_CORRECTIONS {
@@ -186,7 +187,7 @@ impl Newton {
     /// Sets `trial` to a corrected share of the direction and of `led`. It may not be safe to evaluate, so it is
     /// corrected for as long as the corrections converge.
     pub(super) fn propose(&mut self, objective: &Objective, led: &[Block], length: f64) {
-        self.set_straight(led, length);
+        self.set_straight(objective, led, length);
         self.place_trial(objective, false);
         let mut last = f64::INFINITY;
         for _ in 0..MOST_CORRECTIONS {

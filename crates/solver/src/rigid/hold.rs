@@ -26,7 +26,7 @@ impl Body {
     fn resisted_by(
         &self,
         free: Matrix6<f64>,
-        contact: &dyn Contact,
+        (system, contact): (&System, &dyn Contact),
         x: &[Block],
         forces: &[Block],
     ) -> Matrix6<f64> {
@@ -34,6 +34,7 @@ impl Body {
         let stiffness = |twist: Twist| {
             let (mut moved, mut forces) = (x.to_vec(), vec![Block::ZERO; forces.len()]);
             self.add(&(free * twist * step), |_| 1.0, &mut moved);
+            system.turn(x, &mut moved);
             contact.add_gradient(&moved, &mut forces);
             free * (self.load(&forces).0 - resultant) * (self.size / (step * all))
         };
@@ -125,9 +126,9 @@ impl Hold {
                 stopped +=
                     body.stopped_by(&objective.forces) + resultant * resultant.transpose() / (all * all);
             }
-            let resisted = objective
-                .contact()
-                .map_or(Matrix6::zeros(), |own| body.resisted_by(unstopped(stopped), own, x, &contact));
+            let resisted = objective.contact().map_or(Matrix6::zeros(), |own| {
+                body.resisted_by(unstopped(stopped), (system, own), x, &contact)
+            });
             stopped += resisted;
             let [(follows, most_follows), (pushes, most_pushes)] =
                 [&followers, &contact].map(|own| body.load(own));

@@ -51,20 +51,27 @@ impl RigidMotion {
 }
 
 impl View<'_> {
+    /// The loads on all blocks at a time: those that keep their direction, and all.
+    pub(crate) fn loads(&self, drive: &dyn Drive, time: f64) -> [Vec<Block>; 2] {
+        let (system, mut parameters) = (self.system, self.state.parameters.clone());
+        let [mut dead, mut all] = [(); 2].map(|()| vec![Block::ZERO; system.blocks()]);
+        system.gather_forces(drive, time, &mut dead);
+        drive.parameters(time, &mut parameters);
+        system.add_forces(system.loads(), At { parameters: &parameters, ..self.state.at() }, &mut all);
+        all.iter_mut().zip(&dead).for_each(|(all, &dead)| *all = dead - *all);
+        [dead, all]
+    }
+
     /// The pieces that can move freely, and what a drive does to each at the worst of some `times`.
     pub fn loose_pieces(&self, drive: &dyn Drive, times: &[f64]) -> Vec<LoosePiece> {
-        let (system, mut parameters) = (self.system, self.state.parameters.clone());
+        let system = self.system;
         let mut blocks = vec![0; system.blocks()];
         (0..).zip(&system.places).for_each(|(block, &place)| blocks[place as usize] = block);
         let bodies =
             Vec::from_iter(system.pieces.iter().map(|piece| Body::new(system, piece, &self.state.x)));
         let mut worst = vec![(Driven::Not, None); bodies.len()];
         for &time in times.iter().filter(|_| !bodies.is_empty()) {
-            let [mut dead, mut all] = [(); 2].map(|()| vec![Block::ZERO; system.blocks()]);
-            system.gather_forces(drive, time, &mut dead);
-            drive.parameters(time, &mut parameters);
-            system.add_forces(system.loads(), At { parameters: &parameters, ..self.state.at() }, &mut all);
-            all.iter_mut().zip(&dead).for_each(|(all, &dead)| *all = dead - *all);
+            let [mut dead, all] = self.loads(drive, time);
             // Only forces can bring it to hang.
             system.turning.iter().for_each(|&place| dead[place as usize] = Block::ZERO);
             for (body, worst) in bodies.iter().zip(&mut worst) {

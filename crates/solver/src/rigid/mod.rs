@@ -20,4 +20,4 @@ pub use loose::{Driven, LoosePiece, RigidMotion};
 
 /// A motion is free if supports stop less than this share of it, and undriven if loads do less than this share of the
 /// work that they could. It covers coordinates rounded to six digits.
-const NEGLIGIBLE: f64 = 1e-5;
+pub(crate) const NEGLIGIBLE: f64 = 1e-5;

@@ -1,12 +1,15 @@
 //! Equilibrium under loads and moving supports.
 //!
 //! [`Statics`] holds the last equilibrium, and can minimise from it. [`path`] follows the stable path from there by
-//! load steps, and [`curve`] also goes round that path's limit points by arc length.
+//! load steps, and [`curve`] also goes round that path's limit points by arc length. [`mechanism`] finds
+//! what leaves it without any.
 
 mod curve;
+mod mechanism;
 mod path;
 
 pub use curve::Curve;
+pub use mechanism::Mechanism;
 
 use glam::DVec3;
 

@@ -18,6 +18,8 @@ const LONGEST_PREDICTION: f64 = 0.6;
 const LONGEST_UNCHECKED: f64 = 0.05;
 /// A correction of over this many times its prediction may have found another branch.
 const STRAY: f64 = 2.0;
+/// Along one path, a tangent differs from the step before it by less than this share.
+const VEER: f64 = 0.5;
 /// A move of less than this, in model sizes, is neither straying nor a snap.
 const SLIGHT: f64 = 1e-3;
 /// The iterations of a corrector: at most, and of one whose step can grow.
@@ -232,9 +234,25 @@ impl Statics {
             {
                 add(&mut tangent, &newton.response(objective, drive, [now, later]), (later - now).recip());
             }
+            let tangent = self.through_crossing(tangent);
             (self.tangent, self.is_factorised) = (Some(tangent), true);
         }
         self.tangent.as_deref().unwrap_or_default()
+    }
+
+    /// Where two paths cross, as at a linkage's change point, the tangent may be any blend of theirs. So if it veers from
+    /// the last step while the supports keep on as they did, that step is carried on.
+    fn through_crossing(&self, tangent: Vec<Block>) -> Vec<Block> {
+        let (system, Some((behind, length))) = (&self.objective.system, &self.now.behind) else {
+            return tangent;
+        };
+        let secant = Vec::from_iter(behind.iter().map(|&own| own * length.recip()));
+        let veer = Vec::from_iter(tangent.iter().zip(&secant).map(|(&ahead, &behind)| ahead - behind));
+        let held = |all: &[Block]| {
+            system.farthest(&Vec::from_iter((0..).zip(all).map(|(i, &own)| own * system.held_axes(i))))
+        };
+        let is_steady = held(&veer) < 1e-6 * held(&secant);
+        if is_steady && system.farthest(&veer) > VEER * system.farthest(&secant) { secant } else { tangent }
     }
 
     /// Of the farthest block along the tangent, in model sizes for a unit of time.

@@ -116,7 +116,7 @@ impl Workspace {
                     .document
                     .word(&handle.key.replace("move", "hold"))
                     .is_none_or(|hold| hold == "fixed");
-            for at in handle.points.iter().filter_map(|point| place(point.0)) {
+            for at in handle.points.iter().filter_map(|point| place(point.0?)) {
                 let corner = if is_fixed { 1.0 } else { radius };
                 painter.rect(
                     Rect::from_center_size(at, Vec2::splat(2.0 * radius)),

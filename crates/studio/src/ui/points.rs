@@ -124,7 +124,7 @@ impl Workspace {
         let (scale, loads) = (self.newtons() * arm, &self.session.shot.scenery.loads);
         let load = loads
             .iter()
-            .find(|load| load.key.ends_with(kind) && load.points.iter().any(|point| point.0 == spot));
+            .find(|load| load.key.ends_with(kind) && load.points.iter().any(|point| point.0 == Some(spot)));
         match load.map(|load| (load.key.clone(), load.value)) {
             Some((key, shown)) => {
                 let document = &mut self.session.document;

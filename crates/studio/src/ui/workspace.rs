@@ -80,8 +80,8 @@ impl Workspace {
 
     /// The support or hand that holds a point. A node on a sheet is held by way of its vertex.
     pub(super) fn holder(&self, spot: Spot) -> Option<&Handle> {
-        let is_there = |&(own, point): &(Spot, DVec3)| {
-            own == spot || (matches!(spot, Spot::Node(_)) && Some(point) == self.position(spot))
+        let is_there = |&(own, point): &(Option<Spot>, DVec3)| {
+            own == Some(spot) || (matches!(spot, Spot::Node(_)) && Some(point) == self.position(spot))
         };
         self.session.shot.scenery.supports.iter().rfind(|handle| handle.points.iter().any(is_there))
     }

@@ -3,16 +3,18 @@
 //! A table selects among the vertices of the scene's own mesh. One that the program adds is selected with the edge
 //! or the face that it lies on, so what a scene means does not depend on how finely that is cut.
 
+mod beams;
 mod border;
 mod shares;
 
 use std::collections::BTreeSet;
 
 use border::IN_A_ROW;
+use flexure_frame::Elements;
 use flexure_geometry::{Bounds, Carrier, Skeleton, Surface};
 use glam::DVec3;
 
-use super::sheet::Sheet;
+use super::{Sheet, Structure};
 use crate::numbers::brief;
 use crate::scene::{Fault, Selector, Side};
 
@@ -23,13 +25,17 @@ pub(super) const MARGIN: f64 = 1e-5;
 #[derive(Clone, Copy)]
 enum Owner<'a> {
     Sheet(&'a Sheet),
-    /// With whether its skeleton was found in a skin.
-    Frame(bool),
+    /// With whether its skeleton was found in a skin, and the elements that it is cut into by now.
+    Frame(bool, Option<&'a Elements>),
 }
 
-pub(crate) fn distance_to_line([from, to]: [DVec3; 2], point: DVec3) -> f64 {
+fn nearest_on_line([from, to]: [DVec3; 2], point: DVec3) -> DVec3 {
     let along = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
-    from.lerp(to, along.clamp(0.0, 1.0)).distance(point)
+    from.lerp(to, along.clamp(0.0, 1.0))
+}
+
+pub(crate) fn distance_to_line(line: [DVec3; 2], point: DVec3) -> f64 {
+    nearest_on_line(line, point).distance(point)
 }
 
 fn lines_of(surface: &Surface) -> Vec<([u32; 2], bool)> {
@@ -40,6 +46,8 @@ fn lines_of(surface: &Surface) -> Vec<([u32; 2], bool)> {
 pub(crate) struct Places<'a> {
     body: Owner<'a>,
     pub positions: &'a [DVec3],
+    /// How many of those are the scene's own.
+    count: usize,
     /// The edges or beams, each with whether it is on a sheet's border.
     lines: Vec<([u32; 2], bool)>,
     /// What one is called.
@@ -50,14 +58,35 @@ impl<'a> Places<'a> {
     pub fn of_sheet(sheet: &'a Sheet) -> Self {
         let surface = sheet.named_surface();
         let positions = &sheet.surface.positions[..surface.positions.len()];
-        Self { body: Owner::Sheet(sheet), positions, lines: lines_of(surface), noun: "vertex" }
+        Self {
+            body: Owner::Sheet(sheet),
+            positions,
+            count: positions.len(),
+            lines: lines_of(surface),
+            noun: "vertex",
+        }
     }
 
-    /// A skeleton's nodes, which are the first of some `positions`.
-    pub fn of_frame(skeleton: &Skeleton, positions: &'a [DVec3], is_extracted: bool) -> Self {
+    pub fn of_skeleton(skeleton: &'a Skeleton, is_extracted: bool) -> Self {
         let (positions, lines) =
-            (&positions[..skeleton.nodes.len()], skeleton.beams.iter().map(|&ends| (ends, false)).collect());
-        Self { body: Owner::Frame(is_extracted), positions, lines, noun: "node" }
+            (&skeleton.nodes, skeleton.beams.iter().map(|&ends| (ends, false)).collect());
+        Self {
+            body: Owner::Frame(is_extracted, None),
+            positions,
+            count: positions.len(),
+            lines,
+            noun: "node",
+        }
+    }
+
+    /// The same once it is cut into elements, whose nodes are at some `positions`.
+    pub fn of_frame(structure: &'a Structure, elements: &'a Elements, positions: &'a [DVec3]) -> Self {
+        let body = Owner::Frame(structure.extracted, Some(elements));
+        Self { body, positions, ..Self::of_skeleton(&structure.frame.skeleton, structure.extracted) }
+    }
+
+    fn elements(&self) -> Option<&'a Elements> {
+        if let Owner::Frame(_, elements) = self.body { elements } else { None }
     }
 
     /// The one that another moves with.
@@ -74,7 +103,7 @@ impl<'a> Places<'a> {
     fn points(&self) -> impl Iterator<Item = (u32, DVec3)> + Clone {
         let takes_part =
             |&(i, _): &(u32, DVec3)| !matches!(self.body, Owner::Sheet(sheet) if !sheet.used[i as usize]);
-        (0..).zip(self.positions.iter().copied()).filter(takes_part)
+        (0..).zip(self.positions[..self.count].iter().copied()).filter(takes_part)
     }
 
     fn bounds(&self) -> Bounds {
@@ -132,7 +161,7 @@ impl<'a> Places<'a> {
     pub fn named(&self, selector: Selector) -> Result<Vec<u32>, Fault> {
         let (key, own, other, foreign) = match self.body {
             Owner::Sheet(_) => ("vertices", selector.vertices, "nodes", selector.nodes),
-            Owner::Frame(_) => ("nodes", selector.nodes, "vertices", selector.vertices),
+            Owner::Frame(..) => ("nodes", selector.nodes, "vertices", selector.vertices),
         };
         let mut selected = match (own, selector.near, selector.corners, selector.line, selector.side) {
             _ if foreign.is_some() => {
@@ -142,9 +171,7 @@ impl<'a> Places<'a> {
                 ));
             }
             (Some(list), None, None, None, None) => self.listed(list).map_err(|fault| fault.under(key))?,
-            (None, Some(point), None, None, None) => {
-                self.nearest(point).map(|(_, i)| i).into_iter().collect()
-            }
+            (None, Some(point), None, None, None) => self.near(point).map(|(_, i)| i).into_iter().collect(),
             (None, None, Some(corners), None, None) => self.boxed(Bounds::around(corners))?,
             (None, None, None, Some(line), None) => self.on_line(line)?,
             (None, None, None, None, Some(side)) => self.along_side(side.outward()),
@@ -167,16 +194,16 @@ impl<'a> Places<'a> {
             return Err(Fault::new("", "the list is empty; give at least one index"));
         }
         let resolve = |(nth, &i): (usize, &u32)| {
-            let problem = match (self.body, self.positions.get(i as usize)) {
+            let problem = match (self.body, self.positions[..self.count].get(i as usize)) {
                 (_, None) => {
-                    format!("there is no {} {i}; they run from 0 to {}", self.noun, self.positions.len() - 1)
+                    format!("there is no {} {i}; they run from 0 to {}", self.noun, self.count - 1)
                 }
                 (Owner::Sheet(sheet), _) if sheet.used[sheet.leaders[i as usize] as usize] => {
                     return Ok(sheet.leaders[i as usize]);
                 }
                 (Owner::Sheet(_), _) => format!("vertex {i} belongs to no face; choose another"),
-                (Owner::Frame(false), _) => return Ok(i),
-                (Owner::Frame(_), Some(position)) => format!(
+                (Owner::Frame(false, _), _) => return Ok(i),
+                (Owner::Frame(..), Some(position)) => format!(
                     "a skeleton found in the skin may be numbered differently in another release; write `near = {}`, \
                      or save it with `flexure skeleton -o` and name it in `frame.file`",
                     brief(*position, self.bounds().diagonal())

@@ -19,7 +19,7 @@ impl Places<'_> {
             Owner::Sheet(Sheet { surface, mesh, .. }) => {
                 (&surface.positions[..], &surface.triangles[..], mesh.as_ref())
             }
-            Owner::Frame(_) => (self.positions, &[][..], None),
+            Owner::Frame(..) => (self.positions, &[][..], None),
         };
         let lines = || {
             if let Owner::Sheet(sheet) = self.body { lines_of(&sheet.surface) } else { self.lines.clone() }

@@ -1,5 +1,6 @@
 //! A run in brief, as text or as JSON.
 
+mod beams;
 mod folding;
 mod layers;
 mod loading;
@@ -13,6 +14,7 @@ use flexure_solver::{Integrator, Method, Stop};
 use glam::DVec3;
 use serde::Serialize;
 
+pub use beams::BeamSummary;
 pub use folding::{CurveSummary, FoldSummary, IllustrationSummary, StableState};
 pub use layers::LayerSummary;
 pub use loading::{MeshSummary, StressSummary};
@@ -143,6 +145,9 @@ pub struct RunSummary {
     /// What that material bore.
     #[serde(flatten)]
     pub stress: Option<StressSummary>,
+    /// What the beams of a frame with no skin bear.
+    #[serde(flatten)]
+    pub beams: Option<BeamSummary>,
     /// The force of each support at the end, and its couple about the middle of what it holds.
     pub support_reactions: Vec<[DVec3; 2]>,
     /// The scheme that took most of the last motion's steps.
@@ -176,7 +181,7 @@ pub struct RunSummary {
     /// Of any edge of a sheet at the end, as a share of its length. Bending is no part of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub largest_strain: Option<f64>,
-    /// Of any vertex of a sheet or a skin, or any node of a bare frame, at the end, in metres.
+    /// Of any vertex of a sheet or a skin, or any point of a bare frame, at the end, in metres.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub largest_move: Option<f64>,
     /// In hertz.
@@ -200,10 +205,7 @@ impl RunSummary {
         let moved = |results: &Results| -> Result<_, Error> {
             let (start, end) = match results.sheet().is_some() || results.skin().is_some() {
                 true => (results.positions(0)?, results.positions(results.end())?),
-                false => (
-                    results.state_at(0).map(|state| state.positions).unwrap_or_default(),
-                    results.checked(results.end(), Results::state_at)?.positions,
-                ),
+                false => (results.axis_points(0)?, results.axis_points(results.end())?),
             };
             Ok(Some(start.iter().zip(&end).map(|(a, b)| a.distance(*b)).fold(0.0, f64::max)))
         };
@@ -234,6 +236,7 @@ impl RunSummary {
             contact,
             mesh: MeshSummary::new(simulation),
             stress,
+            beams: BeamSummary::new(results),
             support_reactions,
             curve: results.curve().map(CurveSummary::new),
             integrator: motion

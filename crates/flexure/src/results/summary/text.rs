@@ -15,6 +15,8 @@ const SQUEEZED: f64 = 0.9;
 
 /// The JSON has the rest.
 const MOST_SUPPORTS: usize = 8;
+/// A reaction below this share of the largest is rounding.
+const TRACE: f64 = 1e-7;
 
 /// The first few of a list.
 fn some<T>(items: &[T], most: usize, describe: impl Fn(&T) -> String) -> String {
@@ -187,15 +189,25 @@ impl Display for RunSummary {
         self.fold.iter().try_for_each(|fold| write!(f, "{fold}"))?;
         self.contact.iter().try_for_each(|contact| write!(f, "{contact}"))?;
         self.stress.iter().try_for_each(|stress| write!(f, "{stress}"))?;
-        let reactions = self
-            .support_reactions
-            .iter()
-            .enumerate()
-            .filter(|(_, own)| own.iter().any(|own| own.length() > 0.0));
-        for (i, own) in reactions.take(MOST_SUPPORTS) {
-            let [force, couple] = own.map(|own| brief(own, own.length()));
-            writeln!(f, "support  {i} gives {force} N and {couple} N·m")?;
+        let reactions = self.support_reactions.iter().enumerate().filter(|(_, own)| own[0].is_finite());
+        let largest =
+            [0, 1].map(|kind| reactions.clone().map(|own| own.1[kind].length()).fold(0.0, f64::max));
+        let least = self.beams.as_ref().map_or([0.0; 2], |own| [own.least, own.least * own.size]);
+        if least[0] == f64::INFINITY {
+            return write!(f, "beams    bear nothing\n{}", modes.unwrap_or_default());
         }
+        for (i, own) in reactions.take(MOST_SUPPORTS).filter(|_| largest != [0.0; 2]) {
+            let kinds = (0..2).filter(|&kind| own[kind].length() > least[kind].max(TRACE * largest[kind]));
+            let given = Vec::from_iter(
+                kinds.map(|kind| format!("{} {}", brief(own[kind], own[kind].length()), ["N", "N·m"][kind])),
+            );
+            writeln!(
+                f,
+                "support  {i} gives {}",
+                if given.is_empty() { "nothing".into() } else { given.join(" and ") }
+            )?;
+        }
+        self.beams.iter().try_for_each(|beams| write!(f, "{beams}"))?;
         self.curve.iter().try_for_each(|curve| write!(f, "{curve}"))?;
         write!(f, "{}", modes.unwrap_or_default())
     }
