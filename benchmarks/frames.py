@@ -13,6 +13,18 @@ from harness import against, arrays_of, milliseconds, run_scene, table
 UP = [0.1, 0.2, 1.0]
 
 
+def analysed(system: str, algorithm: str, steps: int) -> float:
+    """Loads OpenSees's model. Gives the seconds in `analyze` alone, or infinity if that fails."""
+    ops.system(system)
+    ops.numberer("Plain")
+    ops.constraints("Plain")
+    ops.algorithm(algorithm)
+    ops.integrator("LoadControl", 1 / steps)
+    ops.analysis("Static")
+    begun = time.perf_counter()
+    return np.inf if ops.analyze(steps) else time.perf_counter() - begun
+
+
 @dataclass
 class Frame:
     nodes: np.ndarray
@@ -40,7 +52,7 @@ class Frame:
         return seconds, np.diff(arrays_of(self.scene(geometry))["node_positions"][:, -1], axis=0)[0]
 
     def opensees(self, transform: str, system: str, steps: int) -> tuple[float, np.ndarray]:
-        """Seconds in `analyze` alone, or infinity if that fails, and the last node's move."""
+        """The seconds to analyse it, and the last node's move."""
         ops.wipe()
         ops.logFile("/dev/null", "-noEcho")
         ops.model("basic", "-ndm", 3, "-ndf", 6)
@@ -56,16 +68,8 @@ class Frame:
         ops.timeSeries("Linear", 1)
         ops.pattern("Plain", 1, 1)
         ops.load(len(self.nodes) - 1, *self.force, 0.0, 0.0, 0.0)
-        ops.system(system)
-        ops.numberer("Plain")
-        ops.constraints("Plain")
         ops.test("NormDispIncr", 1e-5 * float(np.linalg.norm(np.ptp(self.nodes, axis=0))), 30)
-        ops.algorithm("Linear" if transform == "Linear" else "Newton")
-        ops.integrator("LoadControl", 1 / steps)
-        ops.analysis("Static")
-        begun = time.perf_counter()
-        failed = ops.analyze(steps)
-        seconds = np.inf if failed else time.perf_counter() - begun
+        seconds = analysed(system, "Linear" if transform == "Linear" else "Newton", steps)
         return seconds, np.array(ops.nodeDisp(len(self.nodes) - 1)[:3])
 
 
@@ -98,6 +102,43 @@ def bend() -> list[str]:
     return ["45° bend, 32 beams", *compared(frame.flexure("exact", 9), theirs)]
 
 
+def portal() -> list[str]:
+    """With fixed feet, and a girder under 10 kN/m that is pinned at one end. Reactions are compared."""
+    nodes, section = [[0, 0, 0], [0, 0, 4], [6, 0, 4], [6, 0, 0]], [5e-3, 8e-5, 6e-6, 2e-7]
+    scene = {
+        "frame": {
+            "nodes": nodes,
+            "beams": [[0, 1], [1, 2], [2, 3]],
+            "section": dict(zip(("area", "iy", "iz", "j"), section, strict=True)),
+            "material": {"young": 2e11},
+        },
+        "joint": [{"nodes": [2], "free": ["ry"]}],
+        "support": [{"nodes": [0, 3]}],
+        "load": [{"line": nodes[1:3], "force": [0, 0, -6e4]}],
+        "static": {"steps": 1, "geometry": "linear"},
+    }
+    seconds = min(run_scene(scene).seconds("setup", "solve") for _ in range(9))
+    ours = arrays_of(scene)["node_reactions"][-1][[0, 3]][:, [0, 2, 4]] * [1, 1, -1]
+
+    ops.wipe()
+    ops.model("basic", "-ndm", 2, "-ndf", 3)
+    for tag, (x, _, z) in enumerate(nodes):
+        ops.node(tag, float(x), float(z))
+    ops.geomTransf("Linear", 1)
+    for tag, release in enumerate([0, 2, 0]):
+        ops.element("elasticBeamColumn", tag, tag, tag + 1, section[0], 2e11, section[1], 1, "-release", release)
+    for tag in (0, 3):
+        ops.fix(tag, 1, 1, 1)
+    ops.timeSeries("Linear", 1)
+    ops.pattern("Plain", 1, 1)
+    ops.eleLoad("-ele", 1, "-type", "-beamUniform", -1e4)
+    theirs = analysed("BandGeneral", "Linear", 1)
+    ops.reactions()
+    due = np.array([ops.nodeReaction(tag) for tag in (0, 3)])
+    assert np.allclose(ours, due, rtol=1e-4), (ours, due)
+    return ["Portal with a pin and a spread load", *compared((seconds, ours), (theirs, due))]
+
+
 def main(quick: bool) -> None:
     rows = [lattice(side) for side in ([4] if quick else [12, 21])]
-    table("Frames", ["Work", "Flexure", "OpenSees", "Gap between the answers"], [*rows, bend()])
+    table("Frames", ["Work", "Flexure", "OpenSees", "Gap between the answers"], [*rows, bend(), portal()])

@@ -36,6 +36,7 @@ def main() -> None:
     for name in ["crush", "wheel", "umbrella", "gripper", "bistable", "kresling", "set", "actuator"]:
         flexure("run", name, "-o", HERE / f"{name}.plot.png", "--pixels", 480, 320)
     flexure("run", "kirigami", "-o", HERE / "kirigami.png", "--pixels", 640, 400)
+    flexure("run", "truss", "-o", HERE / "truss.diagram.png", "--pixels", 700, 520)
     flexure("run", "crane", "-o", HERE / "crane.gif", "--pixels", 400, 300)
     flexure("run", "crush", "-o", HERE / "crush.gif", "--pixels", 400, 300)
 

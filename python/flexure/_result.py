@@ -53,6 +53,10 @@ class Result:
     beam_forces: Reals
     beam_axes: Reals
     beam_sections: Reals
+    beam_stresses: Reals
+    beam_diagrams: Reals
+    joints: Indices
+    joint_moves: Reals
     obstacle_moves: Reals
     obstacle_forces: Reals
     cord_tensions: Reals
@@ -81,7 +85,7 @@ class Result:
 
     @cached_property
     def steps(self) -> dict[str, NDArray[Any]]:
-        """The columns of a `.csv` file: energy, force and error by step. `pandas.DataFrame` takes it."""
+        """The first columns of a `.csv` file: energy, force and error by step. `pandas.DataFrame` takes it."""
         rows = self._results.steps()
         names = rows[0] if rows else {}
         return {

@@ -44,21 +44,28 @@ impl Body {
     /// `kept` gives the most that two bars keep of the distance that they start at: 1 unless they are built together.
     pub fn beams(bars: Vec<Bar>, kept: impl Fn([usize; 2]) -> f64 + Send + Sync + 'static) -> Self {
         let (mut body, mut kin) = (Self::default(), BTreeMap::new());
+        // Each rail's last point, which the next bar of the same beam begins with.
+        let mut lasts = [0; 2];
         for (piece, bar) in (0..).zip(&bars) {
-            let (first, is_flat) = (body.points.len() as u32, bar.rails[0] != bar.rails[1]);
-            for rail in &bar.rails[..1 + usize::from(is_flat)] {
-                for (([block, turn], rest), &offset) in bar.ends.into_iter().zip(rail) {
-                    let turning = [if bar.rolls || offset != DVec3::ZERO { turn } else { ABSENT }, ABSENT];
-                    let kin = *kin.entry(block).or_insert(body.points.len() as u32);
-                    let point =
-                        Point::new(block, rest + offset, (1.0 - SKIN) * bar.radius, SKIN * bar.radius);
-                    body.points.push(Point { offset, turning, rolls: bar.rolls, kin, piece, ..point });
-                }
+            let is_flat = bar.rails[0] != bar.rails[1];
+            let is_sequel = piece > 0 && bars[piece as usize - 1].beam == bar.beam;
+            let mut point = |rail: usize, end: usize| {
+                let (([block, turn], rest), offset) = (bar.ends[end], bar.rails[rail][end]);
+                let turning = [if bar.rolls || offset != DVec3::ZERO { turn } else { ABSENT }, ABSENT];
+                let kin = *kin.entry(block).or_insert(body.points.len() as u32);
+                let point = Point::new(block, rest + offset, (1.0 - SKIN) * bar.radius, SKIN * bar.radius);
+                body.points.push(Point { offset, turning, rolls: bar.rolls, kin, piece, ..point });
+                body.points.len() as u32 - 1
+            };
+            let mut ends = |end: usize| [point(0, end), if is_flat { point(1, end) } else { 0 }];
+            let [a, b] = if is_sequel { lasts } else { ends(0) };
+            let [c, d] = ends(1);
+            body.edges.push([a, c]);
+            if is_flat {
+                body.edges.extend([[b, d], [a, d], [c, d]].into_iter().chain((!is_sequel).then_some([a, b])));
+                body.triangles.extend([[a, c, d], [b, a, d]]);
             }
-            let edges = &[[0, 1], [2, 3], [0, 2], [1, 3], [0, 3]][..if is_flat { 5 } else { 1 }];
-            body.edges.extend(edges.iter().map(|ends| ends.map(|end| first + end)));
-            let triangles = [[0, 1, 3], [0, 3, 2]].into_iter().filter(|_| is_flat);
-            body.triangles.extend(triangles.map(|corners| corners.map(|corner| first + corner)));
+            lasts = [c, d];
         }
         Self {
             beams: Some(Beams { bars: bars.into(), kept: Arc::new(kept), crossed: BTreeSet::new() }),

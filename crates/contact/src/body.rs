@@ -28,7 +28,7 @@ pub(crate) struct Point {
     pub skin: f64,
     /// Edges and triangles whose points share this number are joined there.
     pub kin: u32,
-    /// The connected piece of a sheet, or the bar, that it is of.
+    /// The connected piece of a sheet, or the first bar, that it is of.
     pub piece: u32,
     /// How far it is from a seam that is closing.
     pub to_seam: f64,
@@ -55,7 +55,8 @@ impl Point {
     /// From its block to it.
     #[inline(always)]
     pub fn arm(&self, x: &[Block]) -> DVec3 {
-        x.get(self.turning[1] as usize).map_or(self.offset, |own| own.orientation() * self.offset)
+        let turned = x.get(self.turning[1] as usize).filter(|_| self.offset != DVec3::ZERO);
+        turned.map_or(self.offset, |own| own.orientation() * self.offset)
     }
 }
 

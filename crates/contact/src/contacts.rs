@@ -1,7 +1,7 @@
 //! Contact as the solver sees it: a [barrier](crate::barrier) on each pair that touches,
 //! [friction](crate::friction), and a [prediction](crate::prediction) of the pairs to come.
 
-use flexure_solver::{ABSENT, AddTerm, Block, Contact, ContactState, Layout, Step, Tangent, crossing, outer};
+use flexure_solver::{ABSENT, AddTerm, Block, Contact, ContactState, Layout, Step, Tangent, outer};
 use glam::{DMat3, DVec3};
 
 use crate::barrier::Firmness;
@@ -83,11 +83,22 @@ impl Mounts {
             return add(&blocks[..4], entry);
         }
         let (arms, gradient) = (self.0.map(|own| own.1.unwrap_or_default().1), gradient());
-        let lever = |i: usize| if i < 4 { DMat3::IDENTITY } else { crossing(arms[i - 4]) };
+        let turned = |arm: DVec3, own: DMat3| {
+            DMat3::from_cols(arm.cross(own.x_axis), arm.cross(own.y_axis), arm.cross(own.z_axis))
+        };
         add(&blocks, &|i, j| {
-            let (arm, rate) = (arms[i % 4], gradient[i % 4] * f64::from(i == j && i >= 4));
-            let swinging = (outer(arm, rate) + outer(rate, arm)) / 2.0 - DMat3::IDENTITY * arm.dot(rate);
-            lever(i) * entry(i % 4, j % 4) * lever(j).transpose() + swinging
+            let (arm, rate, mut own) = (arms[i % 4], gradient[i % 4], entry(i % 4, j % 4));
+            if j >= 4 {
+                own = turned(arms[j - 4], own.transpose()).transpose();
+            }
+            match (i >= 4, i == j) {
+                (false, _) => own,
+                (true, false) => turned(arm, own),
+                (true, true) => {
+                    turned(arm, own) + (outer(arm, rate) + outer(rate, arm)) / 2.0
+                        - DMat3::IDENTITY * arm.dot(rate)
+                }
+            }
         });
     }
 }

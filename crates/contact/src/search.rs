@@ -19,6 +19,8 @@ use crate::tree::{LEAVES_A_TASK, Span, Tree};
 const LANES: usize = 8;
 /// Pairs that wait for the sieve.
 const BATCH: usize = 256;
+/// A search from fewer is not worth a second thread.
+const FEW_LEAVES: usize = 12;
 
 struct Trees {
     /// Its first point among those of all bodies.
@@ -176,7 +178,12 @@ impl Search {
             (|i: usize| self.points[key.1[i] as usize].piece, |point: u32| self.points[point as usize].start);
         match (&one.beams, &other.beams) {
             _ if one.is_obstacle || other.is_obstacle => Some(pair),
-            (Some(beams), other) => beams.thinned(pair, piece(0), other.as_ref().map(|_| piece(3)), start),
+            (Some(beams), other) => beams.thinned(
+                pair,
+                piece(usize::from(key.0 == Kind::Cross)),
+                other.as_ref().map(|_| piece(3)),
+                start,
+            ),
             (None, Some(beams)) => beams.thinned(pair, piece(3), None, start),
             (None, None) => Some(pair),
         }
@@ -212,8 +219,8 @@ impl Search {
     /// is safe.
     pub fn sweep(&mut self, from: &[DVec3], to: &[DVec3]) -> f64 {
         self.fit(from, to);
-        let (mut tasks, least) =
-            (std::mem::take(&mut self.tasks), if self.points.len() < 50 { usize::MAX } else { 1 });
+        let is_small = self.tasks.iter().map(|task| task.leaves.len()).sum::<usize>() < FEW_LEAVES;
+        let (mut tasks, least) = (std::mem::take(&mut self.tasks), if is_small { usize::MAX } else { 1 });
         let search = |task: &mut Task| dispatch!(Level::new(), simd => self.search(simd, task, [from, to]));
         tasks.par_iter_mut().with_min_len(least).for_each(search);
         self.near.clear();

@@ -5,7 +5,7 @@ use flexure_solver::{Assembly, Contact, Kind, System, Unknown, derivative_errors
 use glam::{BVec3, DVec3, dvec3};
 
 use crate::patch::Patch;
-use crate::{Body, Contacts, Firmness, Search, Shape};
+use crate::{Bar, Body, Contacts, Firmness, Search, Shape};
 
 fn random(rng: &mut fastrand::Rng) -> DVec3 {
     dvec3(rng.f64(), rng.f64(), rng.f64()) - 0.5
@@ -111,5 +111,47 @@ fn the_barrier_and_friction_have_their_derivatives() {
         assert!(!contacts().is_clear(flexure_solver::Step { from: &start, to: &start }));
         let errors = derivative_errors(System::new(assembly), Some(contacts()), None);
         assert!(errors.iter().all(|&error| error < 1e-5), "case {case}: {errors:?}");
+    }
+}
+
+#[test]
+fn bars_that_roll_or_swing_their_rails_have_their_derivatives() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    for case in 0..20 {
+        let mut assembly = Assembly::default();
+        let mut bar = |beam: usize, span: DVec3, rail: DVec3| {
+            let ends = [-span, span].map(|end| {
+                // Those that are turned start apart, and then touch.
+                let rest = end + DVec3::Z * 0.7 * beam as f64;
+                let starts = [
+                    (rest.with_z(0.58 * beam as f64), Kind::Position),
+                    (0.02 * random(&mut rng), Kind::Turn),
+                ];
+                (
+                    starts.map(|(start, kind)| {
+                        assembly.block(Unknown { start, mass: 1.0, kind, held: BVec3::FALSE })
+                    }),
+                    rest,
+                )
+            });
+            Bar {
+                ends,
+                rails: [[-rail; 2], [rail; 2]],
+                radius: 0.3,
+                rolls: rail == DVec3::ZERO,
+                beam,
+                is_on_sheet: false,
+            }
+        };
+        let bars = vec![
+            bar(0, DVec3::X, DVec3::Y * 0.2 * f64::from(case % 2)),
+            bar(1, dvec3(0.3, 1.0, 0.0), DVec3::ZERO),
+        ];
+        let bodies = [Body::beams(bars, |_| 1.0).on_itself(Some(0.5))];
+        let contacts =
+            Contacts::new(Search::new(&bodies), &bodies, Firmness { limits: [1.0; 2], kept: 0.0 }, 1e4);
+        let errors = derivative_errors(System::new(assembly), Some(Box::new(contacts)), None);
+        // A couple's own share of the tangent is skew, and no part of a Hessian.
+        assert!(errors[0] < 1e-5 && errors[1] < [1e-5, 1e-2][case as usize % 2], "case {case}: {errors:?}");
     }
 }

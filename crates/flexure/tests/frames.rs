@@ -7,10 +7,10 @@ use std::f64::consts::{PI, TAU};
 use common::assert_near;
 use flexure::{DVec3, Error, Results, State};
 
-/// A round steel rod along x, 2 m long and 1 cm in radius, with a node at its middle.
+/// A round steel rod along x, 2 m long and 1 cm in radius, with a node at its middle. It hardly shears.
 const ROD: &str = "frame.nodes = [[0, 0, 0], [1, 0, 0], [2, 0, 0]]
     frame.beams = [[0, 1], [1, 2]]
-    frame.section = { circle = 0.01 }
+    frame.section = { circle = 0.01, shear_areas = [1e9, 1e9] }
     frame.material = { young = 2e11, poisson = 0.25, density = 8000 }\n";
 const BENDING: f64 = 2e11 * PI * 1e-8 / 4.0;
 const TWISTING: f64 = BENDING * 0.8;
@@ -54,7 +54,7 @@ fn a_couple_rolls_a_rod_into_circles() {
     for (geometry, turns) in [("exact", 0.5), ("exact", 2.25), ("rotation-field", 1.25)] {
         let angle = TAU * turns;
         let state = end(&rod(&format!(
-            "support = [{{ nodes = [0] }}]\nload = [{{ nodes = [2], couple = [0, 0, {}] }}]
+            "contact = false\nsupport = [{{ nodes = [0] }}]\nload = [{{ nodes = [2], couple = [0, 0, {}] }}]
              static = {{ steps = 1, geometry = '{geometry}' }}",
             BENDING * angle / 2.0
         )));

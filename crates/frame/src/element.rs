@@ -7,13 +7,14 @@
 //! k = (θ/2) / sin(θ/2)        β = (k − 1) / |v|²
 //! φ = 2 k v                   twist and bend over the length
 //! γ = (k d − β (v·d) v) / L   the chord, straightened as if the element were a helix
-//! ε = γx − 1 + Σ (0.5 + 0.1 b²) γ²
+//! ε = γx − 1 + Σ (b − 0.4 b² + 0.5 (1 − b)² γx) γ²
 //! E = φ·Cφ / 2L + EA L ε² / 2 + Σ 6 b EI γ² / L
 //! ```
 //!
 //! So arcs and helices are exact. The sums are over γy and γz. Of each, a share b = 1 / (1 + 12 EI / G Aₛ L²) is the
 //! S-shaped part of a cubic, whose bowing ε counts, and the rest is shear. For small motions the element is the usual
-//! one (Przemieniecki 1968), geometric stiffness included.
+//! one (Przemieniecki 1968), with Engesser's geometric stiffness. That alone would let any stub shear apart under a
+//! thrust of G Aₛ, so the factor γx leads over to Haringx's as it is crushed.
 
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
@@ -41,7 +42,7 @@ pub(crate) struct Element {
 
 /// The quantities of the module's formulas.
 pub(crate) struct Kinematics<const N: usize> {
-    slopes: [Dual<N>; 2],
+    gamma: [Dual<N>; 3],
     middle: DQuat,
     /// How the middle frame turns, in itself. Its value is zero.
     spin: Vector<N>,
@@ -77,9 +78,12 @@ impl Element {
         Self { axes: beam.axes, length, stiffness, bending, line_density, line_inertias, linear }
     }
 
+    /// For γy and γz, the two terms of what ε has of its square.
     #[inline(always)]
-    fn bowing(&self) -> DVec2 {
-        if self.linear { DVec2::ZERO } else { 0.5 + 0.1 * self.bending * self.bending }
+    fn bowing(&self) -> [[f64; 2]; 2] {
+        self.bending
+            .to_array()
+            .map(|b| if self.linear { [0.0; 2] } else { [b - 0.4 * b * b, 0.5 * (1.0 - b) * (1.0 - b)] })
     }
 }
 
@@ -101,7 +105,7 @@ impl Law for Element {
             let (inverse, k, beta) = (one * 0.5, [one, zero], [zero; 2]);
             return (
                 strains,
-                Kinematics { slopes: [y, z], middle, spin: none, v: none, d, inverse, k, beta },
+                Kinematics { gamma: [x, y, z], middle, spin: none, v: none, d, inverse, k, beta },
             );
         }
 
@@ -119,8 +123,9 @@ impl Law for Element {
         let beta = [p * inverse, (dp + p * inverse) * inverse * -1.0];
         let [tx, ty, tz] = (v * (k[0] * 2.0)).0;
         let [x, y, z] = ((d * k[0] - v * (beta[0] * v.dot(d))) * self.length.recip()).0;
-        let stretch = x + y * y * self.bowing().x + z * z * self.bowing().y + -1.0;
-        ([tx, ty, tz, stretch, y, z], Kinematics { slopes: [y, z], middle, spin, v, d, inverse, k, beta })
+        let [[a, b], [c, e]] = self.bowing();
+        let stretch = x + y * y * (x * b + a) + z * z * (x * e + c) + -1.0;
+        ([tx, ty, tz, stretch, y, z], Kinematics { gamma: [x, y, z], middle, spin, v, d, inverse, k, beta })
     }
 
     #[inline(always)]
@@ -130,11 +135,12 @@ impl Law for Element {
 
     #[inline(always)]
     fn forces<const N: usize>(&self, kinematics: &Kinematics<N>, s: Strains<Dual<N>>) -> [Vector<N>; 3] {
-        let Kinematics { slopes, middle, spin, v, d, inverse, k, beta } = *kinematics;
-        let bowing = 2.0 * self.bowing();
+        let Kinematics { gamma: [x, y, z], middle, spin, v, d, inverse, k, beta } = *kinematics;
+        let [[a, b], [c, e]] = self.bowing();
+        let by_gamma =
+            Vector([y * y * b + z * z * e + 1.0, y * (x * b + a) * 2.0, z * (x * e + c) * 2.0]) * s[3];
         let couple = Vector([s[0], s[1], s[2]]);
-        let n = Vector([s[3], s[4] + s[3] * slopes[0] * bowing.x, s[5] + s[3] * slopes[1] * bowing.y])
-            * self.length.recip();
+        let n = Vector([by_gamma.0[0], s[4] + by_gamma.0[1], s[5] + by_gamma.0[2]]) * self.length.recip();
         let (vn, vd) = (v.dot(n), v.dot(d));
         let force = n * k[0] - v * (beta[0] * vn);
         let by_v = couple * (k[0] * 2.0) - (d * vn + n * vd) * beta[0];

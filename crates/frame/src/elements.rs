@@ -152,8 +152,8 @@ impl Elements {
         }
     }
 
-    /// The beam that is crushed through itself the most, if any is, and its axial strain.
-    pub fn crushed(&self, view: View, nodes: &[Node], linear: bool) -> Option<(usize, f64)> {
+    /// The beam that is shortened the most, if any is by some `share`, and its axial strain.
+    pub fn crushed(&self, view: View, nodes: &[Node], linear: bool, share: f64) -> Option<(usize, f64)> {
         let strain = |(element, ends): (usize, &[u32; 2])| {
             let ([start, end], span) =
                 (ends.map(|node| nodes[node as usize]), self.fine.skeleton.span(element));
@@ -163,7 +163,7 @@ impl Elements {
             (element, chord.dot(axis.normalize_or_zero()) / span.length() - 1.0)
         };
         let crushed =
-            self.fine.skeleton.beams.iter().enumerate().map(strain).filter(|&(_, strain)| strain <= -1.0);
+            self.fine.skeleton.beams.iter().enumerate().map(strain).filter(|&(_, strain)| strain <= -share);
         crushed.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(element, strain)| (self.beam_of(element), strain))
     }
 
@@ -184,6 +184,14 @@ impl Elements {
             Some(_) => springs.map(|(stiffness, _)| stiffness).sum::<f64>() / mass,
             None => springs.map(|(stiffness, mass)| f64::from(loose) * stiffness / mass).fold(0.0, f64::max),
         };
-        (1e-3 * weakest / (mass * reach.powi(3))).max(1e-14 * highest)
+        // A linkage may be held by its weight alone, or by springs, and so be far softer than its beams.
+        let freedoms =
+            self.fine.joints.iter().flat_map(|joint| joint.freedoms.into_iter().zip([2, 2, 2, 0, 0, 0]));
+        let softer = freedoms
+            .filter_map(|(own, power)| Some(own?.stiffness / reach.powi(power)))
+            .filter(|&own| own > 0.0);
+        let softest = softer
+            .fold(weakest / reach.powi(3) * if self.fine.joints.is_empty() { 1.0 } else { 1e-3 }, f64::min);
+        (1e-3 * softest / mass).max(1e-14 * highest)
     }
 }

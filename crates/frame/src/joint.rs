@@ -19,8 +19,8 @@ use crate::Beam;
 use crate::dual::{Dual, Vector};
 use crate::law::{Ends, Law, Rates, Strains};
 
-/// The penalty, over the beam's own stiffness. A joint adds about the inverse of this to its flexibility.
-const PENALTY: f64 = 1e5;
+/// The penalties on turning and on moving, over the beam's own stiffness. A joint adds about the inverses to its flexibility.
+const PENALTIES: [f64; 2] = [1e5, 1e4];
 
 /// A motion that a joint allows. Its units are radians or metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,7 +89,8 @@ impl Coupling {
     pub fn new(joint: &Joint, beam: &Beam, length: f64, linear: bool) -> Self {
         // An end that cannot slide shares its node's position.
         let axial = f64::from(joint.slides()) * beam.material.young * beam.section.area;
-        let penalties = [beam.rigidities().max_element(), axial].map(|own| PENALTY * own / length);
+        let penalties =
+            [beam.rigidities().max_element() * PENALTIES[0], axial * PENALTIES[1]].map(|own| own / length);
         Self { axes: joint.axes, freedoms: joint.freedoms, penalties, linear }
     }
 }

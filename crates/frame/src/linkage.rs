@@ -101,10 +101,8 @@ impl Elements {
 
     /// Whether a motion of the nodes takes any joint toward a limit.
     pub fn meets_a_limit(&self, motion: &State) -> bool {
-        let moves = self.joint_moves(motion, true);
-        let rates = moves
-            .iter()
-            .map(|[along, about]| [about.to_array(), (along / self.fine.size()).to_array()].concat());
+        let (moves, size) = (self.joint_moves(motion, true), self.fine.size());
+        let rates = moves.iter().map(|[along, about]| [about.to_array(), (along / size).to_array()].concat());
         rates.zip(&self.fine.joints).flat_map(|(rates, joint)| rates.into_iter().zip(joint.freedoms)).any(
             |(rate, freedom)| {
                 freedom.is_some_and(|own| {

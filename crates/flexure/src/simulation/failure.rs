@@ -50,7 +50,12 @@ impl Simulation {
         let place = |block: u32| {
             stage.map_or(String::new(), |stage| self.bodies.describe(&self.model, &stage.driver, block))
         };
-        let blocked = match stage.is_some_and(|stage| stage.view().state.contact.is_touching()) {
+        let is_touching = stage.is_some_and(|stage| stage.view().state.contact.is_touching())
+            || matches!(failure, Failure::Unsettled(Unsettled { is_guarded: true, .. }));
+        let blocked = match is_touching {
+            true if stage.is_some_and(|stage| stage.driver.obstacles.is_empty()) => {
+                ". It is touching itself; with `contact = false` it would pass through"
+            }
             true => ". It is touching, so check too that no support or obstacle is driven through another",
             false => "",
         };
@@ -67,7 +72,7 @@ impl Simulation {
             Failure::Unresolved(beam) => format!(
                 "beam {beam} bends or twists too sharply to resolve; check the loads against the stiffness"
             ),
-            Failure::Unsettled(Unsettled { time, block, cause }) => format!(
+            Failure::Unsettled(Unsettled { time, block, cause, .. }) => format!(
                 "no equilibrium was found beyond {:.1}% of the way: {cause}, with the largest imbalance {}. Check the loads \
                  and moves against the stiffness{blocked}",
                 100.0 * time / stage.map_or(1.0, |stage| stage.driver.schedule.clock.end),

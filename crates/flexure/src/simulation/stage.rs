@@ -22,6 +22,8 @@ use crate::schedule::Schedule;
 
 /// Linear theory costs one factor however exactly it is solved.
 const LINEAR_TOLERANCE: f64 = 1e-9;
+/// A beam that is shortened by about a half meets itself, which is then why a solve fails.
+const JAMMED: f64 = 0.45;
 
 pub(super) enum Engine {
     Motion(Box<Motion>),
@@ -225,6 +227,15 @@ impl Stage {
 
     /// Takes one step.
     pub fn step(&mut self, model: &Model, live: Option<&Live>) -> Result<Work, Failure> {
+        let outcome = self.advance(live);
+        let (is_linear, share) =
+            (self.geometry != Geometry::Exact, if outcome.is_ok() { 1.0 } else { JAMMED });
+        let crushed =
+            model.elements().and_then(|own| own.crushed(self.view(), &self.driver.nodes, is_linear, share));
+        crushed.map_or(outcome, |(beam, strain)| Err(Failure::Crushed { beam, strain }))
+    }
+
+    fn advance(&mut self, live: Option<&Live>) -> Result<Work, Failure> {
         let [begun, time] = self.next_step();
         self.driver.step = [begun, time];
         let driver = &self.driver;
@@ -262,10 +273,7 @@ impl Stage {
             return Err(Failure::Mechanism(told));
         }
         self.done += 1;
-        let crushed = model.rig.as_ref().and_then(|rig| {
-            rig.elements.crushed(self.view(), &self.driver.nodes, self.geometry != Geometry::Exact)
-        });
-        crushed.map_or(Ok(work), |(beam, strain)| Err(Failure::Crushed { beam, strain }))
+        Ok(work)
     }
 }
 

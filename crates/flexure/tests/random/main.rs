@@ -41,6 +41,10 @@ fn one_stage(seed: u64) -> (&'static str, String) {
     }
 }
 
+fn structure(seed: u64) -> (&'static str, String) {
+    ("structure", Dice(Rng::with_seed(seed)).structure())
+}
+
 fn two_stages(seed: u64) -> (&'static str, String) {
     ("stages", Dice(Rng::with_seed(seed)).stages())
 }
@@ -110,6 +114,11 @@ fn check(make: fn(u64) -> (&'static str, String), usual: u64) {
         counts.iter().filter(|(key, _)| key.1 == Ending::Converged).map(|(_, count)| count).sum();
     assert!(f64::from(stopped) <= STOPPED * scenes as f64);
     assert!(10 * converged >= 9 * counts.values().sum::<u32>());
+}
+
+#[test]
+fn jointed_frames_converge_or_have_no_equilibrium() {
+    check(structure, 20);
 }
 
 #[test]

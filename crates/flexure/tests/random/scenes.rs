@@ -116,6 +116,45 @@ impl Dice {
         )
     }
 
+    /// A steel frame of any named sections, with a joint and a load along one beam, that is fixed at both its ends.
+    pub fn structure(&mut self) -> String {
+        let count = self.0.u32(3..7);
+        let (nodes, beams) = (
+            Vec::from_iter((0..count).map(|_| self.vector(1.0))),
+            Vec::from_iter((1..count).map(|node| [node - 1, node])),
+        );
+        let sections = [
+            "circle = 0.01",
+            "tube = [0.02, 0.002]",
+            "rectangle = [0.01, 0.04]",
+            "i = [0.03, 0.05, 0.003, 0.004]",
+            "channel = [0.02, 0.04, 0.003, 0.003]",
+            "angle = [0.03, 0.04, 0.004]",
+            "box = [0.02, 0.03, 0.002]",
+        ];
+        let sections =
+            Vec::from_iter(beams.iter().map(|_| format!("{{ {} }}", self.one_of(&sections)))).join(", ");
+        let frees = [
+            "'ball'",
+            "['ry']",
+            "['x', 'rz'], stiffness = [1e4, 10]",
+            "'slider', axis = [1, 2, 0], limits = [-0.01, 0.01]",
+            "'ball', limits = [-1, 2]",
+        ];
+        let (motion, loaded, force) = (self.motion(), self.0.usize(1..nodes.len()), self.power(0.0, 3.5));
+        format!(
+            "frame = {{ nodes = {nodes:?}, beams = {beams:?}, section = [{sections}], material = {{ young = 2e11, density = 7850 }} }}
+             support = [{{ nodes = [0, {}] }}]\njoint = [{{ nodes = [{}], free = {} }}]\ngravity = [0, 0, -9.81]
+             load = [{{ line = {:?}, force = {:?} }}]\n{}",
+            count - 1,
+            self.0.u32(1..count - 1),
+            self.one_of(&frees),
+            &nodes[loaded - 1..=loaded],
+            self.vector(force),
+            [&motion, "static.steps = 2", "curve.steps = 5", "modes.count = 3", "buckling = {}"][self.0.usize(..5)]
+        )
+    }
+
     pub fn skin(&mut self) -> String {
         let (shape, size) = (self.one_of(&["bar", "elbow", "ring"]), self.power(-3.0, 3.0));
         format!(

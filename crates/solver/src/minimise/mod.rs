@@ -127,7 +127,9 @@ impl Minimiser {
         };
         // A rounded position strains a spring, and the error bound sees that force against inertia.
         let noise = system.rounding * (1.0 + stiffness_ratio / 25.0);
-        let newton = matches!(plan, Plan::Newton).then(|| Newton::new(system).map(Box::new)).transpose()?;
+        let newton = matches!(plan, Plan::Newton)
+            .then(|| Newton::new(system, Precision::Double).map(Box::new))
+            .transpose()?;
         Ok(Self { plan, descent: Descent::new(system), newton, stop: settings.stop, noise })
     }
 
@@ -199,7 +201,9 @@ impl Minimiser {
     ) -> Result<f64, Breakdown> {
         let newton = match &mut self.newton {
             Some(newton) => newton,
-            none => none.insert(Box::new(Newton::new(&objective.system).map_err(|_| Breakdown::Overflowed)?)),
+            none => none.insert(Box::new(
+                Newton::new(&objective.system, Precision::Double).map_err(|_| Breakdown::Overflowed)?,
+            )),
         };
         newton.trust = Default::default();
         swap(&mut newton.point, &mut self.descent.point);

@@ -113,6 +113,8 @@ pub(crate) struct Newton {
     pub point: Point,
     pub previous: Point,
     pub hessian: Hessian,
+    /// Of that factor.
+    pub precision: Precision,
     pub trust: Trust,
     pub iterations: usize,
     /// How many eigenvalues were negative in a root's first Hessian, and in the last that was factorised.
@@ -140,11 +142,12 @@ struct Solve<'a, 'b> {
 }
 
 impl Newton {
-    pub fn new(system: &System) -> Result<Self, TooLarge> {
+    pub fn new(system: &System, precision: Precision) -> Result<Self, TooLarge> {
         Ok(Self {
             point: Point::new(system),
             previous: Point::new(system),
-            hessian: Hessian::new(system, Precision::Double)?,
+            hessian: Hessian::new(system, precision)?,
+            precision,
             trust: Trust::default(),
             iterations: 0,
             negative: [0; 2],

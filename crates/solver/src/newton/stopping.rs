@@ -125,6 +125,7 @@ impl Solve<'_, '_> {
             (_, Some(reach)) if taken.length == 0.0 => reach,
             // In a linear system that balances as well as rounding allows, a solve could only add noise.
             _ if matches!(self.goal.seek, Seek::Linear) && self.imbalance() <= 0.0 => 0.0,
+            _ if matches!(self.goal.seek, Seek::Linear) && !self.is_balanced() => f64::INFINITY,
             _ if matches!(self.goal.seek, Seek::Linear) => self.toward_solution(model).reach,
             // A motion that only the shift resists has no place to converge to, so the forces alone decide.
             (Model::Exact, _)

@@ -2,6 +2,7 @@
 
 use bytemuck::Pod;
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdFloatElement, f32x16, f64x8};
+use memmap2::MmapMut;
 
 /// A scalar in which a factor can be stored.
 pub(super) trait Real: SimdFloatElement + Pod + Send + Sync {
@@ -53,18 +54,37 @@ impl Real for f64 {
 /// The most lanes of any [`Real`].
 pub(super) const MOST_LANES: usize = 16;
 
-/// Zeroed lines on cache-line boundaries. They are aligned by hand, because only a plainly aligned
-/// allocation gets its zeroed pages lazily.
-pub(super) struct Lines<T>(Vec<T>);
+/// The bytes from which lines are worth huge pages. With small ones, a quarter of a first factorisation is page faults.
+const HUGE: usize = 4 << 20;
+
+/// Zeroed lines on cache-line boundaries, whose pages are touched only when they are used.
+pub(super) enum Lines<T> {
+    /// Aligned by hand, because only a plainly aligned allocation gets its zeroed pages lazily.
+    Allocated(Vec<T>),
+    Mapped(MmapMut),
+}
 
 impl<T: Real> Lines<T> {
     pub fn new(count: usize) -> Self {
-        Self(bytemuck::zeroed_vec((count + 1) * T::LANES))
+        let bytes = count * size_of::<T::Line>();
+        let Some(Ok(pages)) = (cfg!(target_os = "linux") && bytes >= HUGE).then(|| MmapMut::map_anon(bytes))
+        else {
+            return Self::Allocated(bytemuck::zeroed_vec((count + 1) * T::LANES));
+        };
+        // It is only advice, which a system may refuse.
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        Self::Mapped(pages)
     }
 
     pub fn get(&mut self) -> &mut [T::Line] {
-        let (skip, length) = (self.0.as_ptr().align_offset(64).min(T::LANES), self.0.len() - T::LANES);
-        bytemuck::cast_slice_mut(&mut self.0[skip..][..length])
+        match self {
+            Self::Allocated(all) => {
+                let (skip, length) = (all.as_ptr().align_offset(64).min(T::LANES), all.len() - T::LANES);
+                bytemuck::cast_slice_mut(&mut all[skip..][..length])
+            }
+            Self::Mapped(pages) => bytemuck::cast_slice_mut(pages),
+        }
     }
 }
 

@@ -18,12 +18,15 @@ use crate::contact::{Contact, ContactState};
 use crate::drive::Drive;
 use crate::newton::{Breakdown, Goal, LONGEST_STEP, Newton, Seek, Test, Trust};
 use crate::objective::Objective;
+use crate::sparse::Precision;
 use crate::state::{State, View, Work};
 use crate::store::{History, Parameters};
 use crate::system::{System, TooLarge};
 
 /// Iterations after which a minimisation gives up. A sheet that crumples takes hundreds.
 const MOST_ITERATIONS: usize = 2000;
+/// The blocks from which a linear system's factor costs so much more than its solves that it is made in single precision.
+const LARGE: usize = 2000;
 
 /// How equilibrium is found.
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +76,8 @@ pub struct Unsettled {
     pub block: u32,
     /// Why the last solve stopped.
     pub cause: Breakdown,
+    /// Whether it had met anything.
+    pub is_guarded: bool,
 }
 
 /// A shape of a system that has no turning blocks, to [take up](Statics::take_pose).
@@ -129,7 +134,8 @@ impl Statics {
         drive: &dyn Drive,
         settling: Settling,
     ) -> Result<Self, TooLarge> {
-        let newton = Newton::new(&system)?;
+        let is_refined = settling.linear && settling.shift == 0.0 && system.free() >= LARGE;
+        let newton = Newton::new(&system, if is_refined { Precision::Single } else { Precision::Double })?;
         let (objective, state) = Objective::new(system, contact, drive);
         // With no load and no stress to take from it, a stiffness is never negative.
         let stable = (!settling.linear).then_some(true);
@@ -260,6 +266,7 @@ impl Statics {
             time: self.time(),
             block: self.objective.system.least_balanced(&self.newton.point.gradient),
             cause,
+            is_guarded: self.objective.contact().is_some(),
         }
     }
 

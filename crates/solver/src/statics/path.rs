@@ -9,7 +9,8 @@
 use super::{Accuracy, Statics, Unsettled, goal};
 use crate::block::{Block, add};
 use crate::drive::Drive;
-use crate::newton::{Breakdown, Goal, Plane, Seek};
+use crate::newton::{Breakdown, Goal, Newton, Plane, Seek};
+use crate::sparse::Precision;
 use crate::state::Work;
 
 /// The most that a prediction may turn a block, in radians, or move one, in model sizes.
@@ -58,15 +59,42 @@ impl Statics {
         self.counting(|own| {
             own.tangent = None;
             if own.settling.linear {
-                own.begin(drive, until, &[]);
-                let error = own.correct(Seek::Linear, f64::INFINITY).map_err(|cause| own.unsettled(cause))?;
-                own.accept(error, None);
+                own.linear_step(drive, until).map_err(|cause| own.unsettled(cause))?;
             }
             while let Some(critical) = own.follow(drive, until)? {
                 own.leave(drive, critical)?;
             }
             Ok(())
         })
+    }
+
+    /// Iterative refinement brings a factor in single precision to the answer in double, unless the system is too
+    /// ill-conditioned for that; then it is factorised in double (Langou et al. 2006).
+    fn linear_step(&mut self, drive: &dyn Drive, time: f64) -> Result<(), Breakdown> {
+        let onward = |(step, length): &(Vec<Block>, f64)| {
+            step.iter().map(|&own| own * ((time - self.time()) / length)).collect()
+        };
+        let prediction: Vec<Block> = self.now.behind.as_ref().map_or(Vec::new(), onward);
+        self.begin(drive, time, &prediction);
+        match self.correct(Seek::Linear, f64::INFINITY) {
+            Err(_) if self.newton.precision == Precision::Single => {
+                self.newton = Newton::new(&self.objective.system, Precision::Double)
+                    .map_err(|_| Breakdown::Singular)?;
+                self.linear_step(drive, time)
+            }
+            outcome => outcome.map(|error| self.accept_along_path(error, None)),
+        }
+    }
+
+    /// Accepts a step that the next may be extrapolated from.
+    fn accept_along_path(&mut self, error: f64, stable: Option<bool>) {
+        let (mut step, length) = (
+            self.newton.point.x[..self.objective.system.blocks()].to_vec(),
+            self.objective.time - self.time(),
+        );
+        add(&mut step, &self.now.state.x, -1.0);
+        self.accept(error, stable);
+        (self.is_factorised, self.now.behind) = (true, Some((step, length)).filter(|_| length > 0.0));
     }
 
     /// Takes load steps until a time, or until a critical point.
@@ -124,11 +152,7 @@ impl Statics {
                 return Err(Rejection::Unstable(self.newton.negative[1]));
             }
             if self.is_clear() {
-                let (mut step, length) =
-                    (self.newton.point.x[..prediction.len()].to_vec(), time - self.time());
-                add(&mut step, &self.now.state.x, -1.0);
-                self.accept(error, stable);
-                (self.is_factorised, self.now.behind) = (true, Some((step, length)));
+                self.accept_along_path(error, stable);
                 return Ok(());
             }
             if self.support_speed(drive, time) * (time - self.time()) > LONGEST_UNCHECKED {

@@ -39,11 +39,12 @@ impl BeamSummary {
         let frame = &results.model.structure().filter(|own| own.skin.is_none())?.frame;
         let is_strained = |(own, beam): (&Extremes, &Beam)| own.stress > LEAST_STRAIN * beam.material.young;
         let is_idle = results.shows_beams() && !results.envelope.iter().zip(&frame.beams).any(is_strained);
-        let most = results.envelope.iter().flat_map(|own| forces(own, frame.size())).fold(0.0, f64::max);
+        let size = frame.size();
+        let most = results.envelope.iter().flat_map(|own| forces(own, size)).fold(0.0, f64::max);
         Some(Self {
             beam_extremes: results.envelope.clone(),
             beam_stress_is_estimated: frame.beams.iter().any(|beam| beam.section.profile == Profile::Unknown),
-            size: frame.size(),
+            size,
             least: if is_idle { f64::INFINITY } else { TRACE * most },
         })
     }
