@@ -15,7 +15,8 @@ use crate::pair::Pair;
 /// The share of a bar's radius over which its barrier acts.
 const SKIN: f64 = 0.1;
 
-/// A straight stretch of a beam: all within a radius of the strip between two rails, which may be one.
+/// A straight stretch of a beam: all within a radius of the strip between two rails, which may be one. If its ends
+/// are one too, it is a ball.
 #[derive(Clone, Copy, Debug)]
 pub struct Bar {
     /// At each end, the blocks of its position and its rotation, and where it is at rest.
@@ -30,6 +31,12 @@ pub struct Bar {
     pub beam: usize,
     /// Whether it is built onto the sheet, itself or by way of others.
     pub is_on_sheet: bool,
+}
+
+impl Bar {
+    fn is_ball(&self) -> bool {
+        self.ends[0] == self.ends[1]
+    }
 }
 
 #[derive(Clone)]
@@ -59,7 +66,7 @@ impl Body {
             };
             let mut ends = |end: usize| [point(0, end), if is_flat { point(1, end) } else { 0 }];
             let [a, b] = if is_sequel { lasts } else { ends(0) };
-            let [c, d] = ends(1);
+            let [c, d] = if bar.is_ball() { [a, b] } else { ends(1) };
             body.edges.push([a, c]);
             if is_flat {
                 body.edges.extend([[b, d], [a, d], [c, d]].into_iter().chain((!is_sequel).then_some([a, b])));
@@ -75,6 +82,11 @@ impl Body {
 }
 
 impl Beams {
+    /// Whether no bar has a length.
+    pub fn are_balls(&self) -> bool {
+        self.bars.iter().all(Bar::is_ball)
+    }
+
     /// Whether any bar is a line, with no face.
     pub fn has_lines(&self) -> bool {
         self.bars.iter().any(|bar| bar.rails[0] == bar.rails[1])

@@ -104,7 +104,10 @@ impl Search {
                 (Kind::Ground, is_ground),
                 (Kind::Face, has_faces),
                 (Kind::Line, has_lines && other.edges.leaves() > 0),
-                (Kind::Cross, a <= b && other.edges.leaves() > 0),
+                (
+                    Kind::Cross,
+                    a <= b && !one.beams.as_ref().is_some_and(Beams::are_balls) && other.edges.leaves() > 0,
+                ),
             ];
             for (kind, _) in kinds.into_iter().filter(|own| own.1) {
                 let leaves = if kind == Kind::Cross { one.edges.leaves() } else { one.points.leaves() };

@@ -151,7 +151,7 @@ fn bars_that_roll_or_swing_their_rails_have_their_derivatives() {
         let contacts =
             Contacts::new(Search::new(&bodies), &bodies, Firmness { limits: [1.0; 2], kept: 0.0 }, 1e4);
         let errors = derivative_errors(System::new(assembly), Some(Box::new(contacts)), None);
-        // A couple's own share of the tangent is skew, and no part of a Hessian.
+        // Friction's own swing with a rail is left out.
         assert!(errors[0] < 1e-5 && errors[1] < [1e-5, 1e-2][case as usize % 2], "case {case}: {errors:?}");
     }
 }

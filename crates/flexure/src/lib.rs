@@ -76,7 +76,7 @@ pub use output::{Array, Numbers, Outputs, replace_file};
 pub use results::{
     BeamSummary, CurveSummary, Facet, FoldSummary, FrameSummary, Handle, IllustrationSummary, Keep,
     LayerSummary, MeshSummary, Piece, PieceKind, Results, RunSummary, Scenery, SheetSummary, SkinSummary,
-    Spot, StableState, StressSummary, Summary,
+    SolidSummary, Spot, StableState, StressSummary, Summary,
 };
 pub use run::{Run, interruptible, run, run_with};
 pub use scene::Scene;

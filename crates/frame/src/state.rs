@@ -76,8 +76,19 @@ impl State {
         }
     }
 
-    /// Reads a solver's blocks, and works out the forces in the beams; reactions are for the caller to fill in.
-    /// Adds the strains to any `coarseness`.
+    /// Reads a solver's blocks, and no forces.
+    pub fn unloaded(elements: &Elements, (view, nodes): (View, &[Node]), geometry: Geometry) -> Self {
+        let mut state = Self::at_rest(elements);
+        for ((position, rotation), node) in state.positions.iter_mut().zip(&mut state.rotations).zip(nodes) {
+            [*position, *rotation] = [node.position, node.rotation].map(|block| view.position(block));
+            if geometry == Geometry::Exact {
+                *rotation = unwound(view.orientation(node.rotation), *rotation);
+            }
+        }
+        state
+    }
+
+    /// The same with the forces in the beams; reactions are for the caller to fill in. Adds the strains to any `coarseness`.
     pub fn read(
         elements: &Elements,
         (view, nodes): (View, &[Node]),
@@ -85,17 +96,11 @@ impl State {
         loading: &Loading,
         coarseness: Option<&mut Coarseness>,
     ) -> Self {
-        let (fine, mut state, linear) =
-            (&elements.fine, Self::at_rest(elements), geometry != Geometry::Exact);
-        let mut orientations = vec![DQuat::IDENTITY; state.positions.len()];
-        for (node, own) in orientations.iter_mut().enumerate() {
-            [state.positions[node], state.rotations[node]] =
-                [nodes[node].position, nodes[node].rotation].map(|block| view.position(block));
-            if !linear {
-                *own = view.orientation(nodes[node].rotation);
-                state.rotations[node] = unwound(*own, state.rotations[node]);
-            }
-        }
+        let (fine, state, linear) =
+            (&elements.fine, Self::unloaded(elements, (view, nodes), geometry), geometry != Geometry::Exact);
+        let orientations = Vec::from_iter(
+            nodes.iter().map(|node| if linear { DQuat::IDENTITY } else { view.orientation(node.rotation) }),
+        );
         let evaluate = |i: usize| {
             let (beam, length, ends) = (
                 &fine.beams[i],

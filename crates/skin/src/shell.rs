@@ -16,6 +16,11 @@ const ACROSS: [f64; 2] = [30.0, 1000.0];
 const WELD: f64 = 1e-6;
 /// Parts this near, in cells, touch.
 const TOUCHING: f32 = 0.05;
+/// A part with less than this share of the area is a speck, unless all such parts together have ten times as much.
+const SPECK: f64 = 2e-3;
+/// In cells, the least and the greatest radius of a ball that stands for the surface; and in radii, how far apart they are.
+const RADII: [f32; 2] = [0.3, 3.0];
+const SPACING: f32 = 0.7;
 
 pub(crate) struct Patch {
     pub cell: IVec3,
@@ -28,6 +33,10 @@ pub(crate) struct Patch {
 impl Patch {
     pub fn facets(&self) -> impl Iterator<Item = &Facet> {
         self.facets.iter().filter(|facet| facet.area > 0.0)
+    }
+
+    fn widest(&self) -> Facet {
+        self.facets.into_iter().fold(Facet::default(), |a, b| if b.area > a.area { b } else { a })
     }
 
     fn covers(&self, point: Vec3) -> bool {
@@ -52,6 +61,65 @@ pub struct Shell {
     /// For each vertex, the first at its place, and its patch.
     pub(crate) twins: Vec<u32>,
     pub(crate) patch_of: Vec<u32>,
+    /// On those first vertices, and wound alike within each part. Specks and doubled faces are left out.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// A face that is there twice counts once. Two that are back to back are where two parts meet, and cancel; unless the
+/// whole mesh is two-sided.
+fn without_doubles(triangles: &[[u32; 3]]) -> Vec<[u32; 3]> {
+    let key = |(i, &[a, b, c]): (usize, &[u32; 3])| {
+        let (least, most) = (a.min(b).min(c), a.max(b).max(c));
+        ([least, a ^ b ^ c ^ least ^ most, most], (a < b) ^ (b < c) ^ (c < a), i as u32)
+    };
+    let mut keys = Vec::from_iter(triangles.iter().enumerate().map(key));
+    keys.par_sort_unstable();
+    let faces =
+        keys.chunk_by(|a, b| a.0 == b.0).map(|alike| (alike[0].2, alike[0].1 != alike[alike.len() - 1].1));
+    let is_two_sided = 2 * faces.clone().filter(|own| own.1).count() > faces.clone().count();
+    let mut is_kept = vec![false; triangles.len()];
+    faces.for_each(|(first, is_paired)| is_kept[first as usize] = is_two_sided || !is_paired);
+    triangles.iter().zip(is_kept).filter(|own| own.1).map(|own| *own.0).collect()
+}
+
+fn without_specks(positions: &[DVec3], mut triangles: Vec<[u32; 3]>) -> Vec<[u32; 3]> {
+    let (mut parts, mut areas) = (Sets::new(positions.len()), vec![0.0; positions.len()]);
+    triangles.iter().for_each(|&[a, b, c]| _ = (parts.join(a, b), parts.join(a, c)));
+    let parts = parts.leaders();
+    for triangle in &triangles {
+        let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
+        areas[parts[triangle[0] as usize] as usize] += (b - a).cross(c - a).length();
+    }
+    let least = SPECK * areas.iter().sum::<f64>();
+    if areas.iter().filter(|&&own| own < least).sum::<f64>() < 10.0 * least {
+        triangles.retain(|triangle| areas[parts[triangle[0] as usize] as usize] >= least);
+    }
+    triangles
+}
+
+impl crate::Ownership<'_> {
+    /// Balls just inside the surface that stand for it in contact: where each touches it, the way out there, its radius, and
+    /// its beam. They are small and close where the shape is thin or sharp.
+    pub fn spheres(&self) -> Vec<([DVec3; 2], f64, usize)> {
+        let (shell, mut chosen) = (self.shell, Vec::<(Facet, f32, usize)>::new());
+        let own = shell.patches.iter().zip(&self.owners);
+        let mut all = Vec::from_iter(
+            own.map(|(patch, &beam)| (patch.widest(), patch.ball.radius.clamp(RADII[0], RADII[1]), beam)),
+        );
+        all.sort_by(|a, b| b.1.total_cmp(&a.1));
+        for own @ (facet, radius, _) in all {
+            let covers = |other: &(Facet, f32, usize)| {
+                other.0.centre.distance_squared(facet.centre) < (SPACING * radius).powi(2)
+                    && other.0.normal.dot(facet.normal) > 0.0
+            };
+            chosen.extend((!chosen.iter().any(covers)).then_some(own));
+        }
+        let in_mesh = |(facet, radius, beam): (Facet, f32, usize)| {
+            let outward = shell.turn.transpose() * facet.normal.as_dvec3().normalize_or_zero();
+            ([shell.to_mesh(facet.centre.as_dvec3()), outward], f64::from(radius) * shell.cell, beam)
+        };
+        chosen.into_iter().map(in_mesh).collect()
+    }
 }
 
 impl Shell {
@@ -70,6 +138,10 @@ impl Shell {
         drop(own);
         let welded = triangles.iter().map(|triangle| triangle.map(|vertex| twins[vertex as usize]));
         let mut welded: Vec<[u32; 3]> = welded.filter(|&[a, b, c]| a != b && b != c && c != a).collect();
+        let clean = without_specks(positions, without_doubles(&welded));
+        if clean.len() < welded.len() && !clean.is_empty() {
+            return Self::new(positions, &clean);
+        }
         orient_triangles(positions.len(), &mut welded);
 
         let mut shell = Self {
@@ -82,6 +154,7 @@ impl Shell {
             inside: Vec::new(),
             twins,
             patch_of: Vec::new(),
+            triangles: Vec::new(),
         };
         let Patches { cells, facets, links, of_vertex } =
             Patches::new(positions.iter().map(|&p| shell.to_cells(p)).collect(), &welded);
@@ -104,7 +177,17 @@ impl Shell {
             patch => patch,
         };
         shell.patch_of = shell.twins.par_iter().zip(positions).map(patch_of).collect();
-        Some(shell)
+        Some(Self { triangles: welded, ..shell })
+    }
+
+    /// From the mesh's axes to its principal ones.
+    pub fn axes(&self) -> DMat3 {
+        self.turn
+    }
+
+    /// For each vertex, the first at its place.
+    pub fn twins(&self) -> &[u32] {
+        &self.twins
     }
 
     pub(crate) fn to_cells(&self, point: DVec3) -> Vec3 {
@@ -215,10 +298,7 @@ impl Shell {
         let walls: Vec<Wall> = numbered()
             .flat_map(|((i, patch), &solid)| patch.facets().map(move |&facet| (facet, i, solid)))
             .collect();
-        let widest = |patch: &Patch| {
-            patch.facets.into_iter().fold(Facet::default(), |a, b| if b.area > a.area { b } else { a })
-        };
-        let touching: Vec<Wall> = numbered().map(|((i, patch), &solid)| (widest(patch), i, solid)).collect();
+        let touching: Vec<Wall> = numbered().map(|((i, patch), &solid)| (patch.widest(), i, solid)).collect();
         let mut across = Vec::new();
         for ((i, patch), (ball, opposite)) in (0..).zip(&mut self.patches).zip(inscribe(&touching, &walls)) {
             patch.ball = ball;

@@ -31,6 +31,10 @@ pub fn derivative_errors(
     objective.assemble_hessian(0.0, &here.x, Tangent::EXACT, &mut hessian);
     hessian.times(&system.pattern, &direction, &mut rate);
     system.energies.iter().for_each(|energy| energy.add_skew(start.at(), &direction, &mut rate));
+    // The couple on a turning block turns by half of that block's turn.
+    for block in system.turning.iter().map(|&block| block as usize).filter(|&block| block < system.free()) {
+        rate[block] -= (here.gradient[block].vector().cross(direction[block].vector()) / 2.0).into();
+    }
     let whole = dot(&rate, &rate);
     add(&mut rate, &ahead.gradient, -0.5 / STEP);
     add(&mut rate, &behind.gradient, 0.5 / STEP);

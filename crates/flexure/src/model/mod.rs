@@ -1,5 +1,7 @@
 //! A scene with its files read and its numbers checked. Nothing in it changes as the scene runs.
 
+mod filling;
+mod grips;
 mod input;
 mod joints;
 mod rig;
@@ -11,9 +13,12 @@ mod structure;
 
 use std::sync::Arc;
 
+pub(crate) use filling::Filling;
 use flexure_frame::Elements;
+use flexure_solid::Posed;
 use flexure_solver::Spring;
 use glam::DVec3;
+pub(crate) use grips::Grips;
 pub(crate) use input::companion;
 pub use input::{Input, buffers_of};
 pub(crate) use rig::Rig;
@@ -22,7 +27,7 @@ pub(crate) use sites::{Dof, Sites};
 pub(crate) use skin::Skin;
 pub(crate) use structure::Structure;
 
-use crate::scene::{Fault, Plan, Scene};
+use crate::scene::{Fault, Geometry, Plan, Scene};
 use crate::seconds::{Seconds, timed};
 
 /// How finely a frame is cut into elements.
@@ -79,7 +84,16 @@ impl Model {
             ));
         }
         let tables = if scene.skin.is_some() {
-            format!("{:?}", (&scene.frame, &scene.skin, &scene.joints))
+            format!(
+                "{:?}",
+                (
+                    &scene.frame,
+                    &scene.skin,
+                    &scene.joints,
+                    filling::boxes(scene),
+                    scene.has_geometry(Geometry::RotationField)
+                )
+            )
         } else {
             String::new()
         };
@@ -91,11 +105,12 @@ impl Model {
         let rig = structure.as_ref().map(|structure| {
             let frame = &structure.frame;
             let densities = match cut {
+                _ if structure.filling.is_some() => vec![0.0; frame.beams.len()],
                 Cut::Shown => vec![0.0; frame.beams.len()],
                 Cut::Across(count) => vec![count / frame.size(); frame.beams.len()],
                 Cut::Densities(densities) => densities,
             };
-            timed(&mut seconds.setup, || Rig::new(scene, frame, sheet.as_ref(), densities))
+            timed(&mut seconds.setup, || Rig::new(scene, structure, sheet.as_ref(), densities))
         });
         let (obstacles, cords) = (scene.all_obstacles().count(), scene.all_cords().count());
         let has_stresses = !is_shown && scene.has_material() && scene.plans().iter().any(Plan::is_physical);
@@ -117,6 +132,20 @@ impl Model {
 
     pub fn elements(&self) -> Option<&Elements> {
         self.rig.as_ref().map(|rig| &rig.elements)
+    }
+
+    /// If its skin is a solid: that, and the grips on it.
+    pub fn solid(&self) -> Option<(&Filling, &Grips)> {
+        self.structure()?.filling.as_ref().zip(self.rig.as_ref()?.grips.as_ref())
+    }
+
+    /// That solid in a state of its nodes. Their rotations count unless the theory `is_linear`.
+    pub fn posed(&self, [positions, rotations]: [&[DVec3]; 2], is_linear: bool) -> Option<Posed<'_>> {
+        let (Filling { solid, .. }, Grips { grips, .. }) = self.solid()?;
+        Some(solid.posed(
+            &positions[grips.len() + solid.elements()..],
+            Some(&rotations[grips.len()..]).filter(|_| !is_linear),
+        ))
     }
 
     pub fn structure(&self) -> Option<&Structure> {

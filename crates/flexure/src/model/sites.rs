@@ -3,10 +3,13 @@
 use flexure_frame::Spread;
 use glam::{DQuat, DVec3};
 
-use super::Model;
 use super::select::Places;
 use super::sheet::Sheet;
+use super::{Filling, Model};
 use crate::scene::{Fault, Selector};
+
+/// A grip that has moved by this share of the size is no longer where a later stage selects.
+const ASTRAY: f64 = 0.05;
 
 /// Three degrees of freedom. A node that is pinned to the sheet has its vertex's position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,6 +96,16 @@ impl<'a> Sites<'a> {
         peers.map(move |end| self.dof(true, end, is_turning))
     }
 
+    /// The grips that a table has on a solid, each with its share; unless the solid has moved away from where it selected them.
+    pub fn gripped(&self, selector: Selector, is_rigid: bool) -> Option<&'a [(u32, f64)]> {
+        let (Filling { solid, .. }, grips) = self.model.solid()?;
+        let is_there = |&(node, _): &(u32, f64)| {
+            self.places(true).positions[node as usize].distance(grips.grips[node as usize].centre)
+                < ASTRAY * solid.size()
+        };
+        Some(&grips.held(selector, is_rigid)?.nodes[..]).filter(|nodes| nodes.iter().all(is_there))
+    }
+
     /// How a load is shared among what it selects here, as that is `now`; and the elements that it lies along.
     pub fn shares(
         &self,
@@ -100,8 +113,15 @@ impl<'a> Sites<'a> {
         selector: Selector,
         is_turning: bool,
     ) -> Result<(Vec<(Dof, f64)>, Spread), Fault> {
-        let of_frame = self.means_frame(selector);
-        let (spread, mut shares) = (self.places(of_frame).spread(selector), Vec::new());
+        if let Some(grips) = self.gripped(selector, false) {
+            return Ok((
+                grips.iter().map(|&(node, share)| (now.dof(true, node, is_turning), share)).collect(),
+                Vec::new(),
+            ));
+        }
+        let (of_frame, mut shares) = (self.means_frame(selector), Vec::new());
+        let spread =
+            if self.model.solid().is_some() { Vec::new() } else { self.places(of_frame).spread(selector) };
         if let Some(elements) = self.model.elements().filter(|_| !spread.is_empty()) {
             for &(element, share) in &spread {
                 let half = share * elements.length(element) / 2.0;
@@ -127,23 +147,26 @@ impl<'a> Sites<'a> {
             let thickness = sheet.thicknesses();
             sheet.vertices().map(move |(vertex, point)| ([point, DVec3::ZERO], thickness(vertex) / 2.0))
         });
-        let beams = self.model.elements().into_iter().flat_map(|own| {
-            own.hulls().into_iter().map(|hull| (own.fine.skeleton.beams[hull.element], hull))
-        });
-        let of_rail = |ends: [u32; 2], rail: [DVec3; 2], radius: f64| {
-            [0, 1].map(|i| {
-                let turn = DQuat::from_scaled_axis(
-                    self.rotations.get(ends[i] as usize).copied().unwrap_or_default(),
-                );
-                ([self.places(true).positions[ends[i] as usize], turn * rail[i]], radius)
-            })
+        let on = |node: u32, arm: DVec3, radius: f64| {
+            let turn =
+                DQuat::from_scaled_axis(self.rotations.get(node as usize).copied().unwrap_or_default());
+            ([self.places(true).positions[node as usize], turn * arm], radius)
         };
-        vertices
-            .chain(
-                beams
-                    .flat_map(|(ends, hull)| hull.rails.map(|rail| of_rail(ends, rail, hull.radius)))
-                    .flatten(),
-            )
-            .collect()
+        let mut balls = Vec::from_iter(vertices);
+        let Some((structure, rig)) = self.model.structure().zip(self.model.rig.as_ref()) else {
+            return balls;
+        };
+        let skeleton = &rig.elements.fine.skeleton;
+        for (sphere, node) in structure.spheres.iter().zip(rig.mounts(structure)) {
+            let ([centre, arm], radius) =
+                on(node, sphere.centre - skeleton.nodes[node as usize], sphere.radius);
+            balls.push(([centre + arm, DVec3::ZERO], radius));
+        }
+        for hull in if structure.skin.is_none() { rig.elements.hulls() } else { Vec::new() } {
+            let ends =
+                hull.rails.into_iter().flat_map(|rail| skeleton.beams[hull.element].into_iter().zip(rail));
+            balls.extend(ends.map(|(node, arm)| on(node, arm, hull.radius)));
+        }
+        balls
     }
 }

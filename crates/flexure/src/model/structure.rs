@@ -7,13 +7,14 @@ use flexure_geometry::{Bounds, Skeleton};
 use flexure_skin::{Binding, Ownership, Shell, extract};
 use glam::{DQuat, DVec3};
 
+use super::filling::{self, Filling, Sphere};
 use super::input::{Input, Reader, read_mesh};
 use super::joints::joints;
 use super::select::Places;
 use super::sheet::Sheet;
 use super::skin::Skin;
 use crate::error::Error;
-use crate::scene::{self, Fault, Scene, Source};
+use crate::scene::{self, Fault, Geometry, Scene, Source};
 use crate::seconds::{Seconds, timed};
 
 /// A beam shorter than this share of the frame is a doubled node.
@@ -24,6 +25,10 @@ const UPRIGHT: f64 = 0.0872;
 pub(crate) struct Structure {
     pub frame: Frame,
     pub skin: Option<Skin>,
+    /// If the skin is solved as a solid. The frame then only rides in that.
+    pub filling: Option<Filling>,
+    /// What stands for the skin in contact.
+    pub spheres: Vec<Sphere>,
     /// Whether the skeleton was found in the skin, so that its numbering may change between releases.
     pub extracted: bool,
     pub notes: Vec<String>,
@@ -78,15 +83,36 @@ impl Structure {
             Fault::new("frame", "[frame] needs `nodes` and `beams`, or a `file`, or a [skin] to find them in")
         })?;
         let ownership = timed(&mut bind, || shell.as_ref().map(|shell| Ownership::new(shell, &skeleton)));
-        let beams = timed(&mut seconds.setup, || beams(&table, &skeleton, ownership.as_ref()))
+        let mut beams = timed(&mut seconds.setup, || beams(&table, &skeleton, ownership.as_ref()))
             .map_err(|fault| fault.under("frame"))?;
+        let measured = skin.as_ref().zip(shell.as_ref()).filter(|_| table.section.is_none());
+        let filling = timed(&mut seconds.setup, || {
+            let (skin, shell) = measured?;
+            let solid = filling::solid(scene, skin, shell, beams[0].material)?;
+            let is_uniform = beams.iter().all(|beam| beam.material == beams[0].material);
+            if extracted
+                && is_uniform
+                && scene.joints.is_empty()
+                && !scene.has_geometry(Geometry::RotationField)
+            {
+                return Some(Filling::new(solid, skin, shell));
+            }
+            // Beams overlap where they meet, and stop short of the ends.
+            let volume: f64 =
+                beams.iter().enumerate().map(|(i, beam)| beam.section.area * skeleton.span(i).length()).sum();
+            beams.iter_mut().for_each(|beam| beam.material.density *= solid.volume() / volume);
+            None
+        });
+        let spheres = timed(&mut bind, || {
+            ownership.as_ref().map_or(Vec::new(), |own| filling::spheres(own, filling.as_ref()))
+        });
         if let (Some(skin), Some(ownership), Some(options)) = (&mut skin, &ownership, &scene.skin) {
             skin.binding =
                 timed(&mut bind, || moves.then(|| Binding::new(ownership, &skin.positions, options.joints)));
             (seconds.bind, seconds.skin) = (Some(bind), Some(0.0));
         }
         let joints = timed(&mut seconds.setup, || joints(&scene.joints, &skeleton, extracted))?;
-        Ok(Self { frame: Frame { skeleton, beams, joints }, skin, extracted, notes })
+        Ok(Self { frame: Frame { skeleton, beams, joints }, skin, filling, spheres, extracted, notes })
     }
 }
 

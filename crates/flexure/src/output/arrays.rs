@@ -160,6 +160,13 @@ impl Results {
                     Ok(stations.map(|([f, m], stress)| [f.x, f.y, f.z, m.x, m.y, m.z, stress]).collect())
                 }),
             ]);
+            if let Some(skin) = self.skin().filter(|_| model.solid().is_some()) {
+                // Its skeleton bears nothing.
+                arrays.retain(|own| !["beam_forces", "beam_stresses", "beam_diagrams"].contains(&own.name));
+                arrays.push(Array::rows("skin_stresses", &[frames, skin.positions.len()], |frame| {
+                    Ok(self.skin_stresses(&self.snapshot_at(frame)?).unwrap_or_default())
+                }));
+            }
             let joints = Vec::from_iter(elements.joints().map(|(_, joint)| [joint.node, joint.beam as u32]));
             let moves = Array::rows("joint_moves", &[frames, joints.len(), 6], |frame| {
                 let moves = elements.joint_moves(&self.state_at(frame)?, self.geometry == Geometry::Linear);

@@ -126,8 +126,7 @@ fn draw(results: &Results, kind: &Kind, beams: &[Vec<[Ordinate; 2]>], view: View
 
 /// A panel for each kind of force that the frame bears at the end.
 pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    let state =
-        results.snapshot_at(results.end())?.state.ok_or_else(|| io::Error::other("a sheet has no beams"))?;
+    let state = results.bearing_beams().and_then(|_| results.state_at(results.end()))?;
     let (elements, mut diagrams) = (results.elements(), Diagrams::new(results.elements(), &state));
     let view = view(results, &elements.fine.skeleton.nodes);
     let mut panels =

@@ -133,9 +133,13 @@ impl Results {
     }
 
     pub(super) fn check_picture(&self) -> Result<(), Error> {
-        if self.picture.colour == Colouring::Stress && !self.has_stresses() && !self.shows_beams() {
+        if self.picture.colour == Colouring::Stress
+            && !self.has_stresses()
+            && !self.shows_beams()
+            && self.model.solid().is_none()
+        {
             return Err(Error::Input(
-                "only a frame, or a sheet of a material that is solved for its forces, has a `stress` to show".into(),
+                "only a bare frame, a solid, or a sheet of a material that is solved for its forces, has a `stress` to show".into(),
             ));
         }
         self.picture.check().map_err(|fault| Error::Input(format!("the picture's {}", fault.problem)))

@@ -54,7 +54,11 @@ fn frame_columns(results: &Results) -> Vec<String> {
     let reactions = (0..results.model.supports).flat_map(|i| {
         ["fx", "fy", "fz", "mx", "my", "mz"].map(|axis| format!("support_{i}_reaction_{axis}"))
     });
-    let all = BORNE.iter().map(|name| format!("beam_{name}")).chain(reactions);
+    let all = BORNE
+        .iter()
+        .filter(|_| results.bearing_beams().is_ok())
+        .map(|name| format!("beam_{name}"))
+        .chain(reactions);
     all.filter(|_| results.skeleton().is_some()).collect()
 }
 
@@ -64,7 +68,7 @@ fn frame_values(results: &Results, step: &Step) -> io::Result<Vec<Option<f64>>> 
     let (Ok(frame), Some(_)) = (kept, results.skeleton()) else { return Ok(Vec::new()) };
     let snapshot = results.snapshot_at(frame)?;
     let beams = results.beam_extremes(&snapshot);
-    let most = (0..BORNE.len()).map(|i| beams.iter().map(|own| borne(own)[i]).fold(0.0, f64::max));
+    let most = (0..BORNE.len()).filter_map(|i| beams.iter().map(|own| borne(own)[i]).reduce(f64::max));
     Ok(most
         .chain(snapshot.support_reactions.as_flattened().iter().flat_map(|own| own.to_array()))
         .map(Some)
@@ -73,7 +77,7 @@ fn frame_values(results: &Results, step: &Step) -> io::Result<Vec<Option<f64>>> 
 
 /// The most that each beam has borne; or with a skin, bears at the end.
 pub(super) fn beams(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    let skeleton = results.skeleton().ok_or_else(|| io::Error::other("a sheet has no beams"))?;
+    let skeleton = results.bearing_beams()?;
     let extremes = match &results.envelope[..] {
         [] => results.beam_extremes(&results.snapshot_at(results.end())?),
         envelope => envelope.into(),

@@ -16,6 +16,7 @@ use flexure_formats::Animation;
 use flexure_frame::{Beam, Elements, Extremes, Geometry, State, Tubes};
 use flexure_geometry::{Skeleton, Surface};
 use flexure_skin::Pose;
+use flexure_solid::{Embedding, Posed};
 use glam::DVec3;
 use web_time::Instant;
 
@@ -32,7 +33,7 @@ pub(crate) use layers::{Apart, Layered, Viewer};
 pub use scenery::{Handle, Piece, PieceKind, Scenery, Spot};
 pub use summary::{
     BeamSummary, CurveSummary, FoldSummary, FrameSummary, IllustrationSummary, LayerSummary, MeshSummary,
-    RunSummary, SheetSummary, SkinSummary, StableState, StressSummary, Summary,
+    RunSummary, SheetSummary, SkinSummary, SolidSummary, StableState, StressSummary, Summary,
 };
 
 /// What the frames are.
@@ -151,6 +152,13 @@ impl Results {
     /// The frame as it starts, if the model is one.
     pub fn skeleton(&self) -> Option<&Skeleton> {
         self.model.structure().map(|structure| &structure.frame.skeleton)
+    }
+
+    /// The same, if its beams bear the loads.
+    pub(crate) fn bearing_beams(&self) -> io::Result<&Skeleton> {
+        self.skeleton()
+            .filter(|_| self.model.solid().is_none())
+            .ok_or_else(|| io::Error::other("a sheet or a solid has no forces in beams"))
     }
 
     /// Each frame's time, in seconds, or its mode's number. The first frame is the start.
@@ -321,15 +329,22 @@ impl Results {
     /// The skin, or the tubes, in a state.
     pub(crate) fn mesh_in(&self, state: &State) -> Vec<DVec3> {
         let begun = Instant::now();
-        match (self.skin(), self.pose(state)) {
-            (None, _) => self.tubes().positions(self.elements(), state, self.geometry),
-            (Some(skin), None) => skin.positions.clone(),
-            (Some(skin), Some(pose)) => {
-                let moved = pose.apply(&skin.positions);
-                self.skinning.fetch_add(begun.elapsed().as_nanos() as u64, Relaxed);
-                moved
-            }
-        }
+        let Some(skin) = self.skin() else {
+            return self.tubes().positions(self.elements(), state, self.geometry);
+        };
+        let moved = match self.posed(state) {
+            Some((posed, embedding)) => Some(posed.apply(embedding, &skin.positions)),
+            None => self.pose(state).map(|pose| pose.apply(&skin.positions)),
+        };
+        self.skinning.fetch_add(begun.elapsed().as_nanos() as u64, Relaxed);
+        moved.unwrap_or_else(|| skin.positions.clone())
+    }
+
+    /// Its solid in a state, if it has one, and where the skin's vertices are in that.
+    pub(crate) fn posed(&self, state: &State) -> Option<(Posed<'_>, &Embedding)> {
+        let posed =
+            self.model.posed([&state.positions, &state.rotations], self.geometry == Geometry::Linear)?;
+        Some((posed, &self.model.solid()?.0.embedding))
     }
 
     /// Does some work, and counts its time in the summary as moving the skin or else as writing.

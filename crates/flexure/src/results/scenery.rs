@@ -3,7 +3,7 @@
 use flexure_contact::Shape;
 use flexure_frame::{Spread, State};
 use flexure_geometry::Bounds;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::Results;
@@ -11,7 +11,7 @@ use crate::model::Dof;
 use crate::schedule::{Action, Obstacle, Schedule};
 use crate::simulation::Snapshot;
 
-/// About how many points show a load that is spread along beams.
+/// About how many points show a load that is spread along beams, or a grip on a solid.
 const SPREAD_MARKS: f64 = 12.0;
 
 /// Obstacles, cords, supports and loads, where they are at one moment.
@@ -38,7 +38,7 @@ pub struct Handle {
     pub key: String,
     /// At this moment.
     pub value: DVec3,
-    /// Each point of the scene's own, or none along a beam, and where it is.
+    /// Each point of the scene's own, or none along a beam or on a solid, and where it is.
     pub points: Vec<(Option<Spot>, DVec3)>,
 }
 
@@ -144,12 +144,31 @@ impl Results {
         scenery.cords = schedule.cords.iter().map(|line| line.cord.path(|dof| spot(dof).1)).collect();
         let is_added = |vertex: u32| self.model.sheet().is_some_and(|sheet| sheet.is_added(vertex));
         let is_shown = |dof: Dof| !matches!(dof, Dof::Vertex(vertex) if is_added(vertex));
+        // A grip on a solid shows as the surface that it holds.
+        let marks = |dof: Dof| {
+            let gripped =
+                self.model.solid().zip(snapshot.state.as_ref()).and_then(|((filling, grips), state)| {
+                    let (Dof::Node(node) | Dof::Rotation(node)) = dof else { return None };
+                    let (turn, rest) = (
+                        DQuat::from_scaled_axis(state.rotations[node as usize]),
+                        grips.grips[node as usize].centre,
+                    );
+                    let points = grips.marks(&filling.solid, node, SPREAD_MARKS as usize).into_iter();
+                    Some(Vec::from_iter(points.map(|own| (None, spot(dof).1 + turn * (own - rest)))))
+                });
+            gripped.filter(|own| !own.is_empty()).unwrap_or_else(|| vec![spot(dof)])
+        };
         let handle = |action: &Action| Handle {
             key: action.key.clone(),
             value: action.track.at(time),
             points: match &snapshot.state {
                 Some(state) if !action.spread.is_empty() => self.along(state, &action.spread),
-                _ => action.shares.iter().filter(|own| is_shown(own.0)).map(|&(dof, _)| spot(dof)).collect(),
+                _ => action
+                    .shares
+                    .iter()
+                    .filter(|own| is_shown(own.0))
+                    .flat_map(|&(dof, _)| marks(dof))
+                    .collect(),
             },
         };
         let hands = schedule.hands.iter().filter(|hand| hand.holds([time; 2]));

@@ -21,13 +21,24 @@ impl Results {
         }
     }
 
-    /// The von Mises stress of each of those in a snapshot, in pascals: on the worse face of a material, or the largest in
+    /// The von Mises stress of each of those in a snapshot, in pascals: on the worse face of a material, in a solid, or the largest in
     /// a beam's section there. Empty if it has none.
     pub fn stresses(&self, snapshot: &Snapshot) -> Vec<f64> {
+        if let Some(at_vertices) = self.skin_stresses(snapshot) {
+            let mean =
+                |corners: &[u32; 3]| corners.iter().map(|&own| at_vertices[own as usize]).sum::<f64>() / 3.0;
+            return self.triangles().iter().map(mean).collect();
+        }
         match snapshot.state.as_ref().filter(|_| self.shows_beams()) {
             Some(state) => self.tubes().stresses(self.elements(), state),
             None => snapshot.stresses.iter().map(|own| own.largest()).collect(),
         }
+    }
+
+    /// The same at each vertex of a skin, if that is a solid.
+    pub fn skin_stresses(&self, snapshot: &Snapshot) -> Option<Vec<f64>> {
+        let (posed, embedding) = self.posed(snapshot.state.as_ref()?)?;
+        Some(posed.stresses(embedding))
     }
 
     /// Whether its mesh is that of its beams.
@@ -37,7 +48,11 @@ impl Results {
 
     /// The most that each beam bears in a snapshot.
     pub fn beam_extremes(&self, snapshot: &Snapshot) -> Vec<Extremes> {
-        snapshot.state.as_ref().map_or(Vec::new(), |state| Extremes::of_beams(self.elements(), state))
+        snapshot
+            .state
+            .as_ref()
+            .filter(|_| self.model.solid().is_none())
+            .map_or(Vec::new(), |state| Extremes::of_beams(self.elements(), state))
     }
 
     /// Whether its snapshots have the stresses of a sheet.

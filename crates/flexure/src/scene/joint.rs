@@ -122,25 +122,27 @@ impl Joint {
 }
 
 impl Scene {
+    /// Whether any static loading is by this theory.
+    pub(crate) fn has_geometry(&self, geometry: Geometry) -> bool {
+        self.plans()
+            .iter()
+            .any(|plan| matches!(plan.analysis, Analysis::Static(table) if table.geometry == geometry))
+    }
+
     pub(super) fn check_joints(&self) -> Checked {
         require(
             self.joints.is_empty() || self.frame.is_some() || self.skin.is_some(),
             "joint",
             "is between beams, and there is no [frame]",
         )?;
-        let geometries = Vec::from_iter(self.plans().into_iter().filter_map(|plan| match plan.analysis {
-            Analysis::Static(table) => Some(table.geometry),
-            _ => None,
-        }));
-        let is_fitted = geometries.contains(&Geometry::RotationField);
         require(
-            self.joints.is_empty() || !is_fitted,
+            self.joints.is_empty() || !self.has_geometry(Geometry::RotationField),
             "joint",
             r#"has no rotation field; use the "exact" or the "linear" geometry"#,
         )?;
         each("joint", &self.joints, |joint| {
             joint.check()?;
-            let is_linear = geometries.contains(&Geometry::Linear);
+            let is_linear = self.has_geometry(Geometry::Linear);
             require(
                 joint.limits.is_none() || !is_linear,
                 "limits",

@@ -33,7 +33,7 @@ impl Side {
 }
 
 /// The selecting keys of a table.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Selector<'a> {
     pub vertices: Option<&'a [u32]>,
     pub nodes: Option<&'a [u32]>,

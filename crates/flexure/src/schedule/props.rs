@@ -147,7 +147,10 @@ fn resolve(eyelet: &scene::Eyelet, among: &Sites, now: &Sites) -> Result<(Eyelet
         scene::Eyelet::Anchor(point) => return Ok((Eyelet::Anchor(point), point)),
     };
     let of_frame = among.means_frame(selector);
-    let place = among.places(of_frame).select(selector).map_err(|fault| Fault::new("", fault.problem))?[0];
+    let place = match among.gripped(selector, false) {
+        Some(grips) => grips[0].0,
+        None => among.places(of_frame).select(selector).map_err(|fault| Fault::new("", fault.problem))?[0],
+    };
     let point = among.places(of_frame).positions[place as usize];
     Ok((Eyelet::Point(now.dof(of_frame, place, false)), point))
 }

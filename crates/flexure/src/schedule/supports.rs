@@ -6,7 +6,7 @@ use glam::{BVec3, DQuat, DVec3};
 
 use super::{Action, Schedule, Track};
 use crate::model::{Dof, Sites};
-use crate::scene::{Fault, Keyed, Plan};
+use crate::scene::{Fault, Hold, Keyed, Plan};
 
 /// A support, beside its move and its turn.
 #[derive(Clone, Debug)]
@@ -50,16 +50,20 @@ impl Schedule {
         for &(number, Keyed { ref key, table: ref support, ref shared }) in &plan.supports {
             let of_frame = among(*shared).means_frame(support.selector());
             let places = now.places(of_frame);
-            let mut selected = among(*shared)
-                .places(of_frame)
-                .held(support.selector(), support.hold.turning.any())
-                .map_err(|fault| fault.under(key))?;
-            selected.iter_mut().for_each(|place| *place = places.leader(*place));
-            selected.sort_unstable();
-            selected.dedup();
-            let weights = Vec::from_iter(
-                places.shared_among(selected.clone(), support.selector()).into_iter().map(|own| own.1),
-            );
+            let (selected, weights): (Vec<u32>, Vec<f64>) = match among(*shared)
+                .gripped(support.selector(), support.hold == Hold::FIXED)
+            {
+                Some(grips) => grips.iter().copied().unzip(),
+                None => {
+                    let held =
+                        among(*shared).places(of_frame).held(support.selector(), support.hold.turning.any());
+                    let mut selected = held.map_err(|fault| fault.under(key))?;
+                    selected.iter_mut().for_each(|place| *place = places.leader(*place));
+                    selected.sort_unstable();
+                    selected.dedup();
+                    places.shared_among(selected, support.selector()).into_iter().unzip()
+                }
+            };
             let points =
                 now.sheet.filter(|_| !of_frame).into_iter().flat_map(|sheet| {
                     selected.iter().map(|&vertex| sheet.surface.positions[vertex as usize])

@@ -6,18 +6,21 @@ use std::sync::Arc;
 
 use flexure_frame::{Cords, Geometry, Node, State};
 use flexure_sheet::Pressure;
+use flexure_solid::Solid;
 use flexure_solver::{Assembly, Hands, Kind, Unknown, View};
 use glam::{BVec3, DVec3};
 
 use super::driver::{Driver, Mass};
 use super::live::{Closing, Live};
-use crate::model::{Dof, Model, Rig, Sheet, Sites};
+use crate::model::{Dof, Grips, Model, Rig, Sheet, Sites};
 use crate::numbers::brief;
 use crate::scene::Analysis;
 use crate::schedule::Schedule;
 
 /// In hertz, of the whole model on the spring of a hand.
 const HAND_FREQUENCY: f64 = 25.0;
+/// Every block must have a mass. Those of a solid that have none get this share of an element's.
+const SLIGHT: f64 = 1e-6;
 
 pub(super) struct Bodies {
     pub sheet: Option<Live>,
@@ -54,8 +57,7 @@ impl Bodies {
     /// Takes up the state at the end of a stage.
     pub fn follow(&mut self, model: &Model, view: View, driver: &Driver) {
         if let Some(rig) = &model.rig {
-            let state =
-                State::read(&rig.elements, (view, &driver.nodes), Geometry::Exact, &Default::default(), None);
+            let state = State::unloaded(&rig.elements, (view, &driver.nodes), Geometry::Exact);
             (self.positions, self.rotations) = (state.positions, state.rotations);
         }
         self.sheet.iter_mut().for_each(|live| live.follow(view, driver));
@@ -97,7 +99,13 @@ impl Bodies {
             };
             driver.masses.extend(live.sheet.vertices().map(mass));
         }
-        model.rig.iter().for_each(|rig| self.add_frame(model, rig, analysis, &mut assembly, &mut driver));
+        match (model.solid(), &model.rig) {
+            (Some((filling, grips)), _) => {
+                self.add_solid((&filling.solid, grips), analysis, &mut assembly, &mut driver)
+            }
+            (None, Some(rig)) => self.add_frame(model, rig, analysis, &mut assembly, &mut driver),
+            (None, None) => {}
+        }
         driver.own_blocks = assembly.unknowns.len() as u32;
         let outside = Unknown { start: DVec3::ZERO, mass: 1.0, kind: Kind::Outside, held: BVec3::TRUE };
         driver.obstacles = schedule.obstacles.iter().map(|_| assembly.block(outside)).collect();
@@ -159,10 +167,63 @@ impl Bodies {
             (!spreads.is_empty()).then(|| elements.add_sag(assembly, &driver.nodes, &spreads, is_linear));
     }
 
+    /// Its mass is all at its elements' frames.
+    fn add_solid(
+        &self,
+        (solid, Grips { grips, .. }): (&Solid, &Grips),
+        analysis: &Analysis,
+        assembly: &mut Assembly,
+        driver: &mut Driver,
+    ) {
+        let (slight, arm, frames) = (
+            SLIGHT * solid.mass() / solid.elements() as f64,
+            solid.size() / 10.0,
+            grips.len() + solid.elements(),
+        );
+        for node in 0..frames {
+            let element = node.checked_sub(grips.len());
+            let [mass, inertia] = element.map_or([slight, slight * arm * arm], |own| solid.masses(own));
+            let [moving, turning] =
+                [Dof::Node, Dof::Rotation].map(|dof| driver.schedule.held(dof(node as u32)));
+            let inertia = if driver.is_weighed { mass * arm * arm } else { inertia };
+            let position = assembly.block(Unknown {
+                start: self.positions[node],
+                mass,
+                kind: Kind::Position,
+                held: moving,
+            });
+            let rotation = assembly.block(Unknown {
+                start: self.rotations[node],
+                mass: inertia,
+                kind: Kind::Turn,
+                held: turning,
+            });
+            driver.nodes.push(Node { position, rotation });
+            driver.masses.extend(element.map(|own| Mass { block: position, mass, start: solid.centre(own) }));
+        }
+        // Its nodes do not turn.
+        let rotation =
+            assembly.block(Unknown { start: DVec3::ZERO, mass: 1.0, kind: Kind::Outside, held: BVec3::TRUE });
+        for &start in &self.positions[frames..] {
+            let position =
+                assembly.block(Unknown { start, mass: slight, kind: Kind::Position, held: BVec3::FALSE });
+            driver.nodes.push(Node { position, rotation });
+        }
+        let (gripping, is_linear) =
+            (grips.iter().zip(driver.nodes.iter().copied()), analysis.geometry() != Geometry::Exact);
+        assembly.add(solid.energy(gripping, &driver.nodes[grips.len()..], rotation + 1, is_linear));
+    }
+
     /// Where a block is, in the user's terms.
     pub fn describe(&self, model: &Model, driver: &Driver, block: u32) -> String {
         let node = driver.nodes.iter().position(|node| node.position == block || node.rotation == block);
         match (node.zip(model.rig.as_ref()), self.joined()) {
+            (Some((node, _)), _) if model.solid().is_some() => {
+                format!(
+                    "near {}",
+                    brief(self.positions[node], model.solid().map_or(1.0, |own| own.0.solid.size()))
+                )
+            }
             (Some((node, rig)), _) => rig.elements.describe(node as u32),
             (None, sheet) => {
                 let vertex = self

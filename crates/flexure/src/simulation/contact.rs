@@ -70,16 +70,39 @@ impl Solids<'_> {
             && self.bodies.sheet.as_ref().is_some_and(|live| live.layered.is_none())
     }
 
-    /// Whether beams meet each other, and a sheet that has a barrier. Small motions close no gap.
+    /// Whether beams, or the parts of a skin, meet each other, and a sheet that has a barrier. Small motions close no gap.
     fn beams_meet(&self) -> bool {
         self.scene.contact != Some(false)
             && self.analysis.geometry() == Geometry::Exact
-            && self.model.structure().is_some_and(|own| own.skin.is_none())
+            && self.model.rig.is_some()
     }
 
     fn beams(&self) -> Option<Body> {
         let (structure, rig) = self.model.structure().zip(self.model.rig.as_ref())?;
         let (elements, skeleton) = (&rig.elements, &rig.elements.fine.skeleton);
+        let end = |node: u32| {
+            let own = self.driver.nodes[node as usize];
+            ([own.position, own.rotation], skeleton.nodes[node as usize])
+        };
+        if structure.skin.is_some() {
+            let balls = structure.spheres.iter().zip(rig.mounts(structure)).enumerate().map(
+                |(beam, (sphere, node))| {
+                    let rails = [[sphere.centre - skeleton.nodes[node as usize]; 2]; 2];
+                    Bar {
+                        ends: [end(node); 2],
+                        rails,
+                        radius: sphere.radius,
+                        rolls: true,
+                        beam,
+                        is_on_sheet: false,
+                    }
+                },
+            );
+            let spheres = structure.spheres.clone();
+            return Some(Body::beams(balls.collect(), move |[a, b]| {
+                f64::from(spheres[a].meets(&spheres[b]))
+            }));
+        }
         let (pieces, count) = structure.frame.skeleton.pieces();
         let (piece, mut are_on_sheet) = (
             |beam: usize| pieces[structure.frame.skeleton.beams[beam][0] as usize] as usize,
@@ -89,10 +112,6 @@ impl Solids<'_> {
             are_on_sheet[piece(elements.beam_of(element))] |=
                 ends.iter().any(|&end| rig.vertices[end as usize].is_some());
         }
-        let end = |node: u32| {
-            let own = self.driver.nodes[node as usize];
-            ([own.position, own.rotation], skeleton.nodes[node as usize])
-        };
         let (hulls, neighbours) = (elements.hulls(), Neighbours::new(&structure.frame, elements));
         let bar = |&Hull { element, beam, rails, radius }: &Hull| {
             let (rolls, is_on_sheet) = (elements.beam(beam).section.is_round(), are_on_sheet[piece(beam)]);
@@ -154,6 +173,7 @@ impl Solids<'_> {
         let [one, other] = clash.parts.each_ref().map(|(body, points)| {
             match (Solid::all(self.driver).nth(*body), self.bodies.joined(), &self.model.rig) {
                 (Some(Solid::Obstacle(i)), ..) => obstacles[i].key.replace('.', " "),
+                (Some(Solid::Beams), ..) if self.scene.skin.is_some() => "the skin".into(),
                 (Some(Solid::Beams), _, Some(rig)) => {
                     format!("beam {}", rig.elements.hulls()[bodies[*body].bar_of(points[0])].beam)
                 }

@@ -3,10 +3,11 @@
 use flexure_layers::Refusal;
 use flexure_sheet::Halt;
 use flexure_solver::{SpectrumError, StepFailure, Unsettled};
+use glam::DVec3;
 
 use super::{Simulation, creases};
 use crate::error::Error;
-use crate::numbers::rounded;
+use crate::numbers::{brief, rounded};
 
 pub(super) enum Failure {
     Motion(StepFailure),
@@ -19,6 +20,8 @@ pub(super) enum Failure {
         beam: usize,
         strain: f64,
     },
+    /// A solid is turned inside out at this place of its rest shape.
+    Inverted(DVec3),
     /// This beam is too coarse at the finest cut.
     Unresolved(usize),
 }
@@ -68,6 +71,10 @@ impl Simulation {
             Failure::Crushed { beam, strain } => format!(
                 "beam {beam} is crushed through itself, at a strain of {}%; check the loads against the stiffness",
                 rounded(100.0 * strain)
+            ),
+            Failure::Inverted(place) => format!(
+                "the solid is crushed through itself near {}; check the loads against the stiffness",
+                brief(place, stage.map_or(1.0, |stage| stage.view().system.size()))
             ),
             Failure::Unresolved(beam) => format!(
                 "beam {beam} bends or twists too sharply to resolve; check the loads against the stiffness"

@@ -185,7 +185,7 @@ impl Simulation {
             is_settled: false,
             steps: 0,
             lost_energy: 0.0,
-            coarseness: model.rig.as_ref().map(|rig| Coarseness::new(&rig.elements)),
+            coarseness: model.elements().filter(|_| model.solid().is_none()).map(Coarseness::new),
             model: Arc::new(model),
         })
     }

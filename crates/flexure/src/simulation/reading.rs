@@ -146,6 +146,18 @@ impl Simulation {
             let positions = all(false).map(|end| self.model.position_of(end, sheet));
             *own = [positions.map(held).sum(), all(true).map(Dof::Rotation).map(held).sum()];
         }
+        // What acts on a solid's surface counts at the nearest node.
+        for grip in
+            (elements.own_nodes..self.model.solid().map_or(0, |own| own.1.grips.len())).map(|own| own as u32)
+        {
+            let ([force, couple], rest) =
+                ([Dof::Node(grip), Dof::Rotation(grip)].map(held), &elements.fine.skeleton.nodes);
+            let gap = |&node: &usize| rest[node].distance_squared(rest[grip as usize]);
+            let node = (0..elements.own_nodes).min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+            let ([all, turning], arm) =
+                (state.reactions[node], state.positions[grip as usize] - state.positions[node]);
+            state.reactions[node] = [all + force, turning + couple + arm.cross(force)];
+        }
         Some(state)
     }
 
@@ -153,7 +165,11 @@ impl Simulation {
     pub(crate) fn read_frame(&self, coarseness: Option<&mut Coarseness>) -> Option<State> {
         let (rig, stage @ Stage { driver, .. }) = self.model.rig.as_ref().zip(self.stage.as_ref())?;
         let loading = driver.loading(&rig.elements, stage.view().state.time);
-        Some(State::read(&rig.elements, (stage.view(), &driver.nodes), stage.geometry, &loading, coarseness))
+        let view = (stage.view(), &driver.nodes[..]);
+        Some(match self.model.solid() {
+            Some(_) => State::unloaded(&rig.elements, view, stage.geometry),
+            None => State::read(&rig.elements, view, stage.geometry, &loading, coarseness),
+        })
     }
 
     /// Takes in how well the frame's elements resolve the present equilibrium, if they may be cut finer.

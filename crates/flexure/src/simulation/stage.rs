@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use flexure_frame::{Geometry, RotationField};
+use flexure_frame::{Geometry, RotationField, State};
 use flexure_sheet::{Brief, Folded, Folding, Pattern};
 use flexure_solver::{
     Accuracy, Curve, Driven, Guard, Motion, Settling, Statics, Stepping, Stop, System, TooLarge, Unknown,
@@ -230,6 +230,13 @@ impl Stage {
         let outcome = self.advance(live);
         let (is_linear, share) =
             (self.geometry != Geometry::Exact, if outcome.is_ok() { 1.0 } else { JAMMED });
+        if let Some(elements) = model.elements().filter(|_| model.solid().is_some()) {
+            let state = State::unloaded(elements, (self.view(), &self.driver.nodes), self.geometry);
+            let posed = model.posed([&state.positions, &state.rotations], is_linear).filter(|_| !is_linear);
+            return posed
+                .and_then(|own| own.inverted())
+                .map_or(outcome, |place| Err(Failure::Inverted(place)));
+        }
         let crushed =
             model.elements().and_then(|own| own.crushed(self.view(), &self.driver.nodes, is_linear, share));
         crushed.map_or(outcome, |(beam, strain)| Err(Failure::Crushed { beam, strain }))

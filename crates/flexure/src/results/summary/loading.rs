@@ -1,4 +1,4 @@
-//! What a sheet bears, and how far its mesh can be trusted.
+//! What a sheet or a solid bears, and how far its mesh can be trusted.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -45,6 +45,46 @@ pub struct StressSummary {
     pub plastic_work: f64,
     #[serde(skip)]
     size: f64,
+}
+
+/// The peak on a solid's skin at the end.
+#[derive(Clone, Debug, Serialize)]
+pub struct SolidSummary {
+    /// Von Mises's, in pascals.
+    pub largest_stress: f64,
+    /// Where that is, on the skin at rest.
+    pub largest_stress_at: DVec3,
+    #[serde(skip)]
+    size: f64,
+}
+
+impl SolidSummary {
+    pub(super) fn new(results: &Results) -> Result<Option<Self>, Error> {
+        let Some((skin, (filling, _))) = results.skin().zip(results.model.solid()) else { return Ok(None) };
+        let stresses = results.skin_stresses(&results.snapshot(results.end())?).unwrap_or_default();
+        let peak = skin
+            .triangles
+            .as_flattened()
+            .iter()
+            .map(|&own| own as usize)
+            .max_by(|&a, &b| stresses[a].total_cmp(&stresses[b]));
+        Ok(peak.map(|own| Self {
+            largest_stress: stresses[own],
+            largest_stress_at: skin.positions[own],
+            size: filling.solid.size(),
+        }))
+    }
+}
+
+impl Display for SolidSummary {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(
+            f,
+            "stress   up to {} MPa near {}",
+            rounded(self.largest_stress / 1e6),
+            brief(self.largest_stress_at, self.size)
+        )
+    }
 }
 
 impl MeshSummary {

@@ -17,7 +17,7 @@ use serde::Serialize;
 pub use beams::BeamSummary;
 pub use folding::{CurveSummary, FoldSummary, IllustrationSummary, StableState};
 pub use layers::LayerSummary;
-pub use loading::{MeshSummary, StressSummary};
+pub use loading::{MeshSummary, SolidSummary, StressSummary};
 
 use super::Results;
 use crate::error::Error;
@@ -97,7 +97,7 @@ pub struct FrameSummary {
     pub beams: usize,
     /// Independent loops.
     pub loops: usize,
-    /// Of the beams, in kilograms.
+    /// In kilograms.
     pub mass: f64,
     /// The longest side of the bounding box of the skin, or else of the nodes, in metres. None
     /// beside a sheet.
@@ -121,6 +121,9 @@ pub struct SkinSummary {
     pub vertices: usize,
     /// After triangulation.
     pub triangles: usize,
+    /// Of its solid; none if beams carry it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub elements: Option<usize>,
 }
 
 /// How an analysis went.
@@ -145,6 +148,9 @@ pub struct RunSummary {
     /// What that material bore.
     #[serde(flatten)]
     pub stress: Option<StressSummary>,
+    /// What a solid bears.
+    #[serde(flatten)]
+    pub solid: Option<SolidSummary>,
     /// What the beams of a frame with no skin bear.
     #[serde(flatten)]
     pub beams: Option<BeamSummary>,
@@ -212,6 +218,7 @@ impl RunSummary {
         let largest_move = results.timed(moved)?;
         let (stress, support_reactions) =
             (results.timed(StressSummary::new)?, results.snapshot(results.end())?.support_reactions);
+        let solid = results.timed(SolidSummary::new)?;
         let analyses = Vec::from_iter(scene.plans().into_iter().map(|plan| plan.analysis));
         let stages = Vec::from_iter(analyses.iter().map(Analysis::name));
         let (steps, last) = (&results.steps, results.steps.last().copied().unwrap_or_default());
@@ -236,6 +243,7 @@ impl RunSummary {
             contact,
             mesh: MeshSummary::new(simulation),
             stress,
+            solid,
             beams: BeamSummary::new(results),
             support_reactions,
             curve: results.curve().map(CurveSummary::new),

@@ -10,6 +10,7 @@ impl Model {
     pub fn summary(&self, seconds: Seconds) -> Summary {
         let mut notes = self.sheet().map_or(Vec::new(), |sheet| sheet.notes.clone());
         notes.extend(self.structure().iter().flat_map(|structure| structure.notes.clone()));
+        notes.extend(self.rig.iter().flat_map(|rig| rig.notes.clone()));
         if let (Some(rig), Some(_)) = (&self.rig, &self.sheet) {
             notes.push(format!(
                 "vertices at which the frame is joined to the sheet: {}",
@@ -53,14 +54,15 @@ impl Structure {
             nodes: skeleton.nodes.len(),
             beams: skeleton.beams.len(),
             loops: skeleton.loops(),
-            mass: self.frame.mass(),
+            mass: self.filling.as_ref().map_or_else(|| self.frame.mass(), |own| own.solid.mass()),
             size: alone.then(|| bounds.sides().max_element()),
             bounds: alone.then_some([bounds.min, bounds.max]),
             node_positions: None,
-            skin: self
-                .skin
-                .as_ref()
-                .map(|skin| SkinSummary { vertices: skin.positions.len(), triangles: skin.triangles.len() }),
+            skin: self.skin.as_ref().map(|skin| SkinSummary {
+                vertices: skin.positions.len(),
+                triangles: skin.triangles.len(),
+                elements: self.filling.as_ref().map(|own| own.solid.elements()),
+            }),
         }
     }
 }

@@ -111,7 +111,10 @@ impl Display for FrameSummary {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self { nodes, beams, loops, .. } = self;
         self.skin.iter().try_for_each(|skin| {
-            writeln!(f, "skin     {} vertices, {} triangles", skin.vertices, skin.triangles)
+            let model = skin
+                .elements
+                .map_or("on beams".into(), |elements| format!("as a solid of {elements} elements"));
+            writeln!(f, "skin     {} vertices, {} triangles, {model}", skin.vertices, skin.triangles)
         })?;
         writeln!(f, "frame    {nodes} nodes, {beams} beams, {loops} loops; {} kg", rounded(self.mass))?;
         self.bounds.iter().try_for_each(|&bounds| write_size(f, bounds))?;
@@ -189,6 +192,7 @@ impl Display for RunSummary {
         self.fold.iter().try_for_each(|fold| write!(f, "{fold}"))?;
         self.contact.iter().try_for_each(|contact| write!(f, "{contact}"))?;
         self.stress.iter().try_for_each(|stress| write!(f, "{stress}"))?;
+        self.solid.iter().try_for_each(|solid| write!(f, "{solid}"))?;
         let reactions = self.support_reactions.iter().enumerate().filter(|(_, own)| own[0].is_finite());
         let largest =
             [0, 1].map(|kind| reactions.clone().map(|own| own.1[kind].length()).fold(0.0, f64::max));
