@@ -150,12 +150,13 @@ impl Moments {
             (2.0 * shear * poisson / (1.0 - 2.0 * poisson), self.products() * half.element_product());
         let slopes = [0, 1, 2].map(|axis| BASIS.1[axis] / half[axis]);
         let weighed = slopes.map(|own| products * own);
-        let fit = products.fixed_view::<4, 4>(0, 0).try_inverse().unwrap_or_default() * lame;
+        // Through the factor of the linear functions' products, rounding cannot make that part negative.
+        let factor =
+            products.fixed_view::<4, 4>(0, 0).into_owned().cholesky().map(|own| own.l()).unwrap_or_default();
+        let fitted =
+            weighed.map(|own| factor.solve_lower_triangular(&own.fixed_rows::<4>(0)).unwrap_or_default());
         let pair = |a: usize, b: usize| {
-            (
-                slopes[a].transpose() * weighed[b] * shear,
-                weighed[a].fixed_rows::<4>(0).transpose() * fit * weighed[b].fixed_rows::<4>(0),
-            )
+            (slopes[a].transpose() * weighed[b] * shear, fitted[a].transpose() * fitted[b] * lame)
         };
         let pairs: [[_; 3]; 3] = std::array::from_fn(|a| std::array::from_fn(|b| pair(a, b)));
         let entry = |at: (usize, usize)| {

@@ -108,10 +108,13 @@ impl Term {
     /// K u.
     #[inline(always)]
     fn forces(&self, strains: &[DVec3]) -> Vec<DVec3> {
-        let row = |row: &[DMat3]| {
-            row.iter().zip(strains).fold(DVec3::ZERO, |sum, (own, &strain)| sum + own * strain)
-        };
-        self.tie.stiffness.chunks_exact(strains.len()).map(row).collect()
+        let mut forces = vec![DVec3::ZERO; strains.len()];
+        for (force, row) in forces.iter_mut().zip(self.tie.stiffness.chunks_exact(strains.len())) {
+            for (own, &strain) in row.iter().zip(strains) {
+                *force += own * strain;
+            }
+        }
+        forces
     }
 
     #[inline(always)]
@@ -126,16 +129,19 @@ impl Term {
             .for_each(|(&block, &own)| part.add(share, block, local.turn * own));
     }
 
-    /// With the `forces` that stress gives.
+    /// Adds an entry of its Hessian, in the frame's axes, if the part has that.
     #[inline(always)]
-    fn add_hessian(&self, part: &Part, local: &Local, forces: &[DVec3], columns: &mut Columns<DMat3>) {
-        let (count, back) = (forces.len(), local.turn.transpose());
-        let mut add = |i: usize, j: usize, entry: DMat3| {
-            let [row, column] = [i, j].map(|own| self.blocks[own]);
-            if !part.blocks.contains(&(row.min(column) as usize)) {
-                return;
-            }
-            let entry = local.turn * entry * back;
+    fn add(
+        &self,
+        columns: &mut Columns<DMat3>,
+        part: &Part,
+        local: &Local,
+        [i, j]: [usize; 2],
+        entry: DMat3,
+    ) {
+        let (row, column) = (self.blocks[i], self.blocks[j]);
+        if part.blocks.contains(&(row.min(column) as usize)) {
+            let entry = local.turn * entry * local.turn.transpose();
             match i == j {
                 true => columns.add_diagonal(row, entry),
                 false => columns.add(
@@ -143,7 +149,13 @@ impl Term {
                     if row > column { entry } else { entry.transpose() },
                 ),
             }
-        };
+        }
+    }
+
+    /// With the `forces` that stress gives.
+    #[inline(always)]
+    fn add_hessian(&self, part: &Part, local: &Local, forces: &[DVec3], columns: &mut Columns<DMat3>) {
+        let count = forces.len();
         // A move of the frame strains each point by minus itself, and a turn θ by arm × θ.
         let [mut moving, mut mixed, mut turning] = [DMat3::ZERO; 3];
         for (i, row) in self.tie.stiffness.chunks_exact(count).enumerate() {
@@ -161,13 +173,15 @@ impl Term {
                 - crossing(arm) * by_turn;
             by_turn -= crossing(force);
             (moving, mixed) = (moving - by_move, mixed - by_turn);
-            (0..=i).for_each(|j| add(i, j, row[j]));
-            add(count, i, by_move.transpose());
-            add(count + 1, i, by_turn.transpose());
+            for (j, &entry) in row[..=i].iter().enumerate() {
+                self.add(columns, part, local, [i, j], entry);
+            }
+            self.add(columns, part, local, [count, i], by_move.transpose());
+            self.add(columns, part, local, [count + 1, i], by_turn.transpose());
         }
-        add(count, count, moving);
-        add(count + 1, count, mixed.transpose());
-        add(count + 1, count + 1, turning);
+        self.add(columns, part, local, [count, count], moving);
+        self.add(columns, part, local, [count + 1, count], mixed.transpose());
+        self.add(columns, part, local, [count + 1, count + 1], turning);
     }
 }
 

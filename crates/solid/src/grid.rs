@@ -1,23 +1,25 @@
 //! The planes that cut a shape into cells.
 //!
 //! A quadratic cell bends as any wall through it does, but cannot kink. So planes lie on large flat faces, and crowd
-//! where the cross-section changes, as at a notch or the root of a limb.
+//! where the shape narrows and widens again, as at a notch or a neck.
 
 use std::collections::{BTreeMap, HashSet};
 
 use flexure_geometry::Bounds;
 use glam::{DMat3, DVec3, UVec3};
 
-/// At a detail of 1: about the most cells, and the most even ones along the longest side.
-const CELLS: f64 = 300.0;
-const ALONG: f64 = 16.0;
+/// At a detail of 1: the cells along the longest side, and about the most in all. The first of each is for a slender shape,
+/// and the second for one that would have more than that.
+const ALONG: [f64; 2] = [32.0, 16.0];
+const CELLS: [f64; 2] = [100.0, 280.0];
 /// Faces of one direction set an axis if they are this share of the area, and those of one level a plane if they are
 /// this share of what faces that way. So many planes at most.
 const ALIGNED: f64 = 0.05;
 const FLAT: f64 = 0.02;
 const MOST_FLATS: usize = 12;
-/// The cells for each factor of e by which the cross-section changes.
-const CROWDING: f64 = 1.5;
+/// The cells for each factor of e by which the cross-section of a neck changes; and the most times that they crowd.
+const CROWDING: f64 = 2.0;
+const MOST_CROWDED: f64 = 8.0;
 /// The steps at which a cross-section is measured, and the points of the surface by which cells are counted.
 const STEPS: usize = 256;
 const POINTS: f64 = 6000.0;
@@ -68,7 +70,7 @@ fn aligned(faces: impl Iterator<Item = DVec3>, fallback: DMat3) -> DMat3 {
 struct Profile {
     /// The ends, and the levels between that must be planes.
     levels: Vec<f64>,
-    /// For each step from end to end, the cells that its change of cross-section asks for.
+    /// For each step from end to end, the cells that a neck there asks for.
     crowding: Vec<f64>,
 }
 
@@ -108,12 +110,13 @@ impl Profile {
         let summed = changes.iter().scan(0.0, |sum, change| Some(*sum + change).inspect(|&next| *sum = next));
         let sections = Vec::from_iter(summed.map(f64::abs));
         let floor = 0.02 * sections.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        // Any shape tapers to nothing at its ends, and a flat face has its plane already.
-        let is_plain = |i: usize| {
-            (STEPS / 12..STEPS - STEPS / 12).contains(&i)
-                && levels.iter().all(|&own| step(own).abs_diff(i) > 1)
-        };
-        let change = |i: usize| ((sections[i] + floor) / (sections[i - 1] + floor)).ln().abs();
+        let widest = |part: &[f64]| part.iter().copied().fold(0.0, f64::max) + floor;
+        let neck =
+            |i: usize| ((sections[i] + floor) / widest(&sections[..=i]).min(widest(&sections[i..]))).ln();
+        // A flat face has its plane already, and so has a gap.
+        let is_plain =
+            |i: usize| levels.iter().all(|&own| step(own).abs_diff(i) > 1) && sections[i] > floor / 100.0;
+        let change = |i: usize| (neck(i) - neck(i - 1)).abs();
         Self {
             crowding: (0..STEPS).map(|i| if is_plain(i) { CROWDING * change(i) } else { 0.0 }).collect(),
             levels,
@@ -126,7 +129,9 @@ impl Profile {
             (self.levels[0], (self.levels[self.levels.len() - 1] - self.levels[0]) / STEPS as f64);
         // How many cells there are before each step.
         let mut counts = vec![0.0];
-        self.crowding.iter().for_each(|own| counts.push(counts[counts.len() - 1] + own.max(step / side)));
+        self.crowding.iter().for_each(|own| {
+            counts.push(counts[counts.len() - 1] + own.clamp(step / side, MOST_CROWDED * step / side))
+        });
         let count_at = |level: f64| {
             let i = (((level - low) / step) as usize).min(STEPS - 1);
             counts[i] + (counts[i + 1] - counts[i]) * ((level - low) / step - i as f64)
@@ -175,13 +180,16 @@ impl Grid {
             scattered(corners),
             corners().map(|own| facing(own).dot(own[0] - bounds.centre()) / 3.0).sum::<f64>().abs(),
         );
-        let mut side = bounds.sides().max_element() / (ALONG * plan.detail);
+        let mut side = bounds.sides().max_element() / (ALONG[0] * plan.detail);
         loop {
             let grid = Self { turn, planes: profiles.each_ref().map(|own| own.planes(side)) };
             let cut = HashSet::<_>::from_iter(points.iter().map(|&point| grid.cell_at(point))).len() as f64;
             let all: f64 = grid.planes.iter().map(|own| own.len() as f64 - 1.0).product();
             let count = cut.max(cut / 2.0 + all * volume / bounds.sides().element_product());
-            if count <= CELLS * plan.detail.powi(2) || side > bounds.sides().max_element() / 4.0 {
+            let is_stout = side * ALONG[1] * plan.detail >= bounds.sides().max_element();
+            if count <= CELLS[usize::from(is_stout)] * plan.detail.powi(2)
+                || side > bounds.sides().max_element() / 4.0
+            {
                 return Some((grid, own));
             }
             side *= 1.08;

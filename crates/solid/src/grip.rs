@@ -27,8 +27,7 @@ impl Region {
 
     /// A tie that holds a frame at its centroid to its mean move and its best-fitting turn, as a distributing coupling does.
     /// So a force on the frame is spread evenly, and the region strains freely. It has the inertia of a unit mass.
-    /// None, if the region is too nearly a line to have a turn.
-    pub fn tie(&self, nodes: &[DVec3], young: f64, volume: f64) -> Option<Tie> {
+    pub fn tie(&self, nodes: &[DVec3], young: f64, volume: f64) -> Tie {
         let whole: f64 = self.0.values().map(|own| own.0).sum();
         let centre = self.0.values().map(|own| own.1).sum::<DVec3>() / whole;
         let side = volume.cbrt();
@@ -39,21 +38,14 @@ impl Region {
         let all = Vec::from_iter(all.filter(|own| own.1.abs() + own.2.length() / side > 1e-9));
         let rest = Vec::from_iter(all.iter().map(|own| nodes[own.0 as usize]));
         let spread: DMat3 = all.iter().zip(&rest).map(|(own, &rest)| outer(rest - centre, own.2)).sum();
-        let trace = spread.diagonal().element_sum();
-        let inertia = DMat3::IDENTITY * trace - spread;
+        let inertia = DMat3::IDENTITY * spread.diagonal().element_sum() - spread;
         let turns = Vec::from_iter(all.iter().map(|own| inertia.inverse() * crossing(own.2)));
         let entry = |i: usize, j: usize| {
             (DMat3::IDENTITY * (all[i].1 * all[j].1 * side) + turns[i].transpose() * turns[j] * volume)
                 * (FIRMNESS * young)
         };
         let stiffness = (0..all.len().pow(2)).map(|i| entry(i / all.len(), i % all.len())).collect();
-        (inertia.determinant() > 1e-6 * trace.powi(3) && trace > 1e-6 * side * side).then(|| Tie {
-            points: all.iter().map(|own| own.0).collect(),
-            rest,
-            centre,
-            stiffness,
-            inertia,
-        })
+        Tie { points: all.iter().map(|own| own.0).collect(), rest, centre, stiffness, inertia }
     }
 }
 
@@ -66,12 +58,13 @@ pub struct Grip {
 }
 
 impl Solid {
-    /// The integrals of an element's shape functions over its material.
+    /// The integrals of an element's shape functions over its material. A trace of its whole cell gives the slimmest a turn.
     pub(crate) fn region(&self, element: usize) -> impl Iterator<Item = (u32, (f64, DVec3))> {
         let (own, back) = (&self.elements[element], self.grid.turn.transpose());
         let (middle, half) = (own.bounds.centre(), own.bounds.sides() / 2.0);
         let scaled = own
             .moments
+            .padded(1e-3 * own.moments.share())
             .of_shapes()
             .map(|(weight, moment)| (weight, back * (middle * weight + half * moment)));
         own.nodes.into_iter().zip(
@@ -81,28 +74,34 @@ impl Solid {
 
     /// One that follows the mean motion of an element, from some place.
     pub fn riding(&self, element: usize, centre: DVec3) -> Grip {
-        Grip { centre, ties: self.following(&[element], None, Some(centre)).into_iter().collect() }
+        Grip { centre, ties: vec![self.following(&[element], None, Some(centre))] }
     }
 
-    /// A tie to a `surface` of some elements; or if that is too small, to their material.
+    /// A tie to a `surface` of some elements; or if that is too nearly a line to have a turn, to their material.
     pub(crate) fn following(
         &self,
         elements: &[usize],
         surface: Option<Region>,
         centre: Option<DVec3>,
-    ) -> Option<Arc<Tie>> {
-        let volume = elements.iter().map(|&own| self.elements[own].volume()).sum();
-        let tie =
-            surface.and_then(|own| own.tie(&self.nodes, self.material.young, volume)).or_else(|| {
+    ) -> Arc<Tie> {
+        let volume: f64 = elements.iter().map(|&own| self.elements[own].volume()).sum();
+        let has_turn = |Tie { inertia, .. }: &Tie| {
+            inertia.determinant()
+                > 1e-5 * inertia.diagonal().element_sum().max(1e-3 * volume.powf(2.0 / 3.0)).powi(3)
+        };
+        let tie = surface
+            .map(|own| own.tie(&self.nodes, self.material.young, volume))
+            .filter(has_turn)
+            .unwrap_or_else(|| {
                 let mut region = Region::default();
                 elements.iter().for_each(|&element| region.add(self.region(element)));
                 region.tie(&self.nodes, self.material.young, volume)
-            })?;
-        Some(Arc::new(Tie { centre: centre.unwrap_or(tie.centre), inertia: DMat3::ZERO, ..tie }))
+            });
+        Arc::new(Tie { centre: centre.unwrap_or(tie.centre), inertia: DMat3::ZERO, ..tie })
     }
 
     /// One that follows the mean motion of some of its [samples](Self::samples), from their middle or from some `centre`.
-    pub fn averaging(&self, samples: &[u32], centre: Option<DVec3>) -> Option<Grip> {
+    pub fn averaging(&self, samples: &[u32], centre: Option<DVec3>) -> Grip {
         let (mut region, mut elements) = (Region::default(), Vec::new());
         for sample in samples.iter().map(|&own| self.samples[own as usize]) {
             let element = &self.elements[sample.element as usize];
@@ -113,13 +112,16 @@ impl Solid {
             elements.push(sample.element as usize);
         }
         elements.dedup();
-        let tie = self.following(&elements, Some(region), centre)?;
-        Some(Grip { centre: tie.centre, ties: vec![tie] })
+        let tie = self.following(&elements, Some(region), centre);
+        Grip { centre: tie.centre, ties: vec![tie] }
     }
 
     /// One that holds each of some samples, as a stiff bed of springs would.
-    pub fn clamping(&self, samples: &[u32]) -> Option<Grip> {
-        let mean = self.averaging(samples.get(..1)?, None)?;
+    pub fn clamping(&self, samples: &[u32]) -> Grip {
+        // A few points in a row would leave it free to turn.
+        if samples.len() <= 2 * crate::rays::ORDER {
+            return self.averaging(samples, None);
+        }
         let samples = Vec::from_iter(samples.iter().map(|&own| self.samples[own as usize]));
         let centre = samples.iter().map(|own| own.position * own.area).sum::<DVec3>()
             / samples.iter().map(|own| own.area).sum::<f64>();
@@ -138,12 +140,6 @@ impl Solid {
             let rest = element.nodes.map(|node| self.nodes[node as usize]).into();
             Arc::new(Tie { points: element.nodes.into(), rest, centre, stiffness, inertia: DMat3::ZERO })
         };
-        // A few points in a row would leave it free to turn.
-        let is_point = samples.len() <= crate::rays::ORDER;
-        Some(if is_point {
-            mean
-        } else {
-            Grip { centre, ties: samples.chunk_by(|a, b| a.element == b.element).map(tie).collect() }
-        })
+        Grip { centre, ties: samples.chunk_by(|a, b| a.element == b.element).map(tie).collect() }
     }
 }

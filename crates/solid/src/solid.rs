@@ -64,6 +64,9 @@ impl Solid {
             return None;
         }
         let (pieces, joined) = pieces(&grid, &rays);
+        if pieces.is_empty() {
+            return None;
+        }
         // Twice a cell, plus a node's place in it, is the same from every cell that has that node.
         let key = |piece: u32, i: usize| 2 * pieces[piece as usize].cell.as_ivec3() + node(i);
         let mut sets = Sets::new(NODES * pieces.len());
@@ -91,20 +94,25 @@ impl Solid {
         }
         let mut solid = Self { grid, material, elements, nodes, samples, ties: Vec::new() };
         let wall = 2.0 * solid.volume() / solid.samples.iter().map(|own| own.area).sum::<f64>();
-        let ties = (0..solid.elements.len())
+        solid.ties = (0..solid.elements.len())
             .into_par_iter()
-            .map(|element| Some((Arc::new(solid.tie(element, wall)?), element)));
-        solid.ties = ties.collect::<Option<_>>().filter(|own: &Vec<_>| !own.is_empty())?;
+            .map(|element| (Arc::new(solid.tie(element, wall)), element))
+            .collect();
         solid.join_loose_parts();
         Some(solid)
     }
 
     /// An element's, in a shape whose walls are about so thick.
-    fn tie(&self, element: usize, wall: f64) -> Option<Tie> {
+    fn tie(&self, element: usize, wall: f64) -> Tie {
         let (own, turn, mut region) = (&self.elements[element], self.grid.turn, Region::default());
         region.add(self.region(element));
-        let mean = region.tie(&self.nodes, self.material.young, own.volume())?;
-        let void = VOID * (wall / own.bounds.sides().max_element()).min(1.0).powi(3);
+        let mean = region.tie(&self.nodes, self.material.young, own.volume());
+        let samples = self.samples[own.samples.clone()].iter();
+        let across: f64 = samples
+            .clone()
+            .map(|sample| (turn * sample.normal * own.bounds.sides()).length() * sample.area)
+            .sum();
+        let void = VOID * (wall * samples.map(|sample| sample.area).sum::<f64>() / across).min(1.0).powi(3);
         let mut stiffness = own.moments.padded(void).stiffness(own.bounds.sides() / 2.0, self.material);
         stiffness.iter_mut().for_each(|entry| *entry = turn.transpose() * *entry * turn);
         let places = Vec::from_iter(
@@ -117,7 +125,7 @@ impl Solid {
             own.nodes.map(|node| self.nodes[node as usize]).into(),
             mean.inertia * (self.material.density * own.volume()),
         );
-        Some(Tie { points: own.nodes.into(), rest, stiffness, inertia, centre: mean.centre })
+        Tie { points: own.nodes.into(), rest, stiffness, inertia, centre: mean.centre }
     }
 
     /// For each of some elements, the part that it is in, by the nodes that they share; and how many parts there are.
@@ -148,7 +156,7 @@ impl Solid {
                 return;
             };
             let tie = self.following(&[element], None, Some(self.centre(joined)));
-            self.ties.extend(tie.map(|tie| (tie, joined)));
+            self.ties.push((tie, joined));
             part = parts[element];
         }
     }
@@ -179,6 +187,14 @@ impl Solid {
     /// In kilograms.
     pub fn mass(&self) -> f64 {
         self.volume() * self.material.density
+    }
+
+    /// The square of an angular frequency that rounding cannot give a rigid motion of it.
+    pub fn rounding(&self) -> f64 {
+        let trace = |Tie { points, stiffness, .. }: &Tie| {
+            stiffness.iter().step_by(points.len() + 1).map(|own| own.diagonal().element_sum()).sum::<f64>()
+        };
+        1e-14 * self.ties.iter().map(|own| trace(&own.0)).sum::<f64>() / self.mass()
     }
 
     /// Where an element's frame is at rest: at its centroid.

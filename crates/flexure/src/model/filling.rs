@@ -22,8 +22,9 @@ pub(crate) struct Sphere {
     pub radius: f64,
     /// The way to where it touches the skin.
     outward: DVec3,
-    /// That it rides on: an element of the solid, or else a beam.
-    pub carrier: usize,
+    /// That it rides on, and likewise the element of any solid.
+    pub beam: usize,
+    pub element: usize,
 }
 
 impl Sphere {
@@ -68,17 +69,18 @@ impl Filling {
 }
 
 pub(super) fn spheres(ownership: &Ownership, filling: Option<&Filling>) -> Vec<Sphere> {
-    let sphere = |([point, outward], radius, carrier): ([DVec3; 2], f64, usize)| Sphere {
+    let sphere = |([point, outward], radius, beam): ([DVec3; 2], f64, usize)| Sphere {
         centre: point - outward * radius,
         radius,
         outward,
-        carrier,
+        beam,
+        element: 0,
     };
     let mut spheres = Vec::from_iter(ownership.spheres().into_iter().map(sphere));
     if let Some(Filling { solid, .. }) = filling {
         let within = Vec::from_iter(spheres.iter().map(|own| own.centre + own.outward * (own.radius / 2.0)));
         let embedding = solid.embed(&within, |_| DVec3::ZERO);
-        spheres.iter_mut().enumerate().for_each(|(i, own)| own.carrier = embedding.element(i));
+        spheres.iter_mut().enumerate().for_each(|(i, own)| own.element = embedding.element(i));
     }
     spheres
 }

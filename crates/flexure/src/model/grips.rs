@@ -129,10 +129,7 @@ impl Grips {
             grouped(solid, 0..solid.samples.len() as u32, &skeleton.nodes)
         };
         for (node, band) in bands.into_iter().filter(|own| named.contains(&(own.0 as u32))) {
-            solid
-                .averaging(&band, Some(skeleton.nodes[node]))
-                .into_iter()
-                .for_each(|grip| own.grips[node] = grip);
+            own.grips[node] = solid.averaging(&band, Some(skeleton.nodes[node]));
         }
         own
     }
@@ -151,9 +148,7 @@ impl Grips {
         let mut shares = Vec::new();
         for group in grouped(solid, samples.iter().copied(), &large).into_values() {
             shares.push((self.grips.len() as u32, area(solid, &group) / area(solid, samples)));
-            let grip = if is_rigid { solid.clamping(&group) } else { solid.averaging(&group, None) };
-            let middle = solid.samples[group[0] as usize].position;
-            self.grips.push(grip.unwrap_or_else(|| solid.riding(solid.nearest(middle), middle)));
+            self.grips.push(if is_rigid { solid.clamping(&group) } else { solid.averaging(&group, None) });
         }
         shares
     }

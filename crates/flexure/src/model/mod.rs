@@ -27,7 +27,7 @@ pub(crate) use sites::{Dof, Sites};
 pub(crate) use skin::Skin;
 pub(crate) use structure::Structure;
 
-use crate::scene::{Fault, Geometry, Plan, Scene};
+use crate::scene::{Fault, Plan, Scene};
 use crate::seconds::{Seconds, timed};
 
 /// How finely a frame is cut into elements.
@@ -84,16 +84,7 @@ impl Model {
             ));
         }
         let tables = if scene.skin.is_some() {
-            format!(
-                "{:?}",
-                (
-                    &scene.frame,
-                    &scene.skin,
-                    &scene.joints,
-                    filling::boxes(scene),
-                    scene.has_geometry(Geometry::RotationField)
-                )
-            )
+            format!("{:?}", (&scene.frame, &scene.skin, &scene.joints, filling::boxes(scene)))
         } else {
             String::new()
         };
@@ -105,7 +96,6 @@ impl Model {
         let rig = structure.as_ref().map(|structure| {
             let frame = &structure.frame;
             let densities = match cut {
-                _ if structure.filling.is_some() => vec![0.0; frame.beams.len()],
                 Cut::Shown => vec![0.0; frame.beams.len()],
                 Cut::Across(count) => vec![count / frame.size(); frame.beams.len()],
                 Cut::Densities(densities) => densities,

@@ -30,10 +30,10 @@ impl Rig {
         sheet: Option<&Sheet>,
         densities: Vec<f64>,
     ) -> Self {
-        if let Some(Filling { solid, .. }) = filling {
+        if let Some(Filling { solid, .. }) = filling.as_ref().filter(|_| scene.wants_solid()) {
             let (grips, mut elements) = (
                 Grips::new(scene, solid, &frame.skeleton),
-                Elements::new(frame, |_| Vec::new(), densities.clone()),
+                Elements::new(frame, |_| Vec::new(), vec![0.0; densities.len()]),
             );
             elements.fine.skeleton.nodes.extend(grips.added_nodes(solid, &frame.skeleton));
             let (vertices, notes) =
@@ -80,13 +80,13 @@ impl Rig {
             let gap = |&node: &u32| skeleton.nodes[node as usize].distance_squared(sphere.centre);
             let of_beam = || {
                 self.elements
-                    .of_beam(sphere.carrier)
+                    .of_beam(sphere.beam)
                     .flat_map(|own| skeleton.beams[own])
                     .min_by(|a, b| gap(a).total_cmp(&gap(b)))
             };
             self.grips
                 .as_ref()
-                .map(|own| (own.grips.len() + sphere.carrier) as u32)
+                .map(|own| (own.grips.len() + sphere.element) as u32)
                 .or_else(of_beam)
                 .unwrap_or(0)
         })

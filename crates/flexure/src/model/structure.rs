@@ -14,7 +14,7 @@ use super::select::Places;
 use super::sheet::Sheet;
 use super::skin::Skin;
 use crate::error::Error;
-use crate::scene::{self, Fault, Geometry, Scene, Source};
+use crate::scene::{self, Fault, Scene, Source};
 use crate::seconds::{Seconds, timed};
 
 /// A beam shorter than this share of the frame is a doubled node.
@@ -25,7 +25,7 @@ const UPRIGHT: f64 = 0.0872;
 pub(crate) struct Structure {
     pub frame: Frame,
     pub skin: Option<Skin>,
-    /// If the skin is solved as a solid. The frame then only rides in that.
+    /// If the skin can be solved as a solid, with the frame only riding in that.
     pub filling: Option<Filling>,
     /// What stands for the skin in contact.
     pub spheres: Vec<Sphere>,
@@ -89,19 +89,12 @@ impl Structure {
         let filling = timed(&mut seconds.setup, || {
             let (skin, shell) = measured?;
             let solid = filling::solid(scene, skin, shell, beams[0].material)?;
-            let is_uniform = beams.iter().all(|beam| beam.material == beams[0].material);
-            if extracted
-                && is_uniform
-                && scene.joints.is_empty()
-                && !scene.has_geometry(Geometry::RotationField)
-            {
-                return Some(Filling::new(solid, skin, shell));
-            }
             // Beams overlap where they meet, and stop short of the ends.
             let volume: f64 =
                 beams.iter().enumerate().map(|(i, beam)| beam.section.area * skeleton.span(i).length()).sum();
             beams.iter_mut().for_each(|beam| beam.material.density *= solid.volume() / volume);
-            None
+            let is_uniform = beams.iter().all(|beam| beam.material == beams[0].material);
+            (extracted && is_uniform && scene.joints.is_empty()).then(|| Filling::new(solid, skin, shell))
         });
         let spheres = timed(&mut bind, || {
             ownership.as_ref().map_or(Vec::new(), |own| filling::spheres(own, filling.as_ref()))

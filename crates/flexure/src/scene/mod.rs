@@ -285,6 +285,11 @@ impl Scene {
         self.cords.iter().chain(self.stages.iter().flat_map(|stage| &stage.cords))
     }
 
+    /// Whether a skin is solved as a solid, if it can be.
+    pub(crate) fn wants_solid(&self) -> bool {
+        !self.has_geometry(Geometry::RotationField)
+    }
+
     /// Whether it is a frame alone, in one stage.
     pub(crate) fn is_plain_frame(&self) -> bool {
         self.sheet.is_none()

@@ -71,7 +71,8 @@ impl Bodies {
                 self.sheet.as_ref().map(|live| live.masses().iter().sum()),
             )
         });
-        self.sheet.iter().map(Live::shift).chain(of_frame).fold(0.0, f64::max)
+        let of_solid = model.solid().filter(|_| is_loose).map(|own| own.0.solid.rounding());
+        self.sheet.iter().map(Live::shift).chain(of_frame).chain(of_solid).fold(0.0, f64::max)
     }
 
     /// The blocks and the energies of a stage, and what drives them.

@@ -17,7 +17,9 @@ impl Model {
                 rig.vertices.iter().flatten().count()
             ));
         }
-        let frame = self.structure().map(|structure| structure.summary(self.sheet.is_none()));
+        let frame = self.structure().map(|structure| {
+            structure.summary(self.sheet.is_none(), self.solid().map(|own| own.0.solid.elements()))
+        });
         Summary { sheet: self.sheet().map(Sheet::summary), frame, run: None, layers: None, notes, seconds }
     }
 }
@@ -45,8 +47,8 @@ impl Sheet {
 }
 
 impl Structure {
-    /// A frame gives its extent if it is `alone`, and otherwise the sheet does.
-    fn summary(&self, alone: bool) -> FrameSummary {
+    /// A frame gives its extent if it is `alone`, and otherwise the sheet does. A solid has some `elements`.
+    fn summary(&self, alone: bool, elements: Option<usize>) -> FrameSummary {
         let skeleton = &self.frame.skeleton;
         let bounds =
             self.skin.as_ref().map_or_else(|| Bounds::around(skeleton.nodes.iter().copied()), Skin::bounds);
@@ -54,14 +56,14 @@ impl Structure {
             nodes: skeleton.nodes.len(),
             beams: skeleton.beams.len(),
             loops: skeleton.loops(),
-            mass: self.filling.as_ref().map_or_else(|| self.frame.mass(), |own| own.solid.mass()),
+            mass: self.frame.mass(),
             size: alone.then(|| bounds.sides().max_element()),
             bounds: alone.then_some([bounds.min, bounds.max]),
             node_positions: None,
             skin: self.skin.as_ref().map(|skin| SkinSummary {
                 vertices: skin.positions.len(),
                 triangles: skin.triangles.len(),
-                elements: self.filling.as_ref().map(|own| own.solid.elements()),
+                elements,
             }),
         }
     }
