@@ -12,6 +12,7 @@ SUITES = [
     "contact",
     "frames",
     "skins",
+    "solids",
     "studio",
     "package",
     "files",

@@ -46,6 +46,7 @@ class Result:
     support_reactions: Reals
     skin_positions: Reals
     skin_triangles: Indices
+    skin_stresses: Reals
     node_positions: Reals
     node_rotations: Reals
     node_reactions: Reals

@@ -22,7 +22,7 @@
 //! # }
 //! ```
 //!
-//! Any mesh can be pinned and pulled. It gets a skeleton of beams, and bends as a solid would:
+//! Any mesh can be pinned and pulled. It bends as its solid would:
 //!
 //! ```
 //! let results = flexure::run(&r#"

@@ -65,8 +65,8 @@ pub struct Shell {
     pub triangles: Vec<[u32; 3]>,
 }
 
-/// A face that is there twice counts once. Two that are back to back are where two parts meet, and cancel; unless the
-/// whole mesh is two-sided.
+/// A face that is there twice counts once. So do two that are back to back, if the whole mesh is two-sided; otherwise they are
+/// where two parts meet.
 fn without_doubles(triangles: &[[u32; 3]]) -> Vec<[u32; 3]> {
     let key = |(i, &[a, b, c]): (usize, &[u32; 3])| {
         let (least, most) = (a.min(b).min(c), a.max(b).max(c));
@@ -74,11 +74,12 @@ fn without_doubles(triangles: &[[u32; 3]]) -> Vec<[u32; 3]> {
     };
     let mut keys = Vec::from_iter(triangles.iter().enumerate().map(key));
     keys.par_sort_unstable();
-    let faces =
-        keys.chunk_by(|a, b| a.0 == b.0).map(|alike| (alike[0].2, alike[0].1 != alike[alike.len() - 1].1));
-    let is_two_sided = 2 * faces.clone().filter(|own| own.1).count() > faces.clone().count();
+    keys.dedup_by_key(|own| (own.0, own.1));
+    if keys.chunk_by(|a, b| a.0 == b.0).all(|alike| alike.len() == 2) {
+        keys.dedup_by_key(|own| own.0);
+    }
     let mut is_kept = vec![false; triangles.len()];
-    faces.for_each(|(first, is_paired)| is_kept[first as usize] = is_two_sided || !is_paired);
+    keys.iter().for_each(|own| is_kept[own.2 as usize] = true);
     triangles.iter().zip(is_kept).filter(|own| own.1).map(|own| *own.0).collect()
 }
 

@@ -1,7 +1,7 @@
 //! The pieces of material in each cell. Two fingers in one cell are two pieces, so they move apart freely.
 //!
 //! Rays along all three axes are cut at the cells' faces. Two such cuts are of one piece if they share a Gauss point, or
-//! if they end side by side on the surface and not across a gap.
+//! if they go through a wall too thin to have those, and end side by side on its surface.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -92,11 +92,13 @@ fn cuts(grid: &Grid, rays: &[Rays]) -> (Vec<Cut>, Vec<[u32; 2]>) {
     (cuts, links)
 }
 
-/// Adds the links between cuts that share a Gauss point, or end side by side.
+/// Adds the links between cuts that share a Gauss point, or end side by side on a thin wall. That joins a thick body once
+/// for each cut, so that it bridges no gap.
 fn add_links(cuts: &[Cut], links: &mut Vec<[u32; 2]>) {
-    let (mut inside, mut ends) = (Vec::new(), Vec::new());
+    let (mut inside, mut ends, mut counts) = (Vec::new(), Vec::new(), Vec::new());
     for (i, cut) in (0..).zip(cuts) {
         let covered = (0..ORDER).filter(|&k| (cut.ends[0]..cut.ends[1]).contains(&GAUSS[k].0));
+        counts.push(covered.clone().count());
         inside.extend(covered.map(|k| (cut.point(k).to_array(), i)));
         for (end, hit) in cut.ends.into_iter().zip(cut.hits) {
             let nearest = (1..ORDER).filter(|&k| GAUSS[k - 1].0.midpoint(GAUSS[k].0) < end).count();
@@ -106,6 +108,14 @@ fn add_links(cuts: &[Cut], links: &mut Vec<[u32; 2]>) {
     inside.sort_unstable();
     links.extend(inside.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| [pair[0].1, pair[1].1]));
     ends.sort_by_key(|own| own.0);
+    let mut are_joined = vec![false; cuts.len()];
+    let mut is_wall = |pair: [u32; 2]| match pair.map(|cut| counts[cut as usize]) {
+        [..=1, ..=1] => true,
+        [a, b] if a.min(b) == 0 => {
+            !std::mem::replace(&mut are_joined[pair[usize::from(b == 0)] as usize], true)
+        }
+        _ => false,
+    };
     for (i, &([x, y, z], cut, normal)) in ends.iter().enumerate() {
         // The rows of neighbours that come no earlier.
         for [x, y] in [[x, y], [x, y + 1], [x + 1, y - 1], [x + 1, y], [x + 1, y + 1]] {
@@ -113,7 +123,11 @@ fn add_links(cuts: &[Cut], links: &mut Vec<[u32; 2]>) {
             let row = later[later.partition_point(|own| own.0 < [x, y, z - 1])..]
                 .iter()
                 .take_while(|own| own.0 <= [x, y, z + 1]);
-            links.extend(row.filter(|own| own.2.dot(normal) > FACING).map(|own| [cut, own.1]));
+            links.extend(
+                row.filter(|own| own.2.dot(normal) > FACING)
+                    .map(|own| [cut, own.1])
+                    .filter(|&pair| is_wall(pair)),
+            );
         }
     }
 }

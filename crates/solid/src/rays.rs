@@ -87,8 +87,19 @@ impl Rays {
         let (mut own, touching) = (Self { spans: Vec::new(), lost: Vec::new() }, TOUCHING * grid.size());
         let way = |hit: &Hit| if hit.normal[axis] > 0.0 { 1 } else { -1 };
         for hits in hits.chunk_by(|a, b| a.ray == b.ray) {
+            // Through faces that each have two sides, it goes in and out by turns.
+            let faces = hits.chunk_by(|a, b| b.level - a.level < touching);
+            let sided = faces.clone().all(|own| own.iter().map(way).sum::<i32>() == 0).then(|| {
+                Vec::from_iter(
+                    faces
+                        .zip([-1, 1].into_iter().cycle())
+                        .flat_map(|(own, due)| own.iter().find(|hit| way(hit) == due))
+                        .copied(),
+                )
+            });
+            let (ray, hits) = (hits[0].ray, sided.as_deref().unwrap_or(hits));
             if hits.iter().map(way).sum::<i32>() != 0 {
-                own.lost.push(hits[0].ray);
+                own.lost.push(ray);
                 continue;
             }
             let mut winding = 0;

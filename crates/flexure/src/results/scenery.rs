@@ -11,8 +11,10 @@ use crate::model::Dof;
 use crate::schedule::{Action, Obstacle, Schedule};
 use crate::simulation::Snapshot;
 
-/// About how many points show a load that is spread along beams, or a grip on a solid.
+/// About how many points show a load that is spread along beams.
 const SPREAD_MARKS: f64 = 12.0;
+/// Likewise a grip on a solid.
+const GRIP_MARKS: usize = 30;
 
 /// Obstacles, cords, supports and loads, where they are at one moment.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -153,7 +155,7 @@ impl Results {
                         DQuat::from_scaled_axis(state.rotations[node as usize]),
                         grips.grips[node as usize].centre,
                     );
-                    let points = grips.marks(&filling.solid, node, SPREAD_MARKS as usize).into_iter();
+                    let points = grips.marks(&filling.solid, node, GRIP_MARKS).into_iter();
                     Some(Vec::from_iter(points.map(|own| (None, spot(dof).1 + turn * (own - rest)))))
                 });
             gripped.filter(|own| !own.is_empty()).unwrap_or_else(|| vec![spot(dof)])
