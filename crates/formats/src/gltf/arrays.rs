@@ -39,15 +39,21 @@ impl Arrays {
     /// Declares `count` elements of `width` components, and returns their accessor's number.
     pub fn declare(&mut self, count: usize, width: usize, component: u32, target: Option<u32>) -> usize {
         let length = width * count * if component == UNSIGNED_SHORT { 2 } else { 4 };
-        let mut view = json!({ "buffer": 0, "byteOffset": self.bytes, "byteLength": length });
+        let view = self.declare_bytes(length);
         if let Some(target) = target {
-            view["target"] = target.into();
+            self.views[view]["target"] = target.into();
         }
         let kind = ["SCALAR", "VEC2", "VEC3", "VEC4", "MAT4"][width.min(5) - 1];
-        self.accessors.push(json!({ "bufferView": self.views.len(), "componentType": component, "count": count, "type": kind }));
-        self.views.push(view);
-        self.bytes += length;
+        self.accessors
+            .push(json!({ "bufferView": view, "componentType": component, "count": count, "type": kind }));
         self.accessors.len() - 1
+    }
+
+    /// Declares bytes that are padded to a multiple of four, and returns their view's number.
+    pub fn declare_bytes(&mut self, length: usize) -> usize {
+        self.views.push(json!({ "buffer": 0, "byteOffset": self.bytes, "byteLength": length }));
+        self.bytes += length.next_multiple_of(4);
+        self.views.len() - 1
     }
 
     pub fn declare_positions(&mut self, positions: &[Vec3]) -> usize {

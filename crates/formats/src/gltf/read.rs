@@ -2,11 +2,11 @@
 
 use base64::Engine;
 use flexure_geometry::Mesh;
-use glam::{DAffine3, DMat4, DQuat, DVec3};
+use glam::{DAffine3, DMat4, DVec3};
 use serde_json::Value;
 
 use super::skeleton::Bones;
-use super::{Buffer, Copy, Document, Primitive, index, list};
+use super::{Buffer, Copy, Document, Local, Primitive, index, list, numbers};
 use crate::mesh_file::{Original, first_where};
 use crate::text::{decode, offset, quoted};
 use crate::{MeshFile, ReadError};
@@ -52,7 +52,7 @@ pub fn read(
     let placed = placed_nodes(&json)?;
     check_size(&json, &placed)?;
     let buffer = merge_buffers(&mut json, Buffer { bytes, start }, fetch)?;
-    let mut document = Document { json, buffer, copies: Vec::new() };
+    let mut document = Document { json, buffer, copies: Vec::new(), armature: Default::default() };
     let (mut mesh, mut bones) = (Mesh::default(), Bones::new(&placed));
     for (node, place) in placed.iter().enumerate() {
         if let (Some((to_world, _)), Some(number)) = (place, index(&document.json["nodes"][node]["mesh"])) {
@@ -62,7 +62,8 @@ pub fn read(
     }
     let images = list(&document.json["images"]).iter().filter_map(|image| image["uri"].as_str());
     let companions = images.filter(|uri| !uri.starts_with("data:")).map(unescaped).collect();
-    let skeleton = bones.skeleton(&mesh.positions);
+    let skeleton;
+    (skeleton, document.armature) = bones.finish(&document, &mesh.positions);
     Ok(MeshFile { skeleton, companions, ..MeshFile::new(mesh, Original::Gltf(Box::new(document)))? })
 }
 
@@ -164,16 +165,9 @@ fn placed_nodes(json: &Value) -> Result<Vec<Placed>, ReadError> {
     while let Some((number, parent)) = pending.pop() {
         let node = nodes.get(number).filter(|_| placed[number].is_none());
         let node = node.ok_or_else(|| broken(format!("node {number} is missing, or has two parents")))?;
-        fn numbers<const N: usize>(value: &Value) -> Option<[f64; N]> {
-            list(value).iter().map(Value::as_f64).collect::<Option<Vec<f64>>>()?.try_into().ok()
-        }
         let local = match numbers(&node["matrix"]) {
             Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(&matrix)),
-            None => DAffine3::from_scale_rotation_translation(
-                numbers(&node["scale"]).map_or(DVec3::ONE, DVec3::from),
-                numbers(&node["rotation"]).map_or(DQuat::IDENTITY, |q| DQuat::from_array(q).normalize()),
-                numbers(&node["translation"]).map_or(DVec3::ZERO, DVec3::from),
-            ),
+            None => Local::of_node(node).matrix(),
         };
         placed[number] = Some((
             parent.and_then(|parent| placed[parent]).map_or(local, |(above, _)| above * local),
@@ -197,6 +191,7 @@ impl Document {
         for (index, primitive) in list(&self.json["meshes"][number]["primitives"]).iter().enumerate() {
             let Some(positions) = primitive["attributes"].get("POSITION") else { continue };
             let (mut positions, first) = (self.converted(positions, DVec3::from)?, mesh.positions.len());
+            self.morph(node, primitive, "POSITION", 1.0, &mut positions)?;
             let vertices = first..first + positions.len();
             let skinned = bones.bind(
                 self,
@@ -212,45 +207,13 @@ impl Document {
             if own.to_world != [DAffine3::IDENTITY] {
                 positions.iter_mut().enumerate().for_each(|(i, p)| *p = own.to_world(i).transform_point3(*p));
             }
-            let count = positions.len();
             if first == 0 {
                 mesh.positions = positions
             } else {
                 mesh.positions.extend(positions)
             }
 
-            let mut corners = match primitive.get("indices") {
-                Some(indices) => self.indices(indices)?,
-                None => (0..count as u32).collect(),
-            };
-            if let Some(place) = first_where(&corners, |&corner| corner >= count as u32) {
-                let corner = corners[place];
-                return Err(broken(format!("mesh {number} uses vertex {corner} of {count}")));
-            }
-            let mut triangles: Vec<[u32; 3]> = match super::index(&primitive["mode"]).unwrap_or(4) {
-                0..4 => Vec::new(),
-                4 => {
-                    corners.truncate(corners.len() / 3 * 3);
-                    corners.shrink_to_fit();
-                    bytemuck::cast_vec(corners)
-                }
-                5 => corners
-                    .windows(3)
-                    .enumerate()
-                    .map(|(i, three)| [three[0], three[1 + i % 2], three[2 - i % 2]])
-                    .collect(),
-                6 => corners.windows(2).skip(1).map(|two| [corners[0], two[0], two[1]]).collect(),
-                _ => {
-                    return Err(broken(format!(
-                        "mesh {number} has the mode {}",
-                        quoted(primitive["mode"].to_string())
-                    )));
-                }
-            };
-            // A mirrored copy winds the other way.
-            if own.to_world(0).matrix3.determinant() < 0.0 {
-                triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-            }
+            let mut triangles = self.triangles(number, &own)?;
             if first > 0 {
                 triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner += first as u32);
             }
@@ -258,5 +221,68 @@ impl Document {
             primitives.push(own);
         }
         Ok(Copy { node, mesh: number, primitives })
+    }
+
+    /// Those of a primitive of the mesh with this number, as they wind in the scene.
+    pub(super) fn triangles(&self, number: usize, own: &Primitive) -> Result<Vec<[u32; 3]>, ReadError> {
+        let (primitive, count) = (&self.json["meshes"][number]["primitives"][own.index], own.vertices.len());
+        let mut corners = match primitive.get("indices") {
+            Some(indices) => self.indices(indices)?,
+            None => (0..count as u32).collect(),
+        };
+        if let Some(place) = first_where(&corners, |&corner| corner >= count as u32) {
+            let corner = corners[place];
+            return Err(broken(format!("mesh {number} uses vertex {corner} of {count}")));
+        }
+        let mut triangles: Vec<[u32; 3]> = match super::index(&primitive["mode"]).unwrap_or(4) {
+            0..4 => Vec::new(),
+            4 => {
+                corners.truncate(corners.len() / 3 * 3);
+                corners.shrink_to_fit();
+                bytemuck::cast_vec(corners)
+            }
+            5 => corners
+                .windows(3)
+                .enumerate()
+                .map(|(i, three)| [three[0], three[1 + i % 2], three[2 - i % 2]])
+                .collect(),
+            6 => corners.windows(2).skip(1).map(|two| [corners[0], two[0], two[1]]).collect(),
+            _ => {
+                return Err(broken(format!(
+                    "mesh {number} has the mode {}",
+                    quoted(primitive["mode"].to_string())
+                )));
+            }
+        };
+        if own.is_mirrored() {
+            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        Ok(triangles)
+    }
+
+    /// Adds a `multiple` of what a node's default morph weights do to an attribute of a primitive of its mesh.
+    pub(super) fn morph(
+        &self,
+        node: usize,
+        primitive: &Value,
+        attribute: &str,
+        multiple: f64,
+        values: &mut [DVec3],
+    ) -> Result<(), ReadError> {
+        let node = &self.json["nodes"][node];
+        let mesh = &self.json["meshes"][index(&node["mesh"]).unwrap_or(usize::MAX)];
+        let weights = list(node.get("weights").unwrap_or(&mesh["weights"]));
+        for (target, weight) in list(&primitive["targets"]).iter().zip(weights) {
+            if let Some((offsets, weight)) =
+                target.get(attribute).zip(weight.as_f64().filter(|&own| own != 0.0))
+            {
+                let offsets = self.converted(offsets, DVec3::from)?;
+                values
+                    .iter_mut()
+                    .zip(offsets)
+                    .for_each(|(value, offset)| *value += offset * (weight * multiple));
+            }
+        }
+        Ok(())
     }
 }
