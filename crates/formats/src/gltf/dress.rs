@@ -20,11 +20,14 @@ pub struct Finish {
     pub texture: Option<Vec<u8>>,
 }
 
+/// The texture coordinates of a triangle's corners, with v down.
+pub type Corners = [[f32; 2]; 3];
+
 /// How a mesh's triangles look.
 #[derive(Clone, Debug, Default)]
 pub struct Appearance {
-    /// For each triangle, its material if it has one, and its corners' texture coordinates, with v down.
-    pub triangles: Vec<(Option<usize>, Option<[[f32; 2]; 3]>)>,
+    /// For each triangle, its material if it has one, and its corners.
+    pub triangles: Vec<(Option<usize>, Option<Corners>)>,
     /// Those materials.
     pub finishes: Vec<Finish>,
 }

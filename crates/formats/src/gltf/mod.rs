@@ -15,7 +15,7 @@ use std::ops::{Deref, Range};
 
 pub use armature::{Armature, Joint, Local};
 pub use clip::Clip;
-pub use dress::{Appearance, Finish};
+pub use dress::{Appearance, Corners, Finish};
 use glam::DAffine3;
 pub use morph::write_morphs;
 pub use read::read;
