@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use crate::Ownership;
 use crate::ownership::{along, distance};
-use crate::tracks::{Track, tracks};
+use crate::tracks::{Bends, Track, tracks};
 
 /// How far weights spread, over the distance to the beam.
 const SPREAD: f32 = 0.35;
@@ -50,7 +50,7 @@ pub(crate) struct Batch {
 pub struct Binding {
     pub(crate) tracks: Vec<Track>,
     pub(crate) batches: Vec<Batch>,
-    pub(crate) joints: Joints,
+    pub(crate) bends: Bends,
     /// Motion is worked out in f32, from offsets to this point.
     pub(crate) centre: DVec3,
 }
@@ -65,7 +65,8 @@ fn corner(number: usize) -> IVec3 {
 impl Binding {
     /// Binds the vertices that the shell was made from.
     pub fn new(ownership: &Ownership, positions: &[DVec3], joints: Joints) -> Self {
-        let (shell, tracks) = (ownership.shell, tracks(ownership, joints == Joints::Hermite));
+        let (shell, tracks) =
+            (ownership.shell, tracks(ownership, ownership.skeleton.chains(), joints == Joints::Hermite));
         let cells = at_corners(ownership, &diffused(ownership, &tracks));
         let influence = |track: &Track, distance: f32, weight: f32| {
             let gaps = track.rest.len() as f32 - 1.0;
@@ -111,8 +112,53 @@ impl Binding {
             batch
         };
         let batches = shell.twins.par_chunks(BATCH).map(bind).collect();
+        Self::of(
+            ownership,
+            tracks,
+            batches,
+            if joints == Joints::Hermite { Bends::Spread } else { Bends::Rounded },
+        )
+    }
+
+    /// The same on bones, whose corners are not spread along their limbs.
+    pub fn on_bones(self) -> Self {
+        Self { bends: Bends::Pivoted, ..self }
+    }
+
+    /// Binds them to bones by a rig's own `weights`: each vertex, beam and weight, in the order of the vertices. One that has
+    /// none goes with its patch.
+    pub fn weighted(ownership: &Ownership, weights: &[(u32, usize, f32)]) -> Self {
+        let beams =
+            ownership.skeleton.beams.iter().enumerate().map(|(beam, ends)| (ends.to_vec(), vec![beam]));
+        let tracks = tracks(ownership, beams.collect(), false);
+        let influence = |beam: usize, weight: f32| Influence {
+            station: (tracks[beam].first + (tracks[beam].rest.len() - 1) / 2) as u32,
+            weights: [weight, 0.0],
+        };
+        let bind = |(number, patches): (usize, &[u32])| {
+            let mut batch = Batch { influences: Vec::new(), starts: vec![0] };
+            for (vertex, &patch) in ((number * BATCH) as u32..).zip(patches) {
+                let [first, end] =
+                    [vertex, vertex + 1].map(|next| weights.partition_point(|own| own.0 < next));
+                let total: f32 = weights[first..end].iter().map(|own| own.2).sum();
+                if total.is_normal() {
+                    batch
+                        .influences
+                        .extend(weights[first..end].iter().map(|own| influence(own.1, own.2 / total)));
+                } else {
+                    batch.influences.push(influence(ownership.owners[patch as usize], 1.0));
+                }
+                batch.starts.push(batch.influences.len() as u32);
+            }
+            batch
+        };
+        let batches = ownership.shell.patch_of.par_chunks(BATCH).enumerate().map(bind).collect();
+        Self::of(ownership, tracks, batches, Bends::Pivoted)
+    }
+
+    fn of(ownership: &Ownership, tracks: Vec<Track>, batches: Vec<Batch>, bends: Bends) -> Self {
         let nodes = &ownership.skeleton.nodes;
-        Self { tracks, batches, joints, centre: nodes.iter().sum::<DVec3>() / nodes.len() as f64 }
+        Self { tracks, batches, bends, centre: nodes.iter().sum::<DVec3>() / nodes.len() as f64 }
     }
 
     pub(crate) fn influences(&self, vertex: usize) -> &[Influence] {

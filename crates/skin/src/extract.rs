@@ -4,13 +4,14 @@ use flexure_geometry::{Sets, Skeleton};
 use glam::DVec3;
 
 use crate::Shell;
+use crate::mirror::symmetric;
 use crate::regions::Regions;
 
 /// At a detail of 1.
 const MOST_NODES: f64 = 100.0;
 const BEAMS_ACROSS: f64 = 8.0;
 
-/// One connected skeleton along the middle of the shape. `detail` is 1 for a skeleton to work with by
+/// One connected skeleton along the middle of the shape, and as symmetric. `detail` is 1 for a skeleton to work with by
 /// hand; 2 finds limbs half as large, and cuts beams half as long.
 pub fn extract(shell: &Shell, detail: f64) -> Skeleton {
     let mut tried = detail;
@@ -19,6 +20,7 @@ pub fn extract(shell: &Shell, detail: f64) -> Skeleton {
         if skeleton.beams.is_empty() {
             skeleton = axis_of(shell);
         }
+        skeleton = symmetric(shell, skeleton);
         if skeleton.nodes.len() as f64 <= (MOST_NODES * detail).max(10.0) {
             skeleton.nodes.iter_mut().for_each(|node| *node = shell.to_mesh(*node));
             return renumbered(&skeleton);

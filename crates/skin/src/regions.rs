@@ -255,7 +255,7 @@ impl<'a> Regions<'a> {
                 self.shell.patches.iter().zip(&self.of_patch).filter(|&(_, &region)| region == nodes[0]);
             // The end lies ahead on the axis, unless the shape is open there.
             let (mut ahead, mut rim, mut edge) = (f64::INFINITY, 0.0_f64, f64::NAN);
-            for facet in own.flat_map(|(patch, _)| patch.facets()) {
+            for facet in own.clone().flat_map(|(patch, _)| patch.facets()) {
                 let offset = facet.centre.as_dvec3() - tip;
                 let (forward, aside) = (offset.dot(along), offset.reject_from_normalized(along).length());
                 if forward > 0.0
@@ -268,9 +268,18 @@ impl<'a> Regions<'a> {
                 rim = if aside < 1.5 * radius + 1.0 { rim.max(forward) } else { rim };
             }
             let further = ahead.min(rim).min(edge) - 0.15 * self.depth(nodes[0] as usize);
-            if further > 0.1 {
+            // A limb that tapers or curves, as a hand or a snout does, goes on beyond where its axis comes out.
+            let forward = |point: DVec3| (point - tip).dot(along);
+            let centres = own.map(|(patch, _)| patch.centre.as_dvec3());
+            let farthest = centres.clone().map(forward).fold(0.0, f64::max);
+            let last = centres.filter(|&centre| forward(centre) > farthest - (0.35 * radius).max(1.0));
+            let end = match farthest > further.max(0.0) + (0.5 * radius).max(1.5) {
+                true => last.clone().sum::<DVec3>() / last.count() as f64,
+                false => tip + along * further.max(0.0),
+            };
+            if end.distance(tip) > 0.1 {
                 self.graph.beams.push([nodes[0], self.graph.nodes.len() as u32]);
-                self.graph.nodes.push(tip + along * further);
+                self.graph.nodes.push(end);
                 self.radii.push(radius);
                 self.flatness.push(0.0);
             }

@@ -15,6 +15,17 @@ const MOST: f64 = 4000.0;
 const MOST_CROWDING: f64 = 0.7;
 const MOST_SWEEPS: usize = 600;
 
+/// What a track does where its beams bend or meet at an angle.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Bends {
+    /// It rounds corners.
+    Rounded,
+    /// It also spreads a bend that is too tight for the limb.
+    Spread,
+    /// It turns about the node, so that a knee stays where its joint is.
+    Pivoted,
+}
+
 /// A beam as part of a track.
 pub(crate) struct Leg {
     pub beam: usize,
@@ -24,7 +35,7 @@ pub(crate) struct Leg {
     pub length: f64,
     from: DVec3,
     pub direction: DVec3,
-    radius: f64,
+    pub radius: f64,
     /// How far the joint at its start reaches to either side.
     joint: f64,
 }
@@ -47,10 +58,15 @@ pub(crate) struct Station {
     radius: f64,
 }
 
-pub(crate) fn tracks(ownership: &Ownership, rounded: bool) -> Vec<Track> {
+/// One for each of some `chains` of nodes and beams, which take in every beam.
+pub(crate) fn tracks(
+    ownership: &Ownership,
+    chains: Vec<(Vec<u32>, Vec<usize>)>,
+    rounded: bool,
+) -> Vec<Track> {
     let (skeleton, mut tracks) = (ownership.skeleton, Vec::<Track>::new());
     let total: f64 = (0..skeleton.beams.len()).map(|beam| skeleton.span(beam).length()).sum();
-    for (nodes, beams) in skeleton.chains() {
+    for (nodes, beams) in chains {
         // A distance along a loop would jump, so a loop is two tracks.
         let most = if nodes[0] == nodes[beams.len()] { beams.len().div_ceil(2) } else { beams.len() };
         for (nodes, beams) in nodes.chunks(most).zip(beams.chunks(most)) {
@@ -98,22 +114,43 @@ pub(crate) fn tracks(ownership: &Ownership, rounded: bool) -> Vec<Track> {
     tracks
 }
 
+/// A station at a share `t` of the way across a joint, turned about its node by a blend of the two bones' rotations. That keeps
+/// the limb's girth, as dual quaternions do.
+fn pivoted_on(
+    [before, after]: [&Leg; 2],
+    t: f64,
+    rest: Station,
+    place: &impl Fn(&Leg, f64) -> Placement,
+) -> Station {
+    let (inner, outer) = (place(before, 1.0), place(after, 0.0));
+    let turn = DMat3::from_quat(DQuat::from_mat3(&inner.turn).slerp(DQuat::from_mat3(&outer.turn), t));
+    let position = inner.position.lerp(outer.position, t) + turn * (rest.place.position - after.from);
+    Station { place: Placement { position, turn, strain: 0.0 }, ..rest }
+}
+
 impl Track {
     pub fn leg_at(&self, distance: f64) -> usize {
         self.legs.partition_point(|leg| leg.start <= distance).max(1) - 1
     }
 
+    /// The legs of the joint that reaches to a distance, if any does, and the share of the way across it.
+    fn joint_at(&self, distance: f64) -> Option<([&Leg; 2], f64)> {
+        let own = self.leg_at(distance);
+        let i = (own.max(1)..self.legs.len().min(own + 2))
+            .find(|&i| (distance - self.legs[i].start).abs() < self.legs[i].joint)?;
+        let after = &self.legs[i];
+        Some(([&self.legs[i - 1], after], 0.5 + (distance - after.start) / (2.0 * after.joint)))
+    }
+
     /// Around each node, a cubic Hermite curve joins the two beams' curves with no corner.
     fn station(&self, distance: f64, place: &impl Fn(&Leg, f64) -> Placement) -> Station {
         let on = |leg: &Leg, distance: f64| place(leg, (distance - leg.start) / leg.length);
-        let own = self.leg_at(distance);
-        let (leg, mut placed) = (&self.legs[own], on(&self.legs[own], distance));
-        let joint = (own.max(1)..self.legs.len().min(own + 2))
-            .find(|&i| (distance - self.legs[i].start).abs() < self.legs[i].joint);
-        let Some((before, after)) = joint.map(|i| (&self.legs[i - 1], &self.legs[i])) else {
+        let leg = &self.legs[self.leg_at(distance)];
+        let mut placed = on(leg, distance);
+        let Some(([before, after], t)) = self.joint_at(distance) else {
             return Station { place: placed, tangent: leg.direction, radius: leg.radius };
         };
-        let (width, t) = (2.0 * after.joint, 0.5 + (distance - after.start) / (2.0 * after.joint));
+        let width = 2.0 * after.joint;
         let (a, b) = (on(before, after.start - after.joint), on(after, after.start + after.joint));
         let slope = |place: Placement, leg: &Leg| place.turn * leg.direction * ((1.0 + place.strain) * width);
         placed.position = a.position.lerp(b.position, t * t * (3.0 - 2.0 * t))
@@ -124,12 +161,19 @@ impl Track {
     }
 
     /// The stations in a pose, which `place` gives for a beam and a share of its length.
-    pub fn posed(&self, place: &impl Fn(usize, f64) -> Placement, spread_bends: bool) -> Vec<Station> {
+    pub fn posed(&self, place: &impl Fn(usize, f64) -> Placement, bends: Bends) -> Vec<Station> {
         let on_leg = |leg: &Leg, along: f64| place(leg.beam, if leg.reversed { 1.0 - along } else { along });
         let gaps = (self.rest.len() - 1) as f64;
-        let stations: Vec<Station> =
-            (0..self.rest.len()).map(|i| self.station(self.length * i as f64 / gaps, &on_leg)).collect();
-        if spread_bends { self.uncrowded(stations) } else { stations }
+        let station = |(i, rest): (usize, &Station)| {
+            let distance = self.length * i as f64 / gaps;
+            let pivoted = self.joint_at(distance).filter(|_| bends == Bends::Pivoted);
+            pivoted.map_or_else(
+                || self.station(distance, &on_leg),
+                |(legs, t)| pivoted_on(legs, t, *rest, &on_leg),
+            )
+        };
+        let stations = self.rest.iter().enumerate().map(station).collect();
+        if bends == Bends::Spread { self.uncrowded(stations) } else { stations }
     }
 
     /// A bend tighter than the limb's radius would fold its inner side over. Such bends alone are spread
