@@ -25,10 +25,9 @@ pub(super) fn joints(
         let axes =
             table.axis.map_or(DQuat::IDENTITY, |axis| DQuat::from_rotation_arc(DVec3::X, axis.normalize()));
         let (freedoms, is_peer) = (table.freedoms(), table.beams.is_none());
-        joints.extend(
-            ends.into_iter()
-                .map(|(node, beam)| ((node, beam), Joint { node, beam, axes, freedoms, is_peer })),
-        );
+        joints.extend(ends.into_iter().map(|(node, beam)| {
+            ((node, beam), Joint { node, beam, axes, freedoms, is_peer, firmness: None })
+        }));
     }
     Ok(joints.into_values().collect())
 }

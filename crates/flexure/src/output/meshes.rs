@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use flexure_formats::gltf::{Document, Skinning};
-use flexure_formats::{self as formats, Animation, Deformed, MeshFile, sample_frames};
+use flexure_formats::gltf::Document;
+use flexure_formats::{self as formats, Animation, Deformed, MeshFile};
 use flexure_geometry::Skeleton;
 use glam::DVec3;
 
@@ -14,10 +14,7 @@ use crate::error::{extension, folder_of};
 use crate::model::companion;
 use crate::results::{Content, degrees};
 
-const MOST_KEYS: usize = 1000;
-/// A static loading has no time of its own, and plays for this many seconds.
-const LOADING_TIME: f64 = 2.0;
-const IMAGES: &[&str] =
+pub(super) const IMAGES: &[&str] =
     &["png", "jpg", "jpeg", "webp", "ktx2", "bmp", "tga", "tif", "tiff", "dds", "exr", "hdr"];
 
 type Plain = fn(&mut dyn Write, &[DVec3], &[[u32; 3]]) -> io::Result<()>;
@@ -43,7 +40,12 @@ fn last_shape(results: &Results, path: &Path, to: &mut Staging, plain: Plain) ->
 }
 
 /// Puts the material libraries and images that a file names beside an output in another folder.
-fn copy_companions(file: &MeshFile, source: &Path, path: &Path, to: &mut Staging) -> io::Result<()> {
+pub(super) fn copy_companions(
+    file: &MeshFile,
+    source: &Path,
+    path: &Path,
+    to: &mut Staging,
+) -> io::Result<()> {
     let kinds = if file.gltf().is_some() { IMAGES } else { &["mtl"] };
     let found = |name: &String, kinds| companion(source, name, kinds).map(|own| (name.clone(), own));
     let mut wanted: Vec<_> = file.companions.iter().filter_map(|name| found(name, kinds)).collect();
@@ -150,34 +152,10 @@ pub(super) fn animated_glb(results: &Results, path: &Path, to: &mut Staging) -> 
         let animation = Animation { times: results.times(), frame: &|frame| apart.positions(frame) };
         return to.file(path, |out| formats::gltf::write_morphs(out, apart.triangles(), animation, up));
     }
-    let Some((skin, binding)) = results.skin().and_then(|skin| Some((skin, skin.binding.as_ref()?))) else {
-        return to.file(path, |out| {
+    match results.skin().and_then(|skin| Some((skin, skin.binding.as_ref()?))) {
+        Some((skin, binding)) => super::rig::write(results, (skin, binding), path, to),
+        None => to.file(path, |out| {
             results.with_animation(|animation| formats::gltf::write_morphs(out, triangles, animation, up))
-        });
-    };
-    let (rig, times) = (binding.rig(), results.times());
-    let pace = if results.content == Content::Loading && times.len() > 1 {
-        LOADING_TIME / times[results.last()]
-    } else {
-        1.0
-    };
-    let key = |frame: usize| {
-        Ok((
-            times[frame] * pace,
-            results.pose(&results.state_at(frame)?).map(|pose| pose.joints(&rig)).unwrap_or_default(),
-        ))
-    };
-    let keys = sample_frames(times.len(), MOST_KEYS).into_iter().map(key).collect::<io::Result<Vec<_>>>()?;
-    let joints: Vec<_> = rig.joints.iter().map(|joint| joint.1).collect();
-    let skinning =
-        Skinning { positions: &skin.positions, weights: &rig.weights, joints: &joints, keys: &keys, up };
-    match original(results, path).and_then(|(file, source)| Some((file, source, file.gltf()?))) {
-        Some((file, source, document)) => {
-            copy_companions(file, source, path, to)?;
-            to.file(path, |out| document.write_skinned(out, &skinning))
-        }
-        None => {
-            to.file(path, |out| Document::of_mesh(&skin.positions, triangles).write_skinned(out, &skinning))
-        }
+        }),
     }
 }

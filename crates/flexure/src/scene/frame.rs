@@ -6,7 +6,7 @@ use glam::DVec3;
 use serde::Deserialize;
 
 use super::check::{Checked, elastic, not_negative, require, vectors};
-use super::{Each, Fault, Joints, Material, Section, Shape, values};
+use super::{Each, Fault, Geometry, Joints, Material, Scene, Section, Shape, values};
 
 const DETAILS: std::ops::RangeInclusive<f64> = 0.1..=10.0;
 
@@ -36,6 +36,8 @@ pub struct Frame {
     pub material: Option<Each<Material>>,
     /// Coulomb's coefficient of the beams on each other and on a sheet. Default: 0.3.
     pub friction: Option<f64>,
+    /// Whether the beams in a skin are stiff bones between joints with limits. Default: if they are a glTF's own joints.
+    pub bones: Option<bool>,
 }
 
 /// A mesh that a frame carries.
@@ -50,6 +52,11 @@ pub struct Skin {
     pub size: Option<f64>,
     /// Default: Hermite.
     pub joints: Joints,
+    /// The name of an animation in a glTF, which drives its bones.
+    pub clip: Option<String>,
+    /// The joints that swing about the clip's pose, each with all beyond it. Default: limbs with no twin, such as a tail, and
+    /// what the clip leaves still.
+    pub loose: Option<Vec<String>>,
 }
 
 impl Frame {
@@ -109,5 +116,30 @@ impl Frame {
         self.friction.iter().try_for_each(|&friction| not_negative("friction", friction))?;
         let check = |material: &Material| elastic(material.young, material.poisson, material.density);
         self.material.iter().try_for_each(|materials| materials.try_map("material", check).map(drop))
+    }
+}
+
+impl Scene {
+    /// Whether every stage is in exact geometry, as limits need.
+    pub(crate) fn is_exact(&self) -> bool {
+        self.plans().iter().all(|plan| plan.analysis.geometry() == Geometry::Exact)
+    }
+
+    pub(super) fn check_character(&self) -> Checked {
+        let bones = self.frame.as_ref().and_then(|frame| frame.bones);
+        if bones == Some(true) {
+            require(self.skin.is_some(), "frame.bones", "are for a [skin]; give a bare frame a [[joint]]")?;
+            require(
+                self.is_exact(),
+                "frame.bones",
+                r#"have limits, which are not linear; use the "exact" geometry"#,
+            )?;
+        }
+        let Some(skin) = &self.skin else { return Ok(()) };
+        if skin.clip.is_none() {
+            return require(skin.loose.is_none(), "skin.loose", "is for a `clip`; name one, or remove this");
+        }
+        require(bones != Some(false), "skin.clip", "drives bones; remove `frame.bones = false`")?;
+        require(self.is_exact(), "skin.clip", r#"needs the "exact" geometry"#)
     }
 }
