@@ -1,8 +1,11 @@
 //! Wavefront OBJ.
 
+mod appearance;
+
 use std::collections::HashMap;
 use std::io::{self, Write};
 
+pub use appearance::{appearance, describe};
 use flexure_geometry::{Mesh, Skeleton};
 use glam::DVec3;
 
@@ -126,12 +129,16 @@ fn words(statement: &[u8]) -> impl Iterator<Item = &[u8]> {
     text::words(uncommented(statement)).filter(|&word| word != b"\\")
 }
 
-/// The vertex and the normal of a corner such as `7`, `7/3/2` or `-1`, counted from 0.
-fn corner(word: &[u8], vertices: usize, normals: usize) -> Result<(u32, Option<u32>), String> {
-    let index = |digits: &[u8], count: usize| match i64::from(parsed::<i32>(digits)?) {
+/// Counted from 0, where `count` have come before it.
+pub(crate) fn index(digits: &[u8], count: usize) -> Option<u32> {
+    match i64::from(parsed::<i32>(digits)?) {
         back @ ..0 => u32::try_from(count as i64 + back).ok(),
         index => u32::try_from(index - 1).ok(),
-    };
+    }
+}
+
+/// The vertex and the normal of a corner such as `7`, `7/3/2` or `-1`, counted from 0.
+fn corner(word: &[u8], vertices: usize, normals: usize) -> Result<(u32, Option<u32>), String> {
     let mut parts = word.splitn(3, |&byte| byte == b'/');
     let vertex = parts.next().and_then(|digits| index(digits, vertices));
     let vertex = vertex

@@ -49,6 +49,8 @@ pub struct Joint {
     pub freedoms: [Option<Freedom>; 6],
     /// Whether supports and loads at the node act on this end as well.
     pub is_peer: bool,
+    /// Its penalty on turning over the beam's own stiffness, if that is not the usual.
+    pub firmness: Option<f64>,
 }
 
 impl Joint {
@@ -90,7 +92,8 @@ impl Coupling {
         // An end that cannot slide shares its node's position.
         let axial = f64::from(joint.slides()) * beam.material.young * beam.section.area;
         let penalties =
-            [beam.rigidities().max_element() * PENALTIES[0], axial * PENALTIES[1]].map(|own| own / length);
+            [beam.rigidities().max_element() * joint.firmness.unwrap_or(PENALTIES[0]), axial * PENALTIES[1]]
+                .map(|own| own / length);
         Self { axes: joint.axes, freedoms: joint.freedoms, penalties, linear }
     }
 }

@@ -91,7 +91,14 @@ impl Elements {
                 if ties.get(&part).is_none_or(|best| cosine < best.0) {
                     let (axes, free) = (self.fine.beams[element].axes, Some(Freedom::LOOSE));
                     let freedoms = [None, free, free, None, None, None];
-                    let joint = Joint { node, beam: self.beam_of(element), axes, freedoms, is_peer: false };
+                    let joint = Joint {
+                        node,
+                        beam: self.beam_of(element),
+                        axes,
+                        freedoms,
+                        is_peer: false,
+                        firmness: None,
+                    };
                     ties.insert(part, (cosine, end, joint));
                 }
             }

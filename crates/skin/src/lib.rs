@@ -22,6 +22,7 @@ mod regions;
 mod rig;
 mod shapes;
 mod shell;
+mod spheres;
 mod stance;
 mod tracks;
 mod tree;

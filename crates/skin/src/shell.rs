@@ -18,9 +18,6 @@ const WELD: f64 = 1e-6;
 const TOUCHING: f32 = 0.05;
 /// A part with less than this share of the area is a speck, unless all such parts together have ten times as much.
 const SPECK: f64 = 2e-3;
-/// In cells, the least and the greatest radius of a ball that stands for the surface; and in radii, how far apart they are.
-const RADII: [f32; 2] = [0.3, 3.0];
-const SPACING: f32 = 0.7;
 
 pub(crate) struct Patch {
     pub cell: IVec3,
@@ -35,7 +32,7 @@ impl Patch {
         self.facets.iter().filter(|facet| facet.area > 0.0)
     }
 
-    fn widest(&self) -> Facet {
+    pub fn widest(&self) -> Facet {
         self.facets.into_iter().fold(Facet::default(), |a, b| if b.area > a.area { b } else { a })
     }
 
@@ -96,31 +93,6 @@ fn without_specks(positions: &[DVec3], mut triangles: Vec<[u32; 3]>) -> Vec<[u32
         triangles.retain(|triangle| areas[parts[triangle[0] as usize] as usize] >= least);
     }
     triangles
-}
-
-impl crate::Ownership<'_> {
-    /// Balls just inside the surface that stand for it in contact: where each touches it, the way out there, its radius, and
-    /// its beam. They are small and close where the shape is thin or sharp.
-    pub fn spheres(&self) -> Vec<([DVec3; 2], f64, usize)> {
-        let (shell, mut chosen) = (self.shell, Vec::<(Facet, f32, usize)>::new());
-        let own = shell.patches.iter().zip(&self.owners);
-        let mut all = Vec::from_iter(
-            own.map(|(patch, &beam)| (patch.widest(), patch.ball.radius.clamp(RADII[0], RADII[1]), beam)),
-        );
-        all.sort_by(|a, b| b.1.total_cmp(&a.1));
-        for own @ (facet, radius, _) in all {
-            let covers = |other: &(Facet, f32, usize)| {
-                other.0.centre.distance_squared(facet.centre) < (SPACING * radius).powi(2)
-                    && other.0.normal.dot(facet.normal) > 0.0
-            };
-            chosen.extend((!chosen.iter().any(covers)).then_some(own));
-        }
-        let in_mesh = |(facet, radius, beam): (Facet, f32, usize)| {
-            let outward = shell.turn.transpose() * facet.normal.as_dvec3().normalize_or_zero();
-            ([shell.to_mesh(facet.centre.as_dvec3()), outward], f64::from(radius) * shell.cell, beam)
-        };
-        chosen.into_iter().map(in_mesh).collect()
-    }
 }
 
 impl Shell {

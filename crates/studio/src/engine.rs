@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use flexure::scene::{Colouring as Tint, Stage};
+use flexure::scene::{Colouring as Tint, Skin, Stage};
 use flexure::{Assignment, DVec3, Error, Keep, Results, Run, Scene, first_at_same_place};
 use web_time::Instant;
 
@@ -105,8 +105,14 @@ impl Engine {
                 loading.iter_mut().for_each(|loading| loading.steps = 1);
             }
         }
-        let outcome = Run::new(scene, &Keep::frames(), earlier.as_ref().map(Run::results))
-            .map(|run| self.run = Some(run));
+        let (keep, earlier) = (Keep::frames(), earlier.as_ref().map(Run::results));
+        // While it is dragged, a skin is on its beams and touches nothing; unless its tables select no node of those.
+        let skin = scene.skin.clone().filter(|_| load.is_quick).map(|own| Skin { solid: Some(false), ..own });
+        let preview = skin.and_then(|skin| {
+            Run::new(&Scene { skin: Some(skin), contact: Some(false), ..scene.clone() }, &keep, earlier).ok()
+        });
+        let outcome =
+            preview.map_or_else(|| Run::new(scene, &keep, earlier), Ok).map(|run| self.run = Some(run));
         if outcome.is_err() {
             self.still = flexure::still(&self.scene).ok();
         }

@@ -91,23 +91,22 @@ impl Input {
     }
 }
 
-/// A file that a model names, if it has one of these extensions and is in the model's folder or below it.
-/// Nothing else may be read on a model's word.
-pub(crate) fn companion(model: &Path, name: &str, extensions: &[&str]) -> Option<PathBuf> {
+/// A file that a model names, if it is in the model's folder or below it. Nothing else may be read on a model's word.
+fn beside(model: &Path, name: &str) -> Option<PathBuf> {
     let (folder, name) = (folder_of(model).canonicalize().ok()?, Path::new(name));
     let is_plain = name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
     let path = folder.join(name).canonicalize().ok()?;
-    (is_plain
-        && path.starts_with(folder)
-        && path.is_file()
-        && extensions.contains(&extension(&path).as_str()))
-    .then_some(path)
+    (is_plain && path.starts_with(folder) && path.is_file()).then_some(path)
+}
+
+/// The same, if it has one of these extensions.
+pub(crate) fn companion(model: &Path, name: &str, extensions: &[&str]) -> Option<PathBuf> {
+    beside(model, name).filter(|path| extensions.contains(&extension(path).as_str()))
 }
 
 fn read_buffer(model: &Path, name: &str) -> Result<Vec<u8>, ReadError> {
-    let missing =
-        || ReadError(format!("its buffer `{name}` must be a .bin file in its folder, or below that"));
-    let buffer = companion(model, name, &["bin", "glbin", "glbuf"]).ok_or_else(missing)?;
+    let missing = || ReadError(format!("its buffer `{name}` must be a file in its folder, or below that"));
+    let buffer = beside(model, name).ok_or_else(missing)?;
     read_file(&buffer, LARGEST_MESH).map_err(|error| ReadError(error.to_string()))
 }
 

@@ -1,9 +1,11 @@
 //! A scene with its files read and its numbers checked. Nothing in it changes as the scene runs.
 
+mod character;
 mod filling;
 mod grips;
 mod input;
 mod joints;
+mod performance;
 mod rig;
 mod select;
 mod sheet;
@@ -21,13 +23,14 @@ use glam::DVec3;
 pub(crate) use grips::Grips;
 pub(crate) use input::companion;
 pub use input::{Input, buffers_of};
+pub(crate) use performance::Performance;
 pub(crate) use rig::Rig;
 pub(crate) use sheet::{Indicator, Sheet};
 pub(crate) use sites::{Dof, Sites};
 pub(crate) use skin::Skin;
 pub(crate) use structure::Structure;
 
-use crate::scene::{Fault, Plan, Scene};
+use crate::scene::{self, Fault, Plan, Scene};
 use crate::seconds::{Seconds, timed};
 
 /// How finely a frame is cut into elements.
@@ -84,7 +87,8 @@ impl Model {
             ));
         }
         let tables = if scene.skin.is_some() {
-            format!("{:?}", (&scene.frame, &scene.skin, &scene.joints, filling::boxes(scene)))
+            let skin = scene.skin.clone().map(|own| scene::Skin { solid: None, ..own });
+            format!("{:?}", (&scene.frame, skin, &scene.joints, filling::boxes(scene), scene.is_exact()))
         } else {
             String::new()
         };
@@ -140,6 +144,16 @@ impl Model {
 
     pub fn structure(&self) -> Option<&Structure> {
         self.structure.as_deref()
+    }
+
+    /// If so, its beams stay about straight, and never need a finer cut.
+    pub fn has_bones(&self) -> bool {
+        self.structure().and_then(|own| own.skin.as_ref()).is_some_and(|skin| skin.character.has_bones)
+    }
+
+    /// The clip that drives it, if one does.
+    pub fn performance(&self) -> Option<&Performance> {
+        self.structure()?.skin.as_ref()?.character.performance.as_ref()
     }
 
     /// The vertex that a node is pinned to, if any. `sheet` says how the vertices are joined by now.

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use flexure_frame::{Beam, Frame, Section};
 use flexure_geometry::{Bounds, Skeleton};
-use flexure_skin::{Binding, Ownership, Shell, extract};
+use flexure_skin::{Ownership, Shell, extract};
 use glam::{DQuat, DVec3};
 
+use super::character::{Character, fitted};
 use super::filling::{self, Filling, Sphere};
 use super::input::{Input, Reader, read_mesh};
 use super::joints::joints;
@@ -82,6 +83,10 @@ impl Structure {
         let skeleton = skeleton.ok_or_else(|| {
             Fault::new("frame", "[frame] needs `nodes` and `beams`, or a `file`, or a [skin] to find them in")
         })?;
+        let skeleton = match skin.as_ref().zip(shell.as_ref()) {
+            Some(both) => timed(&mut seconds.setup, || fitted(scene, both, skeleton, extracted, &mut notes))?,
+            None => skeleton,
+        };
         let ownership = timed(&mut bind, || shell.as_ref().map(|shell| Ownership::new(shell, &skeleton)));
         let mut beams = timed(&mut seconds.setup, || beams(&table, &skeleton, ownership.as_ref()))
             .map_err(|fault| fault.under("frame"))?;
@@ -94,18 +99,21 @@ impl Structure {
                 beams.iter().enumerate().map(|(i, beam)| beam.section.area * skeleton.span(i).length()).sum();
             beams.iter_mut().for_each(|beam| beam.material.density *= solid.volume() / volume);
             let is_uniform = beams.iter().all(|beam| beam.material == beams[0].material);
-            (extracted && is_uniform && scene.joints.is_empty()).then(|| Filling::new(solid, skin, shell))
+            (extracted && is_uniform && scene.joints.is_empty() && table.bones != Some(true))
+                .then(|| Filling::new(solid, skin, shell))
         });
         let spheres = timed(&mut bind, || {
             ownership.as_ref().map_or(Vec::new(), |own| filling::spheres(own, filling.as_ref()))
         });
+        let joints = timed(&mut seconds.setup, || joints(&scene.joints, &skeleton, extracted))?;
+        let mut frame = Frame { skeleton: skeleton.clone(), beams, joints };
         if let (Some(skin), Some(ownership), Some(options)) = (&mut skin, &ownership, &scene.skin) {
-            skin.binding =
-                timed(&mut bind, || moves.then(|| Binding::new(ownership, &skin.positions, options.joints)));
+            skin.character =
+                timed(&mut seconds.setup, || Character::new(scene, skin, &mut frame, extracted, &mut notes))?;
+            skin.binding = timed(&mut bind, || moves.then(|| skin.bind(ownership, options.joints)));
             (seconds.bind, seconds.skin) = (Some(bind), Some(0.0));
         }
-        let joints = timed(&mut seconds.setup, || joints(&scene.joints, &skeleton, extracted))?;
-        Ok(Self { frame: Frame { skeleton, beams, joints }, skin, filling, spheres, extracted, notes })
+        Ok(Self { frame, skin, filling, spheres, extracted, notes })
     }
 }
 

@@ -6,6 +6,7 @@ mod meshes;
 mod paraview;
 mod pictures;
 mod plot;
+mod rig;
 mod staging;
 mod tables;
 mod view;

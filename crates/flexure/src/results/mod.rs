@@ -306,7 +306,7 @@ impl Results {
 
     pub(crate) fn mesh_at(&self, frame: usize) -> io::Result<Vec<DVec3>> {
         match self.skin() {
-            Some(skin) if frame == 0 => Ok(skin.positions.clone()),
+            Some(skin) if frame == 0 && self.model.performance().is_none() => Ok(skin.positions.clone()),
             _ => Ok(self.mesh_of(&self.snapshot_at(frame)?)),
         }
     }

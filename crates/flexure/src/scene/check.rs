@@ -91,6 +91,7 @@ impl Scene {
         each("stage", &self.stages, |stage| self.check_stage(stage, false))?;
         self.check_order(&own)?;
         self.check_joints()?;
+        self.check_character()?;
         let is_newton = matches!(self.solver.method, Method::Auto | Method::Newton);
         let only_moves = has_springs
             && self.frame.is_none()

@@ -50,6 +50,8 @@ pub struct Skin {
     pub shape: Option<Shape>,
     /// Scales the mesh so that its longest side is this long.
     pub size: Option<f64>,
+    /// Whether a mesh with no skeleton is solved as a solid, or on the beams that are found in it. Default: as a solid.
+    pub solid: Option<bool>,
     /// Default: Hermite.
     pub joints: Joints,
     /// The name of an animation in a glTF, which drives its bones.

@@ -287,7 +287,8 @@ impl Scene {
 
     /// Whether a skin is solved as a solid, if it can be.
     pub(crate) fn wants_solid(&self) -> bool {
-        !self.has_geometry(Geometry::RotationField)
+        self.skin.as_ref().is_some_and(|own| own.solid != Some(false))
+            && !self.has_geometry(Geometry::RotationField)
     }
 
     /// Whether it is a frame alone, in one stage.

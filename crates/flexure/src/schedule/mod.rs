@@ -2,6 +2,7 @@
 
 mod bore;
 mod cavity;
+mod clip;
 mod props;
 mod supports;
 mod track;
@@ -9,6 +10,7 @@ mod track;
 use std::collections::BTreeMap;
 
 pub(crate) use cavity::Enclosure;
+pub(crate) use clip::Playback;
 use flexure_frame::Spread;
 use flexure_sheet::Weighted;
 use glam::{BVec3, DVec3};
@@ -76,6 +78,7 @@ pub(crate) struct Schedule {
     pub obstacles: Vec<Obstacle>,
     pub cords: Vec<Line>,
     pub hands: Vec<Grasp>,
+    pub clip: Option<Playback>,
     /// A later one outranks an earlier.
     pub amounts: Vec<Amount>,
 }
@@ -162,6 +165,7 @@ impl Schedule {
             + self.pressures.len()
             + self.cavity.iter().len()
             + self.cords.len()
+            + self.clip.iter().len()
             + self.amounts.len();
         acting == 0 && self.gravity.is_still() && !self.has_moves()
     }

@@ -108,6 +108,7 @@ impl Bodies {
             (None, None) => {}
         }
         driver.own_blocks = assembly.unknowns.len() as u32;
+        self.add_clip(&mut assembly, &mut driver);
         let outside = Unknown { start: DVec3::ZERO, mass: 1.0, kind: Kind::Outside, held: BVec3::TRUE };
         driver.obstacles = schedule.obstacles.iter().map(|_| assembly.block(outside)).collect();
         if !schedule.pressures.is_empty() {

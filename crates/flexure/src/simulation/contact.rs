@@ -70,11 +70,13 @@ impl Solids<'_> {
             && self.bodies.sheet.as_ref().is_some_and(|live| live.layered.is_none())
     }
 
-    /// Whether beams, or the parts of a skin, meet each other, and a sheet that has a barrier. Small motions close no gap.
+    /// Whether beams, or the parts of a skin, meet each other, and a sheet that has a barrier. Small motions close no gap, and a
+    /// clip is played as it was keyed.
     fn beams_meet(&self) -> bool {
         self.scene.contact != Some(false)
             && self.analysis.geometry() == Geometry::Exact
             && self.model.rig.is_some()
+            && self.scene.skin.as_ref().is_none_or(|own| own.clip.is_none())
     }
 
     fn beams(&self) -> Option<Body> {
@@ -98,10 +100,16 @@ impl Solids<'_> {
                     }
                 },
             );
-            let spheres = structure.spheres.clone();
-            return Some(Body::beams(balls.collect(), move |[a, b]| {
-                f64::from(spheres[a].meets(&spheres[b]))
-            }));
+            // The skin folds into itself at a joint between bones.
+            let (spheres, has_bones) = (structure.spheres.clone(), self.model.has_bones());
+            let ends = structure.frame.skeleton.beams.clone();
+            let kept = move |pair: [usize; 2]| {
+                let [a, b] = pair.map(|own| &spheres[own]);
+                f64::from(
+                    a.meets(b) && !(has_bones && ends[a.beam].iter().any(|end| ends[b.beam].contains(end))),
+                )
+            };
+            return Some(Body::beams(balls.collect(), kept));
         }
         let (pieces, count) = structure.frame.skeleton.pieces();
         let (piece, mut are_on_sheet) = (

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use flexure_frame::{Elements, Loading, Node};
 use flexure_sheet::Fields;
 use flexure_solver::{Drive, Hand, Parameter, Parameters, View};
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use crate::model::Dof;
 use crate::schedule::{Action, Grasp, Schedule};
@@ -41,6 +41,7 @@ pub(super) struct Driver {
     pub pressures: Option<Parameter<f64>>,
     pub pulls: Option<Parameter<f64>>,
     pub hands: Option<Parameter<Hand>>,
+    pub muscles: Option<Parameter<DQuat>>,
     pub seams: Option<Parameter<f64>>,
     /// The forces that are spread along beams, and then gravity if weight is.
     pub sag: Option<Parameter<DVec3>>,
@@ -153,6 +154,9 @@ impl Drive for Driver {
             let points = moves.shares.iter().zip(&support.arms);
             points.for_each(|(&(dof, axes), &arm)| apply(self.block(dof), (rotation * arm - arm) * axes));
         }
+        for (dofs, track) in self.schedule.clip.iter().flat_map(|clip| &clip.moves) {
+            dofs.iter().for_each(|&dof| apply(self.block(dof), track.at(time)));
+        }
         let moving =
             self.schedule.obstacles.iter().zip(&self.obstacles).filter(|(own, _)| !own.movement.is_still());
         moving.for_each(|(obstacle, &block)| apply(block, obstacle.movement.at(time)));
@@ -164,6 +168,7 @@ impl Drive for Driver {
         fill(parameters, self.pulls, cords.iter().map(|line| line.pull.at(time)));
         let hand = |own: &Grasp| Hand { position: own.position(time), grip: f64::from(own.holds(self.step)) };
         fill(parameters, self.hands, hands.iter().map(hand));
+        fill(parameters, self.muscles, self.schedule.clip.iter().flat_map(|clip| clip.targets(time)));
         fill(parameters, self.seams, [1.0 - time]);
         fill(
             parameters,

@@ -2,6 +2,7 @@
 
 mod adaptation;
 mod bodies;
+mod clip;
 mod contact;
 mod creases;
 mod driver;
@@ -180,12 +181,15 @@ impl Simulation {
             survey: model.sheet().and_then(|sheet| sheet.mesh.as_ref()).map(|_| Survey::default()),
             plans,
             begun: 0,
-            bodies: Bodies::new(&model, live),
+            bodies: Bodies::new(&model, live).posed(&model),
             stage: None,
             is_settled: false,
             steps: 0,
             lost_energy: 0.0,
-            coarseness: model.elements().filter(|_| model.solid().is_none()).map(Coarseness::new),
+            coarseness: model
+                .elements()
+                .filter(|_| model.solid().is_none() && !model.has_bones())
+                .map(Coarseness::new),
             model: Arc::new(model),
         })
     }

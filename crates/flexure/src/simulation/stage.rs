@@ -79,6 +79,7 @@ impl Stage {
         let Setting { scene, model, plan, is_first, .. } = setting;
         let (analysis, geometry) = (&plan.analysis, plan.analysis.geometry());
         let mut schedule = Schedule::new(scene, plan, &Sites::at_start(model), &bodies.sites(model))?;
+        schedule.add_clip(scene, plan, model)?;
         let mut pattern = None;
         if let Some((live, start)) = bodies.sheet.as_mut().zip(model.sheet()) {
             (schedule.amounts, pattern) = live.set_creases(plan, &schedule.clock, start)?;
