@@ -35,6 +35,16 @@ impl Assignment {
         f64::from(self == Self::Valley) - f64::from(self == Self::Mountain)
     }
 
+    /// Of edges that lie on each other, the higher counts: a crease beats a border, and that a guide.
+    pub fn rank(self) -> u8 {
+        match self {
+            Self::Flat => 0,
+            Self::Unassigned => 1,
+            Self::Border => 2,
+            Self::Mountain | Self::Valley => 3,
+        }
+    }
+
     /// Whether the sheet is meant to fold here.
     pub fn is_crease(self) -> bool {
         matches!(self, Self::Mountain | Self::Valley | Self::Unassigned)

@@ -15,6 +15,10 @@ pub struct Drawing {
     pub groups: Vec<String>,
     /// Whether some lines are short pieces of curves.
     pub curved: bool,
+    /// Whether mountains are drawn as borders are, so that only their place tells them apart.
+    pub inner_borders_fold: bool,
+    /// Points within this share of its diagonal are one. If it is not given, it is judged from the lines.
+    pub tolerance: Option<f64>,
 }
 
 impl Drawing {

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use crate::edges::{Side, by_edge, sorted_sides};
 use crate::triangulate::triangulate;
-use crate::{Assignment, Bounds, Mesh, Role, fold_angle};
+use crate::{Assignment, Bounds, Crease, Mesh, Role, fold_angle};
 
 /// A triangle lower than this share of its longest side has no usable normal.
 const THINNEST: f64 = 1e-9;
@@ -130,9 +130,12 @@ impl Surface {
                 }
             }
         }
-        for crease in &mesh.creases {
-            match surface.find_edge(crease.ends).map(|index| &mut surface.edges[index]) {
-                Some(edge) if edge.wings.is_some() => edge.role = crease.role,
+        let mut ranks = vec![0; surface.edges.len()];
+        for &Crease { ends, role } in &mesh.creases {
+            match surface.find_edge(ends).map(|index| (&mut surface.edges[index], &mut ranks[index])) {
+                Some((edge, rank)) if edge.wings.is_some() && role.assignment.rank() >= *rank => {
+                    (edge.role, *rank) = (role, role.assignment.rank());
+                }
                 Some(_) => {}
                 None => repairs.stray_edges += 1,
             }
@@ -165,8 +168,14 @@ impl Surface {
         Self { positions, triangles, edges, triangle_edges, groups }
     }
 
-    /// If it is flat, the unit normal on the front of its first triangle.
+    /// If it is flat and not folded over, the unit normal on the front of its first triangle.
     pub fn front(&self) -> Option<DVec3> {
+        self.plane()
+            .filter(|_| self.edges.iter().all(|edge| edge.fold_angle(&self.positions).abs() < TAU / 4.0))
+    }
+
+    /// The same, even if it is folded flat.
+    pub fn plane(&self) -> Option<DVec3> {
         let used = self.positions.iter().zip(self.used()).filter(|(_, used)| *used);
         let normal = crate::common_plane(&Vec::from_iter(used.map(|(&position, _)| position)))?;
         let [a, b, c] = self.triangles[0].map(|vertex| self.positions[vertex as usize]);

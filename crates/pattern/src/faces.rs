@@ -4,8 +4,9 @@
 //! That needs no special case for holes, islands, slits or loose ends.
 
 use std::collections::HashMap;
+use std::f64::consts::PI;
 
-use flexure_geometry::{Assignment, Sets};
+use flexure_geometry::{Assignment, Role, Sets, reached};
 use spade::{ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation, mitigate_underflow};
 
 use crate::TraceError;
@@ -13,6 +14,8 @@ use crate::snap::Graph;
 
 /// The face around everything.
 const OUTSIDE: usize = 0;
+/// The cosine of the most that a crease turns where it runs on.
+const STRAIGHT: f64 = 0.94;
 
 struct Vertex(Point2<f64>, u32);
 
@@ -32,7 +35,8 @@ pub(crate) struct Paper {
     pub sides: Vec<usize>,
 }
 
-pub(crate) fn paper(graph: &Graph) -> Result<Paper, TraceError> {
+/// If `inner_borders_fold`, those become mountains.
+pub(crate) fn paper(graph: &mut Graph, inner_borders_fold: bool) -> Result<Paper, TraceError> {
     let (mut vertices, mut places) = (Vec::new(), vec![0; graph.points.len()]);
     for (i, _) in graph.degrees().into_iter().enumerate().filter(|&(_, degree)| degree > 0) {
         places[i] = vertices.len();
@@ -69,6 +73,9 @@ pub(crate) fn paper(graph: &Graph) -> Result<Paper, TraceError> {
     let mut areas = vec![0.0; count];
     mesh.inner_faces().for_each(|triangle| areas[face_of[triangle.index()] as usize] += triangle.area());
 
+    if inner_borders_fold {
+        fold_inner_borders(graph, &beside);
+    }
     let (is_paper, holes) = classify(graph, &beside, &areas);
     let triangles = mesh.inner_faces().filter(|triangle| is_paper[face_of[triangle.index()] as usize]);
     Ok(Paper {
@@ -77,6 +84,69 @@ pub(crate) fn paper(graph: &Graph) -> Result<Paper, TraceError> {
         holes,
         sides: beside.iter().map(|faces| faces.iter().filter(|&&face| is_paper[face]).count()).collect(),
     })
+}
+
+/// All but the outline, and shapes that stand alone, which are holes and slits.
+fn fold_inner_borders(graph: &mut Graph, beside: &[[usize; 2]]) {
+    let links = graph.edges.iter().flat_map(|edge| [edge.ends, [edge.ends[1], edge.ends[0]]]);
+    let anchors = graph
+        .edges
+        .iter()
+        .zip(beside)
+        .filter(|(edge, faces)| edge.role.assignment.is_crease() || faces.contains(&OUTSIDE));
+    let is_joined =
+        reached(graph.points.len(), links.collect(), anchors.map(|(edge, _)| edge.ends[0]).collect());
+    for (edge, faces) in graph.edges.iter_mut().zip(beside) {
+        if edge.role.assignment == Assignment::Border
+            && !faces.contains(&OUTSIDE)
+            && is_joined[edge.ends[0] as usize]
+        {
+            edge.role = Role { assignment: Assignment::Mountain, magnitude: Some(PI), ..edge.role };
+        }
+    }
+}
+
+/// For each piece that borders part from the rest, whether it is a hole that creases were drawn across: it lies in
+/// one larger piece, and each of its creases that reaches its rim runs on in that.
+fn crossed_holes(graph: &Graph, beside: &[[usize; 2]], pieces: &[u32], areas: &[f64]) -> Vec<bool> {
+    let (mut sizes, mut around) = (vec![0.0; areas.len()], vec![Vec::new(); areas.len()]);
+    pieces.iter().zip(areas).for_each(|(&piece, area)| sizes[piece as usize] += area);
+    let (mut is_on_rim, mut spokes) = (vec![false; graph.points.len()], Vec::new());
+    let sides = || {
+        graph.edges.iter().zip(beside).map(|(edge, faces)| (edge, faces.map(|face| pieces[face] as usize)))
+    };
+    for (edge, [a, b]) in sides().filter(|(_, [a, b])| a != b) {
+        around[a].push(b);
+        around[b].push(a);
+        edge.ends.iter().for_each(|&end| is_on_rim[end as usize] = true);
+    }
+    for (edge, [piece, _]) in sides().filter(|(edge, _)| edge.role.assignment != Assignment::Border) {
+        let along = (graph.ends(edge)[1] - graph.ends(edge)[0]).normalize();
+        let both = [(edge.ends[0], piece, along), (edge.ends[1], piece, -along)];
+        spokes.extend(both.into_iter().filter(|spoke| is_on_rim[spoke.0 as usize]));
+    }
+    spokes.sort_by_key(|spoke| spoke.0);
+    let mut is_crossed = vec![None; areas.len()];
+    for at_vertex in spokes.chunk_by(|a, b| a.0 == b.0) {
+        for &(_, piece, along) in at_vertex {
+            let runs_on = at_vertex.iter().any(|other| other.1 != piece && other.2.dot(along) < -STRAIGHT);
+            is_crossed[piece] = Some(runs_on && is_crossed[piece] != Some(false));
+        }
+    }
+    for others in &mut around {
+        others.sort_unstable();
+        others.dedup();
+    }
+    let is_within = |piece: usize| {
+        // Islands in it have no other neighbour.
+        let mut outer = around[piece]
+            .iter()
+            .filter(|&&other| other == OUTSIDE || sizes[other] > sizes[piece] || around[other].len() > 1);
+        matches!((outer.next(), outer.next()), (Some(&outer), None) if outer != OUTSIDE && sizes[outer] > sizes[piece])
+    };
+    (0..areas.len())
+        .map(|piece| piece != OUTSIDE && is_crossed[piece] == Some(true) && is_within(piece))
+        .collect()
 }
 
 /// Whether each face is paper, and how many are holes.
@@ -99,11 +169,15 @@ fn classify(graph: &Graph, beside: &[[usize; 2]], areas: &[f64]) -> (Vec<bool>, 
         scraps().for_each(|face| known[face] = Some(false));
     }
     known[OUTSIDE] = Some(false);
+    let is_crossed = crossed_holes(graph, beside, &pieces, areas);
+    (0..areas.len())
+        .filter(|&face| is_crossed[pieces[face] as usize])
+        .for_each(|face| known[face] = Some(false));
 
     // A face with nothing but borders is the opposite of the one beside it, paper deciding first.
     let mut queue: Vec<usize> = (0..areas.len()).filter(|&face| known[face].is_some()).collect();
     queue.sort_by_key(|&face| known[face] != Some(true));
-    let (mut next, mut holes) = (0, 0);
+    let (mut next, mut holes) = (0, is_crossed.iter().filter(|&&is| is).count());
     while let Some(&face) = queue.get(next) {
         next += 1;
         for &other in &neighbours[face] {

@@ -1,7 +1,7 @@
 //! Snapping loose lines into a planar graph: no two edges cross, and no vertex is within the tolerance of
 //! an edge that does not end there.
 
-use flexure_geometry::{Assignment, Crease, Drawing, Sets};
+use flexure_geometry::{Crease, Drawing, Sets};
 use glam::DVec2;
 use rayon::prelude::*;
 use rstar::primitives::{GeomWithData, Rectangle};
@@ -170,16 +170,10 @@ impl Graph {
             edge.ends = [a.min(b), a.max(b)];
         }
         self.edges.retain(|edge| edge.ends[0] != edge.ends[1]);
-        // Of edges on each other, a crease beats a border and that a guide; among equals the last drawn,
-        // which is the one seen. A crease along the outline is a border all the same.
-        let rank = |edge: &Crease| match edge.role.assignment {
-            Assignment::Flat => 0,
-            Assignment::Unassigned => 1,
-            Assignment::Border => 2,
-            Assignment::Mountain | Assignment::Valley => 3,
-        };
+        // Among equals on each other the last drawn counts, which is the one seen. A crease along the outline is a
+        // border all the same.
         let mut order: Vec<usize> = (0..self.edges.len()).collect();
-        order.par_sort_unstable_by_key(|&i| (self.edges[i].ends, rank(&self.edges[i]), i));
+        order.par_sort_unstable_by_key(|&i| (self.edges[i].ends, self.edges[i].role.assignment.rank(), i));
         let mut kept = vec![true; order.len()];
         for pair in order.windows(2).filter(|pair| self.edges[pair[0]].ends == self.edges[pair[1]].ends) {
             let [under, over] = [0, 1].map(|i| self.edges[pair[i]]);

@@ -1,15 +1,18 @@
 //! How far apart two points of a drawing may be and still mean one.
 //!
 //! Slips and rounding are small distances, and features large ones. The tolerance goes in a gap between
-//! the two: it is the largest at which twice as much would merge nothing more.
+//! the two: it is the largest at which twice as much would merge nothing more. But where every line ends on
+//! another, nothing has slipped, and the tolerance stays below the finest feature.
 
-use flexure_geometry::Drawing;
+use flexure_geometry::{Assignment, Drawing};
 use glam::DVec2;
 
 use crate::snap::{EdgeTree, Graph, cluster, foot};
 
 /// All are shares of the drawing's diagonal. This much is rounding in any drawing.
 pub(crate) const EXACT: f64 = 1e-7;
+/// Coordinates of six or seven digits can differ by this.
+const ROUNDING: f64 = 2e-6;
 /// Drawings by mouse slip by up to this.
 const USUAL: f64 = 1e-3;
 /// Only loose ends can argue for more, up to this.
@@ -26,7 +29,15 @@ pub(crate) fn choose(drawing: &Drawing, exact: &Graph, size: f64) -> f64 {
         let leaders = cluster(&nodes, degrees.len(), tolerance);
         nodes.iter().filter(|(i, _)| leaders[*i as usize] == *i).count()
     };
-    let mut tolerance = (3.0 * widest_miss(exact, &degrees, size)).clamp(USUAL * size, SLOPPIEST * size);
+    let tree = EdgeTree::new(exact);
+    let mut tolerance =
+        (3.0 * widest_miss(exact, &tree, &degrees, size)).clamp(USUAL * size, SLOPPIEST * size);
+    if !drawing.curved && !has_slipped(exact, &tree, &degrees, size) {
+        let finer = |finest: f64, &(vertex, _): &(u32, DVec2)| {
+            gaps(exact, &tree, vertex, finest).filter(|&gap| gap > ROUNDING * size).fold(finest, f64::min)
+        };
+        tolerance = nodes.iter().fold(3.0 * tolerance, finer) / 3.0;
+    }
     let mut coarser = groups(2.0 * tolerance);
     while tolerance > 2.0 * EXACT * size {
         let count = groups(tolerance);
@@ -39,12 +50,41 @@ pub(crate) fn choose(drawing: &Drawing, exact: &Graph, size: f64) -> f64 {
     EXACT * size
 }
 
-/// The farthest that a loose end stops short of another line, or runs past it, where that looks like a slip.
-fn widest_miss(graph: &Graph, degrees: &[u32], size: f64) -> f64 {
-    if !degrees.contains(&1) {
-        return 0.0;
+/// How far a vertex is from each of the edges near it that do not end there.
+fn gaps<'a>(graph: &'a Graph, tree: &'a EdgeTree, vertex: u32, reach: f64) -> impl Iterator<Item = f64> + 'a {
+    let point = graph.points[vertex as usize];
+    let others = tree.near([point; 2], reach).map(|edge| &graph.edges[edge]);
+    let gaps = others
+        .filter(move |edge| !edge.ends.contains(&vertex))
+        .map(move |edge| foot(graph.ends(edge), point).1);
+    gaps.filter(move |&gap| gap <= reach)
+}
+
+/// Whether a loose end, or a corner of a crease or of many shapes, almost meets another line.
+fn has_slipped(graph: &Graph, tree: &EdgeTree, degrees: &[u32], size: f64) -> bool {
+    let (mut bends, mut corners) = (vec![DVec2::ZERO; degrees.len()], 0);
+    for edge in &graph.edges {
+        let along = (graph.ends(edge)[1] - graph.ends(edge)[0]).normalize();
+        bends[edge.ends[0] as usize] += along;
+        bends[edge.ends[1] as usize] -= along;
     }
-    let (tree, mut widest) = (EdgeTree::new(graph), 0.0_f64);
+    let is_end = |&end: &u32| degrees[end as usize] <= 2 && bends[end as usize].length() > 0.01;
+    for edge in &graph.edges {
+        for end in edge.ends.into_iter().filter(is_end) {
+            let reach = if degrees[end as usize] == 1 { SLOPPIEST } else { USUAL } * size;
+            if gaps(graph, tree, end, reach).any(|gap| gap > ROUNDING * size) {
+                let is_corner = degrees[end as usize] == 2 && edge.role.assignment == Assignment::Border;
+                corners += if is_corner { 1 } else { 9 };
+            }
+        }
+    }
+    // Each of a sheet's own four corners has two edges.
+    corners > 8
+}
+
+/// The farthest that a loose end stops short of another line, or runs past it, where that looks like a slip.
+fn widest_miss(graph: &Graph, tree: &EdgeTree, degrees: &[u32], size: f64) -> f64 {
+    let mut widest = 0.0_f64;
     for (i, edge) in graph.edges.iter().enumerate() {
         let length = graph.ends(edge)[0].distance(graph.ends(edge)[1]);
         for side in (0..2).filter(|&side| degrees[edge.ends[side] as usize] == 1) {

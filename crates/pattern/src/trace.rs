@@ -65,7 +65,7 @@ pub fn trace(drawing: &Drawing) -> Result<Traced, TraceError> {
         return Err(TraceError::NoLines);
     }
     let exact = Graph::after(1, drawing, EXACT * size)?;
-    let tolerance = choose(drawing, &exact, size);
+    let tolerance = drawing.tolerance.map_or_else(|| choose(drawing, &exact, size), |share| share * size);
     let mut graph = Graph::new(drawing, tolerance)?;
     let count = |graph: &Graph| graph.degrees().iter().filter(|&&degree| degree > 0).count();
     let (merged, doubled) = (count(&exact).saturating_sub(count(&graph)), graph.doubled);
@@ -76,7 +76,7 @@ pub fn trace(drawing: &Drawing) -> Result<Traced, TraceError> {
         graph = Graph::new(&curves::respaced(&graph, size), tolerance / 4.0)?;
     }
 
-    let Paper { triangles, faces, holes, sides } = paper(&graph)?;
+    let Paper { triangles, faces, holes, sides } = paper(&mut graph, drawing.inner_borders_fold)?;
     let with_sides = |count: usize| graph.edges.iter().zip(&sides).filter(move |&(_, &sides)| sides == count);
     // A gap lets the outside in, up to a crease or right through.
     if faces == 0 || with_sides(1).any(|(edge, _)| edge.role.assignment.sign() != 0.0) {
@@ -97,10 +97,10 @@ pub fn trace(drawing: &Drawing) -> Result<Traced, TraceError> {
     );
 
     let counted = [
-        (merged, format!("points merged within {:.2}% of its diagonal", 100.0 * tolerance / size)),
+        (merged, format!("points merged within {:.1e} of its diagonal", tolerance / size)),
         (doubled, "doubled edges dropped".into()),
         (with_sides(0).count(), "edges ignored because they are off the paper".into()),
-        (holes, "faces with only borders around them, taken as holes".into()),
+        (holes, "shapes with only borders around them, taken as holes".into()),
     ];
     let notes =
         counted.into_iter().filter(|&(count, _)| count > 0).map(|(count, what)| format!("{what}: {count}"));

@@ -152,7 +152,7 @@ fn lengths<const N: usize>(lengths: [(&'static str, f64); N]) -> Result<(), Patt
 /// Checks a grid of cells that have about `each` vertices.
 fn grid(counts: [(&'static str, usize); 2], each: f64) -> Result<(), PatternError> {
     counts.iter().try_for_each(|&(name, count)| require(count > 0, name, "must be at least 1"))?;
-    let vertices = counts[0].1 as f64 * counts[1].1 as f64 * each;
+    let vertices = (counts[0].1 as f64 + 1.0) * (counts[1].1 as f64 + 1.0) * each;
     require(vertices <= MOST_VERTICES as f64, counts[0].0, "gives over 5 million vertices; use fewer")
 }
 
