@@ -58,7 +58,7 @@ fn scene(bytes: &[u8]) {
             sheet.square_twist.map(|own| 4.0 * own.rows as f64 * own.columns as f64),
             sheet.resch.map(|own| 20.0 * (own.rings as f64).powi(2)),
         ];
-        sheet.refine <= 2 && counts.into_iter().flatten().all(|count| count < 200.0)
+        sheet.refine <= Some(2) && counts.into_iter().flatten().all(|count| count < 200.0)
     };
     if scene.sheet.iter().all(is_small) && scene.skin.is_none() && scene.inputs().is_empty() {
         _ = flexure::still(&scene);

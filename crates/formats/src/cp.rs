@@ -1,10 +1,10 @@
 //! The `.cp` of ORIPA, Oriedita and Box Pleating Studio: a line of `type x0 y0 x1 y1` for each segment.
 
-use flexure_geometry::{Assignment, Drawing};
+use flexure_geometry::Assignment;
 use glam::dvec2;
 
-use crate::ReadError;
 use crate::text::{at_line, decode, lines, number, words};
+use crate::{Lines, ReadError};
 
 /// The kinds of line that both of ORIPA's formats have. Any other is a guide.
 pub(crate) fn assignment(kind: f64) -> Assignment {
@@ -16,9 +16,22 @@ pub(crate) fn assignment(kind: f64) -> Assignment {
     }
 }
 
+/// From lines as `x0 y0 x1 y1`, with y down. ORIPA saves some with NaN ends, and does not draw them.
+pub(crate) fn drawn(all: Vec<(Assignment, [f64; 4])>) -> Lines {
+    let (mut lines, count) = (Lines { y_down: true, ..Lines::default() }, all.len());
+    for (assignment, [x0, y0, x1, y1]) in
+        all.into_iter().filter(|(_, ends)| !ends.iter().any(|own| own.is_nan()))
+    {
+        lines.drawing.push([dvec2(x0, -y0), dvec2(x1, -y1)], assignment.into());
+    }
+    let dropped = count - lines.drawing.lines.len();
+    lines.notes.extend((dropped > 0).then(|| format!("lines dropped because their ends are NaN: {dropped}")));
+    lines
+}
+
 /// Reads a file, and turns its y upward.
-pub fn read(bytes: &[u8]) -> Result<Drawing, ReadError> {
-    let (text, mut drawing) = (decode(bytes), Drawing::default());
+pub fn read(bytes: &[u8]) -> Result<Lines, ReadError> {
+    let (text, mut all) = (decode(bytes), Vec::new());
     if text.trim_start().starts_with('{') {
         return Err(ReadError("this is FOLD under another name; end its name in .fold".into()));
     }
@@ -27,13 +40,11 @@ pub fn read(bytes: &[u8]) -> Result<Drawing, ReadError> {
         let numbers: Result<Vec<f64>, _> = words(line).map(number).collect();
         match numbers.map_err(|problem| at_line(text, line, problem))?[..] {
             [] => {}
-            [kind, x0, y0, x1, y1] if (kind + x0 + y0 + x1 + y1).is_finite() => {
-                drawing.push([dvec2(x0, -y0), dvec2(x1, -y1)], assignment(kind).into());
-            }
-            _ => return Err(at_line(text, line, "expected five finite numbers: type x0 y0 x1 y1")),
+            [kind, x0, y0, x1, y1] => all.push((assignment(kind), [x0, y0, x1, y1])),
+            _ => return Err(at_line(text, line, "expected five numbers: type x0 y0 x1 y1")),
         }
     }
-    Ok(drawing)
+    Ok(drawn(all))
 }
 
 #[cfg(test)]
@@ -42,7 +53,7 @@ mod tests {
 
     #[test]
     fn java_numbers_are_read_and_faults_name_their_line() {
-        let drawing = read(b"2\t-0.0 2.5E1 1 1\r\n\r\n4 0 0 1 1").unwrap();
+        let drawing = read(b"2\t-0.0 2.5E1 1 1\r\n\r\n4 0 0 1 1\n3 NaN 0 1 1").unwrap().drawing;
         let kinds = Vec::from_iter(drawing.lines.iter().map(|line| line.role.assignment));
         assert_eq!(
             (drawing.points[0], kinds),

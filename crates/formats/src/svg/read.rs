@@ -1,204 +1,263 @@
 //! Reading the stroked shapes of an SVG.
 
-use std::collections::HashMap;
+use kurbo::{Affine, BezPath, Point, Rect, Shape};
+use svgtypes::{Align, AspectRatio, Length, ViewBox};
+use usvg::tiny_skia_path::PathSegment;
+use usvg::{FillRule, Group, MaskType, Node, Paint, Transform};
 
-use flexure_geometry::{Assignment, Drawing, Role};
-use glam::{DVec2, dvec2};
-use kurbo::{Affine, BezPath, ParamCurve, PathEl, PathSeg, Rect, Shape};
-use roxmltree::Node;
-use simplecss::StyleSheet;
-use svgtypes::{Color, Length, ViewBox};
-
-use super::colours::{Dialect, VALLEY_GREY, by_hue};
-use super::shapes::{PIXEL, attribute, outline, pixels_in, placement};
-use super::style::Style;
+use super::clip::{Patch, Region};
+use super::plain::{DEEPEST, Plain};
+use super::style::{pixels_in, unreadable};
 use crate::ReadError;
+use crate::strokes::{BLACK, Colour, Dashes, Lines, Pen, Stroke, Strokes, by_name};
 use crate::text::decode;
 use crate::xml::{at_node, parse};
 
-const DEEPEST: usize = 200;
-/// Each is tried on every element.
-const MOST_RULES: usize = 2000;
-/// Elements, with each `use` of one counted again, and a long path as one for every four of its pieces.
-pub(super) const MOST_ELEMENTS: usize = 5_000_000;
-/// How far the pieces of a curve may stray from it, over the drawing's size.
-const FLATNESS: f64 = 2e-5;
-
-/// What an SVG holds.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Svg {
-    /// Its lines, with y turned upward.
-    pub drawing: Drawing,
-    /// Metres to one unit, if it is sized in a real length.
-    pub unit: Option<f64>,
-    /// Each shape whose colour means nothing: that colour as #rrggbb, and a point on it.
-    pub unknown: Vec<(String, DVec2)>,
-    /// What was assumed.
-    pub notes: Vec<String>,
-}
-
-struct Stroke {
-    path: BezPath,
-    colour: Color,
-    style: Style,
-    group: Option<u32>,
-}
-
-struct Reader<'a> {
-    sheet: StyleSheet<'a>,
-    ids: HashMap<&'a str, Node<'a, 'a>>,
-    view: ViewBox,
-    oriedita: bool,
-    groups: HashMap<&'a str, u32>,
-    strokes: Vec<Stroke>,
-    visited: usize,
-}
+/// Metres to one CSS pixel.
+const PIXEL: f64 = 0.0254 / 96.0;
+/// usvg wraps a shape in a group to give it an opacity. This marks the file's own groups.
+const MARKING: &str = "svg,g,a,switch,use,symbol{isolation:isolate}";
+const SHOWING: &str = "*{display:inline !important;visibility:visible !important;opacity:1 !important;stroke-opacity:1 !important}";
+/// Pairs of a piece of a line and a side of what clips it.
+const MOST_CLIPPING: usize = 500_000_000;
 
 /// Reads a file.
-pub fn read(bytes: &[u8]) -> Result<Svg, ReadError> {
+pub fn read(bytes: &[u8]) -> Result<Lines, ReadError> {
     let text = decode(bytes);
     let document = parse(&text)?;
     let root = document.root_element();
     if !root.has_tag_name("svg") {
         return Err(at_node(root, "this is not SVG: its outermost element must be <svg>"));
     }
-    let (view, unit) = page(root).map_err(|problem| at_node(root, problem))?;
-    let mut sheet = StyleSheet::new();
-    let styles = root.descendants().filter(|node| node.has_tag_name("style"));
-    styles
-        .flat_map(|node| node.children())
-        .filter_map(|node| node.text())
-        .for_each(|css| sheet.parse_more(css));
-    if sheet.rules.len() > MOST_RULES {
-        return Err(ReadError("it has over 2,000 CSS rules; export it with styles as attributes".into()));
+    let page = Page::of(root).map_err(|problem| at_node(root, problem))?;
+    let plain = Plain::of(root, page.view)?;
+    let mut strokes = drawn(&plain, &page, "")?;
+    let (shown, off_page) = (strokes.all.len(), page.drop_those_beside(&mut strokes.all));
+    if plain.oriedita {
+        drop_marks(&mut strokes.all);
     }
-    let ids: HashMap<_, _> =
-        root.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect();
-    let oriedita = ids.contains_key("crease-pattern");
-    let mut reader =
-        Reader { sheet, ids, view, oriedita, groups: HashMap::new(), strokes: Vec::new(), visited: 0 };
-    // SVG's y points down.
-    reader.visit(root, (Style::INITIAL, Affine::FLIP_Y, None), 0)?;
-    Ok(Svg { unit, ..reader.finish()? })
-}
-
-/// The page in user units, and the metres to one of them.
-fn page(root: Node) -> Result<(ViewBox, Option<f64>), String> {
-    let sides =
-        ["width", "height"].map(|name| root.attribute(name).and_then(|side| side.parse::<Length>().ok()));
-    let real = sides.map(|side| side.and_then(|side| Some(side.number * pixels_in(side.unit)?)));
-    let Some(view) = attribute::<ViewBox>(root, "viewBox")? else {
-        let [width, height] = [0, 1].map(|i| real[i].or(sides[i].map(|side| side.number)).unwrap_or(100.0));
-        return Ok((ViewBox::new(0.0, 0.0, width, height), real[0].or(real[1]).map(|_| PIXEL)));
-    };
-    let scales =
-        real.into_iter().zip([view.w, view.h]).filter_map(|(real, units)| Some(PIXEL * real? / units));
-    Ok((view, scales.filter(|&scale| scale > 0.0).reduce(f64::min)))
-}
-
-impl<'a> Reader<'a> {
-    fn visit(
-        &mut self,
-        node: Node<'a, 'a>,
-        (style, affine, mut group): (Style, Affine, Option<u32>),
-        depth: usize,
-    ) -> Result<(), ReadError> {
-        self.visited += 1;
-        if depth > DEEPEST || self.visited > MOST_ELEMENTS {
-            return Err(at_node(
-                node,
-                "elements nest over 200 deep, refer to themselves, or number over 5 million",
-            ));
-        }
-        let (here, name) = (|problem| at_node(node, problem), node.tag_name().name());
-        let id = node.attribute("id").unwrap_or_default();
-        // Oriedita adds marks on vertices, captions, and pictures of the folded model.
-        let is_extra = matches!(name, "rect" | "circle") || id == "text" || id.starts_with("folded-figure");
-        let path = outline(node, self.view).map_err(here)?;
-        let is_container = matches!(name, "svg" | "g" | "a" | "switch" | "use");
-        if (self.oriedita && is_extra) || !(is_container || path.is_some()) {
-            return Ok(());
-        }
-        let style = style.of(node, &self.sheet).map_err(here)?;
-        let affine = affine * placement(node, self.view).map_err(here)?;
-        if !style.displayed {
-            return Ok(());
-        }
-        if let Some(path) = path {
-            let colour = style.stroke.filter(|_| style.visible && !path.is_empty());
-            self.visited += path.elements().len() / 4;
-            let path = affine * path;
-            if !path.is_finite() || path.control_box().size().max_side() > 1e30 {
-                return Err(here("a coordinate is NaN, infinite or beyond 1e30".into()));
+    let mut lines = Lines { unit: page.unit, y_down: true, ..strokes.into_lines(plain.oriedita)? };
+    lines
+        .notes
+        .extend((off_page > 0).then(|| format!("shapes ignored because they are off the page: {off_page}")));
+    if !lines.drawing.lines.iter().any(|line| line.role.assignment.is_crease()) {
+        match (shown, drawn(&plain, &page, SHOWING)?.all.len().saturating_sub(shown)) {
+            (0, 0) => lines.notes.push("only strokes count, and not filled shapes or pictures".into()),
+            (0, _) => {
+                return Err(ReadError(
+                    "all its lines are hidden; show their layers, and save it again".into(),
+                ));
             }
-            self.strokes.extend(colour.map(|colour| Stroke { path, colour, style, group }));
-            return Ok(());
+            (_, 0) => {}
+            (_, hidden) => lines.notes.push(format!("shapes ignored because they are hidden: {hidden}")),
         }
-        let named = |key: &str| {
-            node.attributes().find(|attribute| attribute.name() == key).map(|found| found.value())
-        };
-        if let ("g", Some(label)) = (name, named("label").or(named("data-name")).or(named("id"))) {
-            let next = self.groups.len() as u32;
-            group = Some(*self.groups.entry(label).or_insert(next));
-        }
-        let used =
-            named("href").filter(|_| name == "use").and_then(|link| self.ids.get(link.strip_prefix('#')?));
-        let (single, parent) = match used.copied() {
-            Some(symbol) if symbol.has_tag_name("symbol") => (None, symbol),
-            used => (used, node),
-        };
-        let mut children = single.into_iter().chain(parent.children().filter(Node::is_element));
-        children.try_for_each(|child| self.visit(child, (style, affine, group), depth + 1))
     }
+    Ok(lines)
+}
 
-    fn finish(self) -> Result<Svg, ReadError> {
-        let Self { strokes, oriedita, .. } = self;
-        let is_fold =
-            |stroke: &Stroke| by_hue(stroke.colour, oriedita).is_some_and(|kind| kind.sign() != 0.0);
-        let monochrome = !strokes.iter().any(is_fold);
-        let grey_valleys = monochrome && strokes.iter().any(|stroke| stroke.colour == VALLEY_GREY);
-        let (dialect, mut svg) = (Dialect { oriedita, monochrome, grey_valleys }, Svg::default());
-        let boxes = strokes.iter().map(|stroke| stroke.path.bounding_box());
-        let size = boxes.reduce(|a, b| a.union(b)).unwrap_or(Rect::ZERO).size().to_vec2().length();
-        let point = |point: kurbo::Point| dvec2(point.x, point.y);
-        for Stroke { path, colour, style, group } in strokes {
-            let Some(assignment) = dialect.meaning(colour, style.dashes) else {
-                let name = format!("#{:02x}{:02x}{:02x}", colour.red, colour.green, colour.blue);
-                svg.unknown.extend(path.segments().next().map(|segment| (name, point(segment.eval(0.5)))));
-                continue;
+/// usvg works in single precision. The shortest decimal that it rounds to is most likely what the file had.
+fn widened(number: f32) -> f64 {
+    zmij::Buffer::new().format(number).parse().unwrap_or(f64::NAN)
+}
+
+fn affine(Transform { sx, ky, kx, sy, tx, ty }: Transform) -> Affine {
+    Affine::new([sx, ky, kx, sy, tx, ty].map(widened))
+}
+
+fn outline(path: &usvg::Path) -> BezPath {
+    let point = |point: usvg::tiny_skia_path::Point| Point::new(widened(point.x), widened(point.y));
+    let mut outline = BezPath::new();
+    for segment in path.data().segments() {
+        match segment {
+            PathSegment::MoveTo(to) => outline.move_to(point(to)),
+            PathSegment::LineTo(to) => outline.line_to(point(to)),
+            PathSegment::QuadTo(by, to) => outline.quad_to(point(by), point(to)),
+            PathSegment::CubicTo(one, other, to) => outline.curve_to(point(one), point(other), point(to)),
+            PathSegment::Close => outline.close_path(),
+        }
+    }
+    outline
+}
+
+/// A gradient has no one colour, and counts as one that means nothing.
+fn colour(paint: &Paint) -> Colour {
+    if let Paint::Color(own) = paint { [own.red, own.green, own.blue] } else { [255; 3] }
+}
+
+struct Page {
+    view: Option<ViewBox>,
+    /// From usvg's coordinates to the file's own, with y up and the same scale both ways.
+    placement: Affine,
+    /// In usvg's coordinates, if it has a size.
+    frame: Option<Rect>,
+    /// Metres to one of the file's units.
+    unit: Option<f64>,
+}
+
+impl Page {
+    fn of(root: roxmltree::Node) -> Result<Self, String> {
+        let sides = ["width", "height"].map(|name| root.attribute(name)?.trim().parse::<Length>().ok());
+        let is_real = sides.iter().flatten().any(|side| pixels_in(side.unit).is_some());
+        let pixels = sides.map(|side| {
+            let side = side.filter(|side| side.number > 0.0 && side.unit != svgtypes::LengthUnit::Percent)?;
+            Some(side.number * pixels_in(side.unit).unwrap_or(1.0))
+        });
+        let Some(text) = root.attribute("viewBox") else {
+            let frame = pixels[0].zip(pixels[1]).map(|size| Rect::from_origin_size(Point::ZERO, size));
+            return Ok(Self { view: None, placement: Affine::FLIP_Y, frame, unit: is_real.then_some(PIXEL) });
+        };
+        let view: ViewBox = text.trim().parse().map_err(|_| unreadable("viewBox", text))?;
+        let fit: AspectRatio =
+            root.attribute("preserveAspectRatio").and_then(|own| own.parse().ok()).unwrap_or_default();
+        let (scale, stretch) =
+            match (pixels[0].map(|side| side / view.w), pixels[1].map(|side| side / view.h)) {
+                (Some(x), Some(y)) if fit.align == Align::None => (Some(x), y / x),
+                (Some(x), Some(y)) => (Some(if fit.slice { x.max(y) } else { x.min(y) }), 1.0),
+                (x, y) => (x.or(y), 1.0),
             };
-            let magnitude = (assignment.sign() != 0.0).then(|| style.alpha() * std::f64::consts::PI);
-            for segment in path.segments() {
-                let (mut from, count) = (segment.start(), svg.drawing.lines.len());
-                kurbo::flatten(segment.path_elements(0.0), (FLATNESS * size).max(1e-100), |piece| {
-                    if let PathEl::LineTo(to) = piece {
-                        let ends = [std::mem::replace(&mut from, to), to].map(point);
-                        svg.drawing.push(ends, Role { assignment, magnitude, group });
-                    }
-                });
-                if count > MOST_ELEMENTS {
-                    return Err(ReadError("its shapes make over 5 million straight lines".into()));
-                }
-                svg.drawing.curved |=
-                    !matches!(segment, PathSeg::Line(_)) && svg.drawing.lines.len() > count + 3;
+        let origin = [view.x, view.y].map(|own| widened(own as f32));
+        Ok(Self {
+            view: Some(view),
+            placement: Affine::scale_non_uniform(1.0, -stretch) * Affine::translate((origin[0], origin[1])),
+            frame: Some(Rect::new(0.0, 0.0, view.w, view.h)),
+            unit: scale.filter(|_| is_real).map(|scale| scale * PIXEL),
+        })
+    }
+
+    /// Drops the sketches that lie beside a page, and counts them. A pattern that runs over its edge is kept whole.
+    fn drop_those_beside(&self, strokes: &mut Vec<Stroke>) -> usize {
+        let Some(frame) = self.frame.map(|frame| self.placement.transform_rect_bbox(frame)) else { return 0 };
+        let (frame, count) = (frame.inflate(0.01 * frame.width(), 0.01 * frame.height()), strokes.len());
+        let is_on = |stroke: &Stroke| frame.overlaps(stroke.path.bounding_box());
+        let mut on = strokes.iter().filter(|stroke| is_on(stroke)).peekable();
+        if on.peek().is_some() && on.all(|stroke| frame.contains_rect(stroke.path.bounding_box())) {
+            strokes.retain(is_on);
+        }
+        count - strokes.len()
+    }
+}
+
+/// Oriedita marks vertices with small squares and circles.
+fn drop_marks(strokes: &mut Vec<Stroke>) {
+    let side = |stroke: &Stroke| stroke.path.control_box().size().max_side();
+    let whole = strokes.iter().map(|stroke| stroke.path.control_box()).reduce(|a, b| a.union(b));
+    let largest = 0.03 * whole.unwrap_or_default().size().max_side();
+    strokes.retain(|stroke| stroke.path.elements().len() == 2 || side(stroke) > largest);
+}
+
+/// What shows, under some more `css`.
+fn drawn(plain: &Plain, page: &Page, css: &str) -> Result<Strokes, ReadError> {
+    let style_sheet = Some(format!("{MARKING}{css}"));
+    let options = usvg::Options {
+        style_sheet,
+        font_size: 16.0,
+        max_depth: 2 * DEEPEST as u32 + 2,
+        ..Default::default()
+    };
+    let tree = usvg::Tree::from_str(&plain.text, &options, &usvg::Resolvers::default())
+        .map_err(|error| ReadError(format!("it cannot be drawn: {error}")))?;
+    let mut walk = Walk { plain, strokes: Strokes::default(), regions: Vec::new(), clipping: 0 };
+    let pen = Pen { colour: BLACK, share: 1.0, dashes: Dashes::Solid, named: None, group: None };
+    walk.group(tree.root(), page.placement, pen)?;
+    Ok(walk.strokes)
+}
+
+struct Walk<'a> {
+    plain: &'a Plain<'a>,
+    strokes: Strokes,
+    /// All that clip the present group.
+    regions: Vec<Region>,
+    clipping: usize,
+}
+
+impl Walk<'_> {
+    fn group(&mut self, group: &Group, outer: Affine, mut pen: Pen) -> Result<(), ReadError> {
+        if group.opacity().get() == 0.0 {
+            return Ok(());
+        }
+        let (placement, known) = (outer * affine(group.transform()), self.regions.len());
+        // The opacity of a dimmed layer says nothing of its creases.
+        pen.share = if group.isolate() { 1.0 } else { pen.share * widened(group.opacity().get()) };
+        if let Some(name) = self.plain.names.get(group.id()) {
+            (pen.named, pen.group) = (by_name(name).or(pen.named), Some(self.strokes.group(name)));
+        }
+        let clips = std::iter::successors(group.clip_path(), |clip| clip.clip_path());
+        let masks = std::iter::successors(group.mask(), |mask| mask.mask());
+        let clips = clips.map(|clip| (clip.root(), placement * affine(clip.transform()), false));
+        for (root, placement, by_light) in
+            clips.chain(masks.map(|mask| (mask.root(), placement, mask.kind() == MaskType::Luminance)))
+        {
+            let mut region = Region(Vec::new());
+            patches(root, placement, by_light, &mut region.0);
+            self.spend(50 * region.sides())?;
+            self.regions.push(region);
+        }
+        for child in group.children() {
+            match child {
+                Node::Group(inner) => self.group(inner, placement, pen)?,
+                Node::Path(path) if path.is_visible() => self.path(path, placement, pen)?,
+                _ => {}
             }
         }
-        if monochrome && svg.drawing.lines.iter().any(|line| line.role.assignment == Assignment::Valley) {
-            let rule =
-                if grey_valleys { "black as mountains and grey" } else { "dash-dot as mountains and dashes" };
-            svg.notes.push(format!("with no red or blue, it takes {rule} as valleys"));
+        self.regions.truncate(known);
+        Ok(())
+    }
+
+    fn spend(&mut self, work: usize) -> Result<(), ReadError> {
+        self.clipping = self.clipping.saturating_add(work);
+        if self.clipping > MOST_CLIPPING {
+            return Err(ReadError("its clips are too intricate; apply them, and save it again".into()));
         }
-        svg.drawing.groups = vec![String::new(); self.groups.len()];
-        self.groups.into_iter().for_each(|(name, place)| svg.drawing.groups[place as usize] = name.into());
-        Ok(svg)
+        Ok(())
+    }
+
+    fn path(&mut self, path: &usvg::Path, placement: Affine, pen: Pen) -> Result<(), ReadError> {
+        let Some(stroke) = path.stroke().filter(|stroke| stroke.opacity().get() > 0.0) else { return Ok(()) };
+        let pattern =
+            stroke.dasharray().filter(|lengths| lengths.iter().skip(1).step_by(2).any(|&gap| gap > 0.0));
+        let pen = Pen {
+            colour: colour(stroke.paint()),
+            share: pen.share * widened(stroke.opacity().get()),
+            dashes: pattern.map_or(Dashes::Solid, |lengths| {
+                Dashes::of(lengths.iter().step_by(2).map(|&own| own.into()))
+            }),
+            named: self.plain.names.get(path.id()).and_then(|name| by_name(name)).or(pen.named),
+            ..pen
+        };
+        let mut outline = placement * outline(path);
+        let half = f64::from(stroke.width().get()) * placement.determinant().abs().sqrt() / 2.0;
+        let half = half.min(1e-3 * outline.control_box().size().max_side());
+        for nth in 0..self.regions.len() {
+            self.spend(self.regions[nth].sides().saturating_mul(outline.elements().len()))?;
+            outline = self.regions[nth].clip(&outline, half);
+        }
+        self.strokes.push(outline, pen)
+    }
+}
+
+/// The filled shapes of a clip or a mask. In a mask that goes `by_light`, dark ones hide.
+fn patches(group: &Group, outer: Affine, by_light: bool, found: &mut Vec<Patch>) {
+    let placement = outer * affine(group.transform());
+    for child in group.children() {
+        match child {
+            Node::Group(inner) => patches(inner, placement, by_light, found),
+            Node::Path(path) if path.is_visible() => found.extend(path.fill().map(|fill| {
+                let shows = !by_light || colour(fill.paint()) != BLACK;
+                Patch::new(&(placement * outline(path)), fill.rule() == FillRule::EvenOdd, shows)
+            })),
+            _ => {}
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use flexure_geometry::Drawing;
+    use glam::dvec2;
+
     use super::*;
 
-    fn svg(size: &str, body: &str) -> Result<Svg, ReadError> {
+    fn svg(size: &str, body: &str) -> Result<Lines, ReadError> {
         read(format!("<svg xmlns='http://www.w3.org/2000/svg' {size}>\n{body}</svg>").as_bytes())
     }
 
@@ -211,10 +270,20 @@ mod tests {
             "<g stroke='crimson' transform='scale(2)'><path opacity='.5' d='M.5 1L2.5 1'/></g>",
             "<defs><path id='a' d='M0 0H4' opacity='.5'/></defs><use href='#a' x='1' y='2' stroke='red'/>",
             "<path d='M1 2H5' stroke='#000' stroke-dasharray='9 2 1 2' opacity='.5'/>",
+            "<path d='M1 2H5' style='stroke:light-dark(rgb(255, 0, 0), rgb(0, 0, 255));opacity:.5;isolation:isolate'/>",
+            "<style>/* ; */:root{--m:red}@media print{path{stroke:blue}}path{-x:[];stroke:var(--m)}</style><path d='M1 2H5' opacity='.5'/>",
+            "<g stroke='red'><path d='M0 0H4' stroke='null' style='TRANSFORM:translateX(1px) translateY(2px) rotate(0deg);opacity:.5'/></g>",
+            "<path d='M1 2H5' style='stroke:color(display-p3 1 0 0);stroke:nonsense;stroke-opacity:var(--no, .5)'/>",
+            "<mask id='m' maskUnits='userSpaceOnUse'><path d='M1 0H9V9H1' fill='#fff'/><path d='M5 0H9V9H5'/></mask>\
+             <path d='M-3 2H13' stroke='red' opacity='.5' mask='url(#m)'/>",
+            "<g xmlns:i='urn:inkscape' i:label='Mountain folds'><path d='M1 2H5' stroke='blue' opacity='.5'/></g>",
+            "<marker id='m'><path d='M0 0L1 1' stroke='blue'/></marker><path d='M1 2H5' stroke='red' opacity='.5' marker-end='url(#m)'/>",
         ];
-        let hidden = "<g style='display:none'><circle r='1' stroke='blue'/></g><rect width='9' height='9'/>";
+        let hidden = "<g style='display:none'><circle r='1' stroke='blue'/></g><rect width='9' height='9'/>\
+                      <path d='M50 50H60' stroke='blue'/>";
         for way in ways {
-            let Drawing { points, lines, .. } = svg("", &format!("{way}{hidden}")).unwrap().drawing;
+            let Drawing { points, lines, .. } =
+                svg("viewBox='-1 0 9 9'", &format!("{way}{hidden}")).unwrap().drawing;
             assert_eq!(points, [dvec2(1.0, -2.0), dvec2(5.0, -2.0)], "{way}");
             assert_eq!(lines[0].role.full_angle().to_degrees(), -90.0, "{way}");
         }
@@ -224,23 +293,30 @@ mod tests {
     fn only_a_real_length_gives_a_unit() {
         let unit = |size| svg(size, "").unwrap().unit.map(|unit| (unit * 1e9).round() / 1e6);
         assert_eq!(unit("width='20cm' height='1in' viewBox='0 0 400 10'"), Some(0.5));
+        assert_eq!(
+            unit("width='20cm' height='1in' viewBox='0 0 400 10' preserveAspectRatio='xMinYMin slice'"),
+            Some(2.54)
+        );
         assert_eq!(unit("width='20mm'"), Some(0.264583));
         assert_eq!(unit("width='20px' height='100%' viewBox='0 0 400 10'"), None);
     }
 
     #[test]
     fn faults_name_their_line() {
+        let doubling =
+            (0..40).map(|i| format!("<g id='a{}'><use href='#a{i}'/><use href='#a{i}'/></g>", i + 1));
         let cases = [
             ("<line x1='0,5' stroke='red'/>", "line 2: `x1` is `0,5`"),
+            ("<line style='opacity:0,5'/>", "write decimal points"),
             ("<path d='M0 0L1' stroke='red'/>", "line 2: a path's `d`"),
             ("<g id='a'><use href='#a'/></g>", "refer to themselves"),
-            ("<path d='M5 1A1e120 2 0 0 1 7 1' stroke='red'/>", "line 2: a path with arcs"),
+            ("<path d='M5 1A1e120 2 0 0 1 7 1' stroke='red'/>", "line 2: `d` has a number beyond"),
+            (&String::from_iter(doubling), "a million elements"),
             ("<g>", "not valid XML"),
         ];
         for (body, cause) in cases {
             let message = svg("", body).unwrap_err().0;
             assert!(message.contains(cause), "{message}");
         }
-        assert_eq!(svg("", "<line x2='2' stroke='pink'/>").unwrap().unknown, [("#ffc0cb".into(), DVec2::X)]);
     }
 }
