@@ -2,6 +2,8 @@
 //! those belong to is the caller's business.
 
 pub mod cp;
+mod cutter;
+pub mod dxf;
 pub mod fold;
 pub mod gltf;
 mod mesh_file;
@@ -10,7 +12,9 @@ pub mod obj;
 pub mod off;
 pub mod opx;
 pub mod ply;
+mod refined;
 pub mod stl;
+mod strokes;
 pub mod svg;
 mod template;
 mod text;
@@ -23,6 +27,7 @@ use std::io;
 use glam::DVec3;
 
 pub use mesh_file::{Deformed, MeshFile};
+pub use strokes::Lines;
 pub use text::decode;
 
 /// What is wrong with a file, where, and what to do about it.

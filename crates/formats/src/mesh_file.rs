@@ -7,7 +7,8 @@ use glam::DVec3;
 
 use crate::gltf::Document;
 use crate::template::Template;
-use crate::{ReadError, obj};
+use crate::text::{lines, words};
+use crate::{ReadError, obj, refined};
 
 /// A mesh that can be written back in its own format, with only positions and normals changed.
 #[derive(Clone, Debug)]
@@ -79,11 +80,44 @@ impl MeshFile {
         if let Original::Gltf(document) = &self.original { Some(document) } else { None }
     }
 
+    fn bytes(&self) -> Option<&[u8]> {
+        match &self.original {
+            Original::Template(Template { bytes, .. }) | Original::SharedNormals(bytes) => Some(bytes),
+            Original::Gltf(_) => None,
+        }
+    }
+
+    /// For an OBJ: writes other `triangles` that lie on its faces at `rest`, with its texture coordinates and materials.
+    pub fn write_refined(
+        &self,
+        out: &mut dyn Write,
+        rest: &[DVec3],
+        positions: &[DVec3],
+        triangles: &[[u32; 3]],
+    ) -> io::Result<()> {
+        refined::write(out, self.bytes().unwrap_or_default(), [rest, positions], triangles)
+    }
+
+    /// Whether it has texture coordinates, or is glTF, which seldom lacks them.
+    pub fn is_textured(&self) -> bool {
+        let Some(bytes) = self.bytes() else { return true };
+        let has_uvs = |line: &[u8]| match Vec::from_iter(words(line).take(5))[..] {
+            [b"vt", ..]
+            | [b"property", _, b"s" | b"u" | b"texture_u"]
+            | [b"property", b"list", _, _, b"texcoord"] => true,
+            [first, ..] => first.starts_with(b"ST") && first.ends_with(b"OFF"),
+            [] => false,
+        };
+        lines(bytes).take_while(|&line| line != b"end_header").any(has_uvs)
+    }
+
     /// Writes the file again in a new shape. For glTF, `binary` chooses between its two containers.
     pub fn write(&self, out: &mut dyn Write, deformed: Deformed, binary: bool) -> io::Result<()> {
         match &self.original {
             Original::Template(template) => template.write(out, deformed),
             Original::SharedNormals(bytes) => {
+                // A stream that is only being tried fails here, before the file is read again.
+                out.flush()?;
                 match obj::read(obj::with_own_normals(bytes)).map_err(io::Error::other)?.original {
                     Original::Template(template) => template.write(out, deformed),
                     _ => Err(io::Error::other("its normals cannot be told apart; export it without them")),

@@ -107,7 +107,7 @@ fn file_names(statement: &[u8]) -> impl Iterator<Item = String> {
 }
 
 /// A backslash carries geometry over to the next line.
-fn statements(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn statements(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut lines = text::lines(text);
     std::iter::from_fn(move || {
         let first = lines.next()?;
@@ -122,16 +122,20 @@ fn statements(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-fn words(statement: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn words(statement: &[u8]) -> impl Iterator<Item = &[u8]> {
     text::words(uncommented(statement)).filter(|&word| word != b"\\")
+}
+
+/// Counted from 0, where `count` have come before it.
+pub(crate) fn index(digits: &[u8], count: usize) -> Option<u32> {
+    match i64::from(parsed::<i32>(digits)?) {
+        back @ ..0 => u32::try_from(count as i64 + back).ok(),
+        index => u32::try_from(index - 1).ok(),
+    }
 }
 
 /// The vertex and the normal of a corner such as `7`, `7/3/2` or `-1`, counted from 0.
 fn corner(word: &[u8], vertices: usize, normals: usize) -> Result<(u32, Option<u32>), String> {
-    let index = |digits: &[u8], count: usize| match i64::from(parsed::<i32>(digits)?) {
-        back @ ..0 => u32::try_from(count as i64 + back).ok(),
-        index => u32::try_from(index - 1).ok(),
-    };
     let mut parts = word.splitn(3, |&byte| byte == b'/');
     let vertex = parts.next().and_then(|digits| index(digits, vertices));
     let vertex = vertex

@@ -36,6 +36,8 @@ struct Body<'a> {
     at: usize,
     /// `None` for text.
     big_endian: Option<bool>,
+    /// Where the present row of text ends, if it is read by rows.
+    row_end: Option<usize>,
 }
 
 /// In bytes, of some that are no lists.
@@ -51,6 +53,8 @@ fn scalar(name: &[u8]) -> Option<Scalar> {
         b"ushort" | b"uint16" => (2, false, false),
         b"int" | b"int32" => (4, false, true),
         b"uint" | b"uint32" => (4, false, false),
+        b"int64" | b"long" => (8, false, true),
+        b"uint64" | b"ulong" => (8, false, false),
         b"float" | b"float32" => (4, true, true),
         b"double" | b"float64" => (8, true, true),
         _ => return None,
@@ -94,6 +98,7 @@ fn header(bytes: &[u8]) -> Result<(Vec<Element<'_>>, Body<'_>), ReadError> {
                         bytes,
                         at: bytes.len().min(offset(bytes, line) + line.len() + ending),
                         big_endian,
+                        row_end: None,
                     },
                 ));
             }
@@ -108,6 +113,13 @@ fn short() -> ReadError {
 }
 
 impl Body<'_> {
+    /// Passes over what a row of text holds beyond its header's list, and finds the end of the next.
+    fn next_row(&mut self) {
+        let Some(end) = self.row_end else { return };
+        self.at = self.bytes.len() - self.bytes[end..].trim_ascii_start().len();
+        self.row_end = Some(self.at + text::lines(&self.bytes[self.at..]).next().map_or(0, <[u8]>::len));
+    }
+
     /// Takes up to `most` triangles at once, as long as they are in the usual binary form.
     fn triangles(&mut self, most: usize, properties: &[Property]) -> Vec<[u32; 3]> {
         let is_usual = matches!(properties, [Property {
@@ -142,7 +154,15 @@ impl Body<'_> {
     #[inline]
     fn next(&mut self, Scalar { bytes: size, float, signed }: Scalar) -> Result<(f64, usize), ReadError> {
         let Some(big_endian) = self.big_endian else {
-            let word = text::words(&self.bytes[self.at..]).next().ok_or_else(short)?;
+            let row = &self.bytes[self.at..self.row_end.unwrap_or(self.bytes.len())];
+            let word = text::words(row).next().ok_or_else(|| match self.row_end {
+                Some(end) => at_line(
+                    self.bytes,
+                    &self.bytes[end - 1..],
+                    "this row has fewer numbers than the header lists",
+                ),
+                None => short(),
+            })?;
             self.at = offset(self.bytes, word) + word.len();
             return Ok((
                 text::number(word).map_err(|problem| at_line(self.bytes, word, problem))?,
@@ -170,6 +190,15 @@ pub fn read(bytes: Vec<u8>) -> Result<MeshFile, ReadError> {
     let (elements, mut body) = header(&bytes)?;
     if elements.iter().filter(|element| element.name == b"vertex").count() > 1 {
         return Err(ReadError("the header has two `vertex` elements".into()));
+    }
+    // A few writers put several rows on a line.
+    if body.big_endian.is_none() {
+        let rows = elements
+            .iter()
+            .filter(|own| !own.properties.is_empty())
+            .fold(0, |rows: usize, own| rows.saturating_add(own.count));
+        let lines = text::lines(&bytes[body.at..]).filter(|line| !line.trim_ascii().is_empty());
+        body.row_end = (lines.count() >= rows).then_some(body.at);
     }
     let (mut mesh, mut template, mut corners) = (Mesh::default(), Template::default(), Vec::new());
     for Element { name, count, properties } in
@@ -214,6 +243,7 @@ pub fn read(bytes: Vec<u8>) -> Result<MeshFile, ReadError> {
             continue;
         }
         for _ in 0..left {
+            body.next_row();
             let (vertex, mut rest) = (mesh.positions.len() as u32, properties.iter().enumerate());
             while let Some((i, property)) = rest.next() {
                 let (first, start) = body.next(property.list.unwrap_or(property.scalar))?;
@@ -283,6 +313,13 @@ mod tests {
         let text = "ply\r\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\nproperty float z\n\
                     end_header\n12 3 4\r\n";
         assert_eq!(read(text.into()).unwrap().mesh.positions, [DVec3::new(12.0, 3.0, 4.0)]);
+    }
+
+    #[test]
+    fn a_short_row_does_not_borrow_from_the_next() {
+        let text = "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty float z\n\
+                    end_header\n1 2\n3 4 5 6\n";
+        assert!(read(text.into()).unwrap_err().0.starts_with("line 8: this row has fewer"));
     }
 
     /// Little-endian records are read in bulk, and big-endian ones a number at a time.

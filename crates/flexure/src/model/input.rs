@@ -2,11 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use flexure_formats::{MeshFile, ReadError, cp, gltf, obj, off, opx, ply, stl, tgf};
-use flexure_geometry::{Drawing, Skeleton};
+use flexure_formats::{Lines, MeshFile, ReadError, cp, dxf, gltf, obj, off, opx, ply, stl, svg, tgf};
+use flexure_geometry::Skeleton;
 use glam::DVec3;
 
-use super::sheet::{Raw, of_fold, of_svg};
+use super::sheet::{Raw, of_fold};
 use crate::error::{Error, LARGEST_MESH, extension, folder_of, read_file};
 use crate::scene::Source;
 
@@ -16,9 +16,10 @@ type Fetch<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, ReadError>;
 #[derive(Clone, Copy)]
 pub(crate) enum Reader {
     Scene,
-    Pattern(fn(&[u8]) -> Result<Raw, String>),
+    /// It takes the tolerance of a scene's sheet.
+    Pattern(fn(&[u8], Option<f64>) -> Result<Raw, String>),
     /// A pattern that is only loose lines.
-    Lines(fn(&[u8]) -> Result<Drawing, ReadError>),
+    Lines(fn(&[u8]) -> Result<Lines, ReadError>),
     /// With the direction that the format takes as up.
     Mesh(fn(Vec<u8>, Fetch) -> Result<MeshFile, ReadError>, DVec3),
     Skeleton(fn(Vec<u8>) -> Result<Skeleton, ReadError>),
@@ -27,7 +28,8 @@ pub(crate) enum Reader {
 const READERS: &[(&str, Reader)] = &[
     ("toml", Reader::Scene),
     ("fold", Reader::Pattern(of_fold)),
-    ("svg", Reader::Pattern(of_svg)),
+    ("svg", Reader::Lines(svg::read)),
+    ("dxf", Reader::Lines(dxf::read)),
     ("cp", Reader::Lines(cp::read)),
     ("opx", Reader::Lines(opx::read)),
     ("obj", Reader::Mesh(|bytes, _| obj::read(bytes), DVec3::Y)),

@@ -31,6 +31,8 @@ pub struct Sheet {
     pub square_twist: Option<SquareTwist>,
     /// Scales the sheet so that its longest side is this long.
     pub size: Option<f64>,
+    /// Points of a drawing that are within this share of its diagonal are one. Default: judged from its lines.
+    pub tolerance: Option<f64>,
     /// The relative error that the program's own mesh may leave. Default: 0.05.
     pub accuracy: Option<f64>,
     /// Fixes the mesh: each triangle is cut into four, this many times.
@@ -180,6 +182,11 @@ impl Sheet {
     pub(super) fn check(&self) -> Checked {
         self.size.iter().try_for_each(|&size| positive("size", size, "the longest side in metres"))?;
         self.friction.iter().try_for_each(|&friction| not_negative("friction", friction))?;
+        require(
+            self.tolerance.is_none_or(|tolerance| (1e-9..=0.1).contains(&tolerance)),
+            "tolerance",
+            "must be from 1e-9 to 0.1; it is a share of the drawing's diagonal",
+        )?;
         require(self.refine <= Some(MOST_REFINEMENTS), "refine", "must be from 0 to 10")?;
         require(
             self.sharp.is_none_or(|sharp| (0.0..=180.0).contains(&sharp)),

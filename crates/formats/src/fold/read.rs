@@ -1,6 +1,6 @@
 //! Reading FOLD. Adjacency, classes and attributes are not read: real files get them wrong.
 
-use flexure_geometry::{Assignment, Crease, FaceOrder, Mesh, Role};
+use flexure_geometry::{Assignment, Crease, FaceOrder, Mesh, Role, reached};
 use glam::DVec3;
 use serde::Deserialize;
 use smallvec::SmallVec;
@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::ReadError;
 use crate::text::{decode, quoted};
 
-/// The first frame of a file that has coordinates.
+/// The first frame of a file that has coordinates, and edges or faces.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fold {
     /// Its geometry.
@@ -17,10 +17,12 @@ pub struct Fold {
     pub orders: Vec<FaceOrder>,
     /// Metres to one unit, if the file says.
     pub unit: Option<f64>,
-    /// The frames that were passed over.
-    pub other_frames: usize,
-    /// Whether its y points down the screen, as Oriedita's does.
+    /// Whether its y points down the screen, as Oriedita's and ORIPA's do.
     pub y_down: bool,
+    /// Whether it says that it is a folded form, and no crease pattern.
+    pub is_folded: bool,
+    /// What was passed over.
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -33,6 +35,8 @@ struct Frame {
     file_spec: Option<serde_json::Value>,
     file_creator: Option<serde_json::Value>,
     faces_vertices: Option<Vec<SmallVec<[Index; 4]>>>,
+    faces_edges: Option<Vec<SmallVec<[Index; 4]>>>,
+    frame_classes: Option<serde_json::Value>,
     #[serde(rename = "faceOrders")]
     face_orders: Option<Vec<(Index, Index, f32)>>,
     frame_unit: Option<String>,
@@ -60,12 +64,19 @@ impl TryFrom<f64> for Index {
 pub fn read(bytes: &[u8]) -> Result<Fold, ReadError> {
     let text = decode(bytes);
     let mut top: Frame = serde_json::from_str(&text).map_err(|error| syntax_error(&text, &error))?;
-    let y_down = top.file_creator.as_ref().is_some_and(|name| name == "oriedita");
+    let creator =
+        top.file_creator.as_ref().and_then(serde_json::Value::as_str).unwrap_or_default().to_lowercase();
+    let y_down = ["oriedita", "oripa"].iter().any(|name| creator.starts_with(name));
     let is_old = top.file_spec.as_ref().and_then(serde_json::Value::as_f64) == Some(1.0);
     let later = top.file_frames.take().unwrap_or_default();
     let mut frames: Vec<Frame> = std::iter::once(top).chain(later).collect();
-    let chosen =
-        frames.iter().position(|frame| frame.vertices_coords.as_ref().is_some_and(|list| !list.is_empty()));
+    let placed =
+        holding(&frames, |frame| frame.vertices_coords.as_ref().is_some_and(|list| !list.is_empty()));
+    let joined = holding(&frames, |frame| {
+        frame.edges_vertices.as_ref().is_some_and(|list| !list.is_empty())
+            || frame.faces_vertices.as_ref().is_some_and(|list| !list.is_empty())
+    });
+    let chosen = (0..frames.len()).find(|&i| placed[i] && joined[i]).or(placed.iter().position(|&is| is));
     let chosen =
         chosen.ok_or_else(|| ReadError("no frame has `vertices_coords`, so there is no shape".into()))?;
 
@@ -76,7 +87,9 @@ pub fn read(bytes: &[u8]) -> Result<Fold, ReadError> {
         let parent = parent
             .ok_or_else(|| ReadError(format!("`frame_parent` is {number}, but there is no such frame")))?;
         frame = Frame {
-            vertices_coords: frame.vertices_coords,
+            vertices_coords: frame.vertices_coords.or(parent.vertices_coords),
+            faces_edges: frame.faces_edges.or(parent.faces_edges),
+            frame_classes: frame.frame_classes.or(parent.frame_classes),
             edges_vertices: frame.edges_vertices.or(parent.edges_vertices),
             edges_assignment: frame.edges_assignment.or(parent.edges_assignment),
             edges_angle: frame.edges_angle.or(parent.edges_angle),
@@ -86,8 +99,16 @@ pub fn read(bytes: &[u8]) -> Result<Fold, ReadError> {
             ..parent
         };
     }
-    let unit = frame.frame_unit.as_deref().map(metres).transpose()?.flatten();
-    let other_frames = frames.len() - 1;
+    let (name, mut notes) =
+        (frame.frame_unit.as_deref().unwrap_or_default().trim().to_lowercase(), Vec::new());
+    let unit = metres(&name);
+    if unit.is_none() && !["unit", "px", ""].contains(&&*name) {
+        notes.push(format!("the length of its `frame_unit`, {}, is unknown", quoted(&name)));
+    }
+    notes.extend((frames.len() > 1).then(|| format!("frames passed over: {}", frames.len() - 1)));
+    let classes = frame.frame_classes.as_ref().and_then(serde_json::Value::as_array);
+    let is = |class: &str| classes.is_some_and(|classes| classes.iter().any(|own| own == class));
+    let is_folded = is("foldedForm") && !is("creasePattern");
     let has_same_faces = |other: &Frame| match &other.faces_vertices {
         Some(faces) => Some(faces) == frame.faces_vertices.as_ref(),
         None => other.frame_inherit == Some(true) && other.frame_parent == Some(Index(chosen as u32)),
@@ -96,7 +117,24 @@ pub fn read(bytes: &[u8]) -> Result<Fold, ReadError> {
     let listed = frame.face_orders.take().filter(|own| !own.is_empty()).or(later).unwrap_or_default();
     let mesh = frame.mesh(is_old).map_err(ReadError)?;
     let orders = orders(&listed, mesh.faces.len()).map_err(ReadError)?;
-    Ok(Fold { mesh, orders, unit, y_down, other_frames })
+    Ok(Fold { mesh, orders, unit, y_down, is_folded, notes })
+}
+
+/// Whether each frame has something, of its own or from its parents.
+fn holding(frames: &[Frame], has: impl Fn(&Frame) -> bool) -> Vec<bool> {
+    let inheriting = (0..).zip(frames).filter(|(_, frame)| frame.frame_inherit == Some(true));
+    let links = inheriting.filter_map(|(child, frame)| Some([frame.frame_parent?.0, child]));
+    let owners = (0..).zip(frames).filter(|(_, frame)| has(frame)).map(|(number, _)| number);
+    reached(frames.len(), links.collect(), owners.collect())
+}
+
+/// The corners of a face, each where one of its edges meets the one before.
+fn corners(face: &[Index], edges: &[[Index; 2]]) -> Option<SmallVec<[u32; 4]>> {
+    let ends = |i: usize| edges.get(face[i % face.len()].0 as usize);
+    let corner = |i: usize| {
+        ends(i)?.iter().find(|end| ends(i + face.len() - 1).is_some_and(|before| before.contains(end)))
+    };
+    (0..face.len()).map(|i| corner(i).map(|own| own.0)).collect()
 }
 
 /// A sign of 0 says that the order is not known.
@@ -123,24 +161,19 @@ fn syntax_error(text: &str, error: &serde_json::Error) -> ReadError {
     })
 }
 
-fn metres(unit: &str) -> Result<Option<f64>, ReadError> {
-    Ok(Some(match unit.trim().to_lowercase().as_str() {
-        "unit" | "px" | "" => return Ok(None),
-        "m" => 1.0,
-        "cm" => 1e-2,
-        "mm" => 1e-3,
-        "um" => 1e-6,
-        "nm" => 1e-9,
-        "in" => 0.0254,
-        "pt" => 0.0254 / 72.0,
-        _ => {
-            let known = "m, cm, mm, um, nm, in, pt, or unit for none";
-            return Err(ReadError(format!(
-                "`frame_unit` is {}, whose length is unknown; use {known}",
-                quoted(unit)
-            )));
-        }
-    }))
+/// FOLD's own units, and their names in full.
+fn metres(unit: &str) -> Option<f64> {
+    Some(match unit.replace("metre", "meter").trim_end_matches('s') {
+        "m" | "meter" => 1.0,
+        "cm" | "centimeter" => 1e-2,
+        "mm" | "millimeter" => 1e-3,
+        "um" | "µm" | "micrometer" => 1e-6,
+        "nm" | "nanometer" => 1e-9,
+        "in" | "inch" | "inche" => 0.0254,
+        "pt" | "point" => 0.0254 / 72.0,
+        "ft" | "foot" | "feet" => 0.3048,
+        _ => return None,
+    })
 }
 
 impl Frame {
@@ -169,6 +202,17 @@ impl Frame {
                 "edge {} uses vertex {vertex}, but there are only {count} vertices, counted from 0",
                 i / 2
             ));
+        }
+        for (number, face) in self
+            .faces_edges
+            .iter()
+            .flatten()
+            .enumerate()
+            .filter(|_| self.faces_vertices.as_ref().is_none_or(Vec::is_empty))
+        {
+            let broken =
+                || format!("the edges of face {number} in `faces_edges` do not follow each other around it");
+            mesh.faces.push(&corners(face, &edges).ok_or_else(broken)?);
         }
         let (letters, mut angles) =
             (self.edges_assignment.unwrap_or_default(), self.edges_angle.unwrap_or_default());
@@ -246,10 +290,24 @@ mod tests {
             [{"frame_parent": 0, "frame_inherit": true, "vertices_coords": [[0,0],[1.0,0],[1,1e0],[0,1]]}]}"#;
         let clean = read(CLEAN.as_bytes()).unwrap();
         assert_eq!((clean.unit, clean.mesh.creases[0].role.assignment), (Some(1e-3), Assignment::Valley));
-        for form in [format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")), inherited.into()] {
+        let in_child = CLEAN
+            .replace(r#""edges_v"#, r#""file_frames": [{"frame_parent": 0, "frame_inherit": true, "edges_v"#)
+            + "]}";
+        for form in [
+            format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+            inherited.into(),
+            in_child,
+            CLEAN.replace("mm", "Millimetres"),
+        ] {
             let fold = read(form.as_bytes()).unwrap();
             assert_eq!((fold.mesh, fold.unit), (clean.mesh.clone(), clean.unit));
         }
+    }
+
+    #[test]
+    fn a_unit_of_its_own_is_none() {
+        let fold = read(CLEAN.replace("mm", "grid").as_bytes()).unwrap();
+        assert!(fold.unit.is_none() && fold.notes[0].contains("`grid`"));
     }
 
     #[test]
@@ -262,7 +320,7 @@ mod tests {
             (r#"["V"]"#, r#"["V","M"]"#, "2 entries for 1 edges"),
             (r#"["V"]"#, r#"["V"], "edges_foldAngle": [-90]"#, "edge 0 has an angle against its letter"),
             (r#"["V"]"#, r#"["V"], "edges_foldAngles": [1.57], "file_spec": 1"#, "radians"),
-            ("mm", "furlong", "`furlong`"),
+            (r#""faces_vertices""#, r#""faces_edges""#, "face 0 in `faces_edges`"),
         ];
         for (from, to, message) in cases {
             let error = read(CLEAN.replace(from, to).as_bytes()).unwrap_err().0;

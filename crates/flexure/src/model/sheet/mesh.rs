@@ -77,6 +77,7 @@ impl Sheet {
 
     /// With its materials; and on its first mesh, if that is left to the program and it is not only shown.
     pub fn meshed(mut self, scene: &Scene, is_shown: bool) -> Result<Self, Fault> {
+        (!is_shown).then(|| self.check_creases(scene)).transpose()?;
         if is_shown || !self.may_adapt(scene) || self.shuts(scene) {
             return self.choose_stock(scene).map(|()| self);
         }

@@ -1,23 +1,27 @@
 //! A sheet's geometry, from a file or a generator, in metres.
 
 mod cuts;
+mod fold;
 mod mesh;
 mod read;
 mod select;
 
 use std::sync::Arc;
 
-use flexure_geometry::{Assignment, Bounds, Role, Surface, SurfaceError};
+use flexure_formats::svg;
+use flexure_geometry::{Assignment, Bounds, Role, Sets, Surface, SurfaceError};
 use flexure_layers::Given;
 use flexure_pattern::{Generator, MOST_VERTICES, Trouble};
 use flexure_sheet::{FoldedState, Pattern, SpringCounts, Stock};
+pub(crate) use fold::of_fold;
 use glam::DVec3;
 pub(crate) use mesh::Indicator;
 use mesh::Mesh;
-pub(crate) use read::{Raw, of_fold, of_svg};
+pub(crate) use read::Raw;
+use read::Textured;
 
 use crate::error::{Error, extension};
-use crate::scene::{self, Fault, Panels, Scene, SheetMaterial};
+use crate::scene::{self, Analysis, Fault, Panels, Scene, SheetMaterial};
 
 /// The longer side of a flat pattern that states no unit: common origami paper.
 const PAPER_SIDE: f64 = 0.15;
@@ -52,18 +56,19 @@ pub(crate) struct Sheet {
     pub coarse: Option<Surface>,
     /// The mean length of an edge before any was refined, in metres.
     pub mean_edge: f64,
+    pub textured: Option<Arc<Textured>>,
 }
 
 impl Sheet {
     pub fn of_scene(table: &scene::Sheet, scene: &Scene) -> Result<Self, Fault> {
         let mut sheet = match (&table.file, &table.svg, &table.generators()[..]) {
-            (None, Some(text), []) => read::of_svg(text.as_bytes())
+            (None, Some(text), []) => read::of_lines(svg::read(text.as_bytes()), table.tolerance)
                 .and_then(|raw| Self::new(raw, table).map_err(|error| error.to_string()))
                 .map_err(|problem| Fault::new("sheet.svg", format!("in the drawing: {problem}")))?,
             (Some(file), None, []) => {
                 let path = scene.source.resolve(file);
-                let raw =
-                    read::read(&path, &scene.source).map_err(|error| Fault::new("sheet.file", error))?;
+                let raw = read::read(&path, &scene.source, table.tolerance)
+                    .map_err(|error| Fault::new("sheet.file", error))?;
                 let counts_from_1 = extension(&path) == "obj" && raw.faces > 0;
                 Self::new(raw, table).map_err(|error| {
                     let counting =
@@ -124,12 +129,17 @@ impl Sheet {
     }
 
     fn new(raw: Raw, table: &scene::Sheet) -> Result<Self, SurfaceError> {
-        let Raw { mesh, faces, orders, leaders, unit, mut notes, mut troubles } = raw;
+        let Raw { mesh, faces, orders, leaders, unit, mut notes, mut troubles, textured } = raw;
         let sharp = table.sharp.unwrap_or(if table.springs.is_some() { 0.0 } else { SHARP });
         let (mut surface, repairs, face_of) =
             Surface::with_faces(&mesh, sharp.to_radians().max(Assignment::FLAT))?;
         let (front, mut size) = (surface.front(), table.size);
-        if front.is_some() && unit.is_none() && size.is_none() {
+        let is_planar = front.is_some() || surface.plane().is_some();
+        notes.extend(
+            (is_planar && front.is_none())
+                .then(|| "it is folded flat already, and is no crease pattern".into()),
+        );
+        if is_planar && unit.is_none() && size.is_none() {
             notes.push(format!("the pattern states no unit, so its longer side is taken as {PAPER_SIDE} m"));
             size = Some(PAPER_SIDE);
         }
@@ -158,6 +168,7 @@ impl Sheet {
             stock: None,
             mesh: None,
             coarse: None,
+            textured: textured.map(|own| Arc::new(Textured { scale, ..own })),
         };
         sheet.count_vertices();
         sheet.thickness = match table.springs {
@@ -165,7 +176,9 @@ impl Sheet {
             None => table.material.unwrap_or_default().resolved().thickness,
         };
         let welded = (0..).zip(&sheet.leaders).filter(|&(vertex, &leader)| vertex != leader).count();
+        let pieces = sheet.pieces();
         let counted = [
+            (if pieces > 1 { pieces } else { 0 }, "separate pieces that the sheet falls into"),
             (repairs.polygons, "polygons cut into triangles"),
             (repairs.flipped, "triangles turned over to match their neighbours"),
             (repairs.stray_edges, "edges ignored because they border no face"),
@@ -183,6 +196,35 @@ impl Sheet {
             repairs.one_sided.then(|| "the sheet is one-sided, so its front changes at a seam".into()),
         );
         Ok(sheet)
+    }
+
+    /// Those that share not even a vertex.
+    fn pieces(&self) -> usize {
+        let mut sets = Sets::new(self.used.len());
+        let joins = self.surface.edges.iter().filter(|edge| sets.join(edge.ends[0], edge.ends[1])).count();
+        self.used.iter().filter(|&&used| used).count() - joins
+    }
+
+    /// Refuses to fold a sheet that has nothing to fold at.
+    fn check_creases(&self, scene: &Scene) -> Result<(), Fault> {
+        let has = |test: fn(&Analysis) -> bool| scene.plans().iter().any(|plan| test(&plan.analysis));
+        if self.surface.creases().next().is_some()
+            || !has(|own| matches!(own, Analysis::Fold(_)))
+            || has(|own| matches!(own, Analysis::Close(..)))
+        {
+            return Ok(());
+        }
+        let file = scene
+            .sheet
+            .as_ref()
+            .and_then(|sheet| sheet.file.as_ref())
+            .map(|file| format!("{}: ", file.display()));
+        let problem = format!(
+            "{}there are no creases to fold. In a drawing, black and green lines are cuts; draw mountains in red and valleys \
+             in blue, or put them in layers named `mountain`, `valley` or `crease`",
+            file.unwrap_or_default()
+        );
+        Err(Fault::new("sheet", [&[problem], &self.notes[..]].concat().join("\nnote: ")))
     }
 
     /// The surface that a scene names: this one, without what the program's mesh adds.
