@@ -41,12 +41,22 @@ impl Error {
     }
 }
 
+/// What becomes of a path from Windows in a scene.
+pub(crate) const BACKSLASH: &str =
+    "between double quotes a backslash starts an escape; write a path with / or between single quotes";
+
 /// In bytes.
 pub(crate) const LARGEST_MESH: u64 = 2_000_000_000;
 
 /// Reads a whole file of at most `limit` bytes.
 pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
     let unreadable = |cause: io::Error| match cause.kind() {
+        _ if path.to_string_lossy().contains(char::is_control) => {
+            Error::Input(format!("{path:?}: no such file; {BACKSLASH}"))
+        }
+        io::ErrorKind::NotFound if cfg!(unix) && path.to_string_lossy().contains('\\') => {
+            Error::in_file(path, "no such file; this system parts folders with /")
+        }
         io::ErrorKind::NotFound => Error::in_file(path, "no such file; check its name and folder"),
         _ => Error::in_file(path, cause),
     };

@@ -11,6 +11,8 @@ use serde::Deserialize;
 use toml::de::{DeTable, DeValue};
 
 use super::Scene;
+use super::reading::{Slip, read};
+use super::slips::explain;
 use crate::error::{Error, LARGEST_MESH, read_file};
 
 /// The newest scene format that this release reads.
@@ -85,42 +87,20 @@ impl Source {
         struct Versioned {
             version: u32,
         }
+        let refusal = |slip: Slip| self.pointing(slip.span.clone(), &explain(&slip, &self.text));
+        let table = DeTable::parse(&self.text)
+            .map(|table| DeValue::Table(table.into_inner()))
+            .map_err(|error| refusal(Slip { message: error.message().into(), span: error.span() }))?;
         // A later format has keys that this release does not know, so its version is looked at first.
-        if let Ok(Versioned { version }) = toml::from_str(&self.text)
+        if let Ok(Versioned { version }) = read(&table)
             && version != VERSION
         {
             let problem =
                 format!("this release reads scenes of version {VERSION}, not {version}; upgrade Flexure");
             return Err(self.error(Fault::new("version", problem)));
         }
-        match toml::from_str(&self.text) {
-            Ok(scene) => Ok(Scene { source: self, ..scene }),
-            Err(error) => Err(self.pointing(error.span(), &self.explain(&error))),
-        }
-    }
-
-    /// Puts the parser's message in a user's words.
-    fn explain(&self, error: &toml::de::Error) -> String {
-        let message = error.message().replace("field `", "key `").replace("variant `", "value `");
-        let mut names = message.split('`').skip(1).step_by(2);
-        if let (true, Some(given)) = (message.starts_with("unknown "), names.next()) {
-            let likeness = |name: &&str| strsim::jaro_winkler(&given.to_lowercase(), name);
-            if let Some(nearest) = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-                let (unknown, expected) = message.split_once(", expected ").unwrap_or((&message, ""));
-                return format!("{unknown}; did you mean `{nearest}`? Expected {expected}");
-            }
-        }
-        let around = error
-            .span()
-            .and_then(|span| self.text.as_bytes().get(span.start.checked_sub(1)?..span.start + 2));
-        if let Some([b'0'..=b'9', b',', b'0'..=b'9']) = around {
-            return "a number has a decimal comma; write a decimal point".into();
-        }
-        [("u32", "a whole number from 0 up"), ("usize", "a whole number from 0 up"), ("f64", "a number")]
-            .iter()
-            .fold(message, |message, (jargon, plain)| {
-                message.replace(&format!("expected {jargon}"), &format!("expected {plain}"))
-            })
+        let scene = read(&table).map_err(refusal)?;
+        Ok(Scene { source: self, ..scene })
     }
 
     /// The fault as an error that shows its line, or the nearest enclosing table's if the key is absent.
