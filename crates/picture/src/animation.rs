@@ -58,13 +58,13 @@ impl Palette {
     }
 }
 
-/// Writes `count` frames that play for `seconds`, drawing a few at a time on all threads.
+/// Writes frames that each show from one of some `times`, in seconds, drawing a few at a time on all threads.
 pub fn write_gif(
     out: impl Write,
-    count: usize,
-    seconds: f64,
+    times: &[f64],
     draw: impl Fn(usize) -> io::Result<Image> + Sync,
 ) -> io::Result<()> {
+    let count = times.len();
     let samples = (0..count)
         .into_par_iter()
         .rev()
@@ -77,7 +77,7 @@ pub fn write_gif(
     let mut encoder = gif::Encoder::new(out, width, height, &colours).map_err(io::Error::other)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
 
-    let shown_at = |frame: usize| (100.0 * seconds * frame as f64 / (count.max(2) - 1) as f64).round() as u16;
+    let shown_at = |frame: usize| (100.0 * times[frame]).round() as u16;
     let encode = |frame: usize| {
         let buffer = Cow::Owned(draw(frame)?.pixels.iter().map(|&pixel| palette.entry(pixel)).collect());
         let delay = if frame + 1 == count { PAUSE } else { shown_at(frame + 1) - shown_at(frame) };

@@ -40,6 +40,7 @@ pub(crate) fn render(solids: &[Solid], camera: &Camera, samples: usize) -> Image
         scene.points.extend(solid.positions.iter().map(|&point| camera.project(point)));
         count += solid.triangles.len() as u32;
     }
+    scene.pen = pen.min(0.08 * scene.spacing());
     let mut bands = vec![Vec::new(); height.div_ceil(BAND)];
     for triangle in 0..count {
         let [a, b, c] = scene.corners(triangle).map(|corner| (corner.y as usize).min(height - 1) / BAND);
@@ -61,6 +62,22 @@ impl Scene<'_> {
     fn corners(&self, triangle: u32) -> [Vec3; 3] {
         let (solid, nth, first) = self.find(triangle);
         solid.triangles[nth].map(|vertex| self.points[first + vertex as usize])
+    }
+
+    /// The mean distance between lines, in pixels. They thin out where they would be all that shows. That goes by the
+    /// whole sheet, since the triangles along a crease of short pieces are small however bare the paper is.
+    fn spacing(&self) -> f32 {
+        let (mut area, mut length) = (0.0, 0.0);
+        for &(solid, first, _) in &self.solids {
+            let Finish::Paper(inks, _) = solid.finish else { continue };
+            for (triangle, inks) in (first..).zip(inks) {
+                let corners @ [a, b, c] = self.corners(triangle);
+                let drawn = (0..3).filter(|&i| !matches!(inks[i], Ink::None));
+                length += drawn.map(|i| f64::from(corners[i].distance(corners[(i + 1) % 3]))).sum::<f64>();
+                area += f64::from((b - a).cross(c - a).length());
+            }
+        }
+        (area / length) as f32
     }
 
     fn draw_band(&self, top: usize, triangles: &[u32], pixels: &mut [Colour]) {
@@ -137,16 +154,13 @@ impl Scene<'_> {
             }
         };
 
-        // Lines thin out on triangles of a few pixels, where they would be all that shows.
-        let breadth = normal.length() / (a.distance(b) + b.distance(c) + c.distance(a));
-        let pen = self.pen.min(0.12 * breadth);
         let lines = [0, 1, 2].map(|i| {
             let (from, to) = (corners[i].xy(), corners[(i + 1) % 3].xy());
             let inward = (from - to).perp().normalize_or_zero() * normal.z.signum();
             let (ink, width) = match inks[i] {
                 Ink::None => (colour, 0.0),
-                Ink::Shared(ink) => (to_vector(ink), pen),
-                Ink::Whole(ink) => (to_vector(ink), 1.8 * pen),
+                Ink::Shared(ink) => (to_vector(ink), self.pen),
+                Ink::Whole(ink) => (to_vector(ink), 1.8 * self.pen),
             };
             Line { from, inward, width, ink }
         });
@@ -255,6 +269,26 @@ mod tests {
             &camera,
             3,
         )
+    }
+
+    #[test]
+    fn a_line_of_short_pieces_is_as_bold_as_a_whole_one() {
+        let ink = |pieces: u32| {
+            let along = (0..=pieces).map(|i| DVec3::X * (2.0 * f64::from(i) / f64::from(pieces) - 1.0));
+            let positions = Vec::from_iter([DVec3::Y].into_iter().chain(along));
+            let triangles = Vec::from_iter((1..=pieces).map(|i| [i, i + 1, 0]));
+            let inks = vec![[Ink::Whole([0; 3]), Ink::None, Ink::None]; triangles.len()];
+            let solid = Solid {
+                positions: &positions,
+                triangles: &triangles,
+                finish: Finish::Paper(&inks, &[]),
+                values: None,
+            };
+            let camera =
+                Camera::fit(View::new(DVec3::Y, 0.0, 0.0), -DVec3::ONE, DVec3::ONE, [600, 600], false);
+            render(&[solid], &camera, 3).pixels.iter().filter(|pixel| pixel[0] < 128).count()
+        };
+        assert!(ink(1) > 100 && 10 * ink(300) > 9 * ink(1));
     }
 
     #[test]
