@@ -50,7 +50,7 @@ pub enum Command {
         allow_negative_numbers = true
     )]
     Fold {
-        /// A .fold, .svg, .cp or .opx pattern, or the name of a tessellation
+        /// A .fold, .svg, .dxf, .cp or .opx pattern, or the name of a tessellation
         pattern: PathBuf,
         /// The share of its angle that each crease aims at
         #[arg(long, value_name = "A", default_value_t = 1.0)]
@@ -58,6 +58,9 @@ pub enum Command {
         /// Scale the pattern until its longer side is this long [default: as the file says, or 0.15]
         #[arg(long, value_name = "METRES")]
         size: Option<f64>,
+        /// Merge points within this share of the drawing's diagonal [default: judged from its lines]
+        #[arg(long, value_name = "SHARE")]
+        tolerance: Option<f64>,
         /// Frames to save after the flat one
         #[arg(long, value_name = "N", default_value_t = Fold::default().steps)]
         steps: usize,

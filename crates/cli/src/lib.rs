@@ -1,7 +1,9 @@
 //! The `flexure` command: a thin front on the library.
 
 mod arguments;
+mod memory;
 mod pattern;
+mod signals;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -14,6 +16,7 @@ use clap::{CommandFactory, Parser};
 use flexure::scene::{Generator, Sheet};
 use flexure::{EXAMPLES, Error, Example, Outputs, Results, Scene};
 use indicatif::{ProgressBar, ProgressStyle};
+pub use memory::Memory;
 use pattern::Pattern;
 use serde_json::json;
 
@@ -23,6 +26,7 @@ const QUIET_FOR: Duration = Duration::from_millis(500);
 /// Runs a command line, whose first word is the program's name, and gives the exit status.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
     let Arguments { command, json, threads } = Arguments::parse_from(words);
+    memory::limit();
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let threads = threads.map_or(cores, |limit| limit.get().min(cores));
     // If no thread can be started, the work runs on this one.
@@ -32,10 +36,12 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Run { scene, output } => {
             produce(&output, json, |outputs| run(|| load(&scene), &output, outputs))
         }
-        Command::Fold { pattern, amount, size, steps, state, no_contact, output } => {
+        Command::Fold { pattern, amount, size, tolerance, steps, state, no_contact, output } => {
             let generator = Generator::named(&pattern.to_string_lossy()).filter(|_| !pattern.is_file());
-            let mut scene =
-                Scene::folding(Sheet { size, ..generator.map_or(pattern.into(), Sheet::from) }, amount);
+            let mut scene = Scene::folding(
+                Sheet { size, tolerance, ..generator.map_or(pattern.into(), Sheet::from) },
+                amount,
+            );
             scene.fold.iter_mut().for_each(|fold| (fold.steps, fold.state) = (steps, state));
             scene.contact = no_contact.then_some(false);
             produce(&output, json, |outputs| run(|| Ok(scene), &output, outputs))
@@ -89,7 +95,7 @@ fn produce(
         Err(error) => return Err(error),
     };
     output.adjust(&mut results.picture);
-    results.timed(|results| outputs.write(results))?;
+    results.timed(|results| signals::deferred(|stop| outputs.write_unless(results, stop)))?;
     if json {
         print(json!(results.summary))?;
     } else {
@@ -121,7 +127,7 @@ fn run(
     let style = ProgressStyle::with_template("{wide_bar} step {pos} of {len}, {eta} left");
     let bar = ProgressBar::new(scene.steps() as u64)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    let outcome = flexure::run_with(&scene, &outputs.keep(), |step| {
+    let outcome = flexure::run_for(&scene, outputs, |step| {
         if begun.elapsed() > QUIET_FOR {
             bar.set_position(step.step as u64);
         }

@@ -1,9 +1,11 @@
 //! The program as a user runs it.
 
 mod errors;
+mod files;
 mod meshes;
 mod outputs;
 mod patterns;
+mod safety;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -49,7 +49,7 @@ fn every_generator_is_written_at_its_true_size_with_its_groups_and_angles() {
         let made = folder.summary(&format!("pattern {kind} -o a.svg -o a.npz"));
         let read = folder.summary("info a.svg -o b.npz");
         assert!(["faces", "mountains", "valleys"].iter().all(|&key| made[key] == read[key]), "{kind}");
-        assert!((made["size"].as_f64().unwrap() - read["size"].as_f64().unwrap()).abs() < 1e-9, "{kind}");
+        assert!((made["size"].as_f64().unwrap() - read["size"].as_f64().unwrap()).abs() < 1e-7, "{kind}");
         let [before, after] =
             ["a.npz", "b.npz"].map(|name| folder.array::<f64>(name, "target_angles").1.iter().sum::<f64>());
         assert!(

@@ -3,15 +3,19 @@
 mod arrays;
 mod diagram;
 mod meshes;
+mod pace;
 mod paraview;
+mod patterns;
 mod pictures;
 mod plot;
 mod staging;
 mod tables;
+mod textured;
 mod view;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
 
 pub use arrays::{Array, Numbers};
 pub use staging::replace_file;
@@ -20,6 +24,7 @@ use staging::{Staging, check_folder};
 
 use crate::error::{Error, folder_of};
 use crate::results::{Keep, Results};
+use crate::scene::{Analysis, Scene};
 
 struct Format {
     extension: &'static str,
@@ -42,12 +47,16 @@ const FORMATS: &[Format] = &[
     Format { extension: "ply", animated: false, write: meshes::ply },
     Format { extension: "off", animated: false, write: meshes::off },
     Format { extension: "tgf", animated: false, write: meshes::tgf },
-    Format { extension: "svg", animated: false, write: meshes::svg },
+    Format { extension: "svg", animated: false, write: patterns::svg },
+    Format { extension: "dxf", animated: false, write: patterns::dxf },
     Format { extension: "plot.png", animated: false, write: plot::write },
     Format { extension: "diagram.png", animated: false, write: diagram::write },
     Format { extension: "png", animated: false, write: pictures::png },
     Format { extension: "gif", animated: true, write: pictures::gif },
 ];
+
+/// Those that suit any model. They are also the slow ones to try.
+const FOR_ANY_MODEL: &[&str] = &["npz", "csv", "pvd", "stl", "png", "gif"];
 
 impl Format {
     fn of(path: &Path) -> Result<&'static Self, Error> {
@@ -76,7 +85,7 @@ impl Results {
 }
 
 /// Files to write, each in the format that its extension names: `npz`, `csv`, `beams.csv`, `fold`, `glb`, `rig.glb`,
-/// `gltf`, `pvd`, `obj`, `stl`, `ply`, `off`, `tgf`, `svg`, `plot.png`, `diagram.png`, `png` or `gif`.
+/// `gltf`, `pvd`, `obj`, `stl`, `ply`, `off`, `tgf`, `svg`, `dxf`, `plot.png`, `diagram.png`, `png` or `gif`.
 ///
 /// Make this before a run, so that a bad path is found before the solve and not after it.
 pub struct Outputs(Vec<(PathBuf, &'static Format)>);
@@ -130,11 +139,35 @@ impl Outputs {
         }
     }
 
+    /// Refuses those that will not suit a run of a scene, from its results at the `start`.
+    pub fn suit(&self, scene: &Scene, start: &Results) -> Result<(), Error> {
+        start.check_picture()?;
+        let is_shape = |own: &Analysis| matches!(own, Analysis::Fold(fold) | Analysis::Close(_, fold) if fold.strain.is_some());
+        let mut staging = Staging::default();
+        staging.is_trial = true;
+        self.0.iter().try_for_each(|(path, format)| {
+            let outcome = match format.extension {
+                "plot.png" if scene.plans().iter().all(|plan| is_shape(&plan.analysis)) => Err(io::Error::other(
+                    "there will be no energy to plot, with no analysis but a fold with a `strain`; leave `strain` out",
+                )),
+                own if own == "plot.png" || FOR_ANY_MODEL.contains(&own) => Ok(()),
+                _ => (format.write)(start, path, &mut staging),
+            };
+            outcome.map_err(Error::writing(path))
+        })
+    }
+
     /// Writes all files beside their places, and only then moves them in.
     pub fn write(&self, results: &Results) -> Result<(), Error> {
+        self.write_unless(results, &AtomicUsize::new(0))
+    }
+
+    /// The same, but it fails and leaves nothing once `stop` is not zero, as a signal can make it.
+    pub fn write_unless(&self, results: &Results, stop: &AtomicUsize) -> Result<(), Error> {
         self.spare(&results.inputs)?;
         results.check_picture()?;
         let mut staging = Staging::default();
+        staging.stop = Some(stop);
         for (path, format) in &self.0 {
             (format.write)(results, path, &mut staging).map_err(Error::writing(path))?;
         }

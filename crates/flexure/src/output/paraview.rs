@@ -5,7 +5,7 @@ use std::path::Path;
 
 use flexure_formats::vtk::{Grid, write_collection, write_grid};
 
-use super::staging::Staging;
+use super::staging::{Series, Staging};
 use crate::{Results, Stress, Surface};
 
 /// For each triangle, the largest of the values of the creases at its sides; or nothing, if there are none.
@@ -26,9 +26,10 @@ fn beside(surface: &Surface, of_creases: &[f64]) -> Vec<f64> {
 
 pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
     let folder = format!("{}_frames", path.file_stem().unwrap_or_default().to_string_lossy());
-    let name = |frame: usize| format!("{folder}/frame_{frame:05}.vtu");
-    to.folder(&path.with_file_name(&folder))?;
     let (rest, triangles, times) = (results.mesh_at(0)?, results.triangles(), results.times());
+    let own = |frame: usize| format!("frame_{frame:05}.vtu");
+    let name = |frame: usize| format!("{folder}/{}", own(frame));
+    to.series(Series { folder: path.with_file_name(&folder), count: times.len(), name: own })?;
     for frame in 0..times.len() {
         let (positions, snapshot) = (results.mesh_at(frame)?, results.snapshot_at(frame)?);
         let displacements: Vec<_> = positions.iter().zip(&rest).map(|(now, start)| now - start).collect();
@@ -48,9 +49,6 @@ pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Res
         let grid = Grid { positions: &positions, displacements: &displacements, triangles, cells: &cells };
         to.file(&path.with_file_name(name(frame)), |out| write_grid(out, &grid))?;
     }
-    // A longer run under the same name left more frames.
-    let later = (times.len()..).map(|frame| path.with_file_name(name(frame)));
-    later.take_while(|path| path.is_file()).for_each(|path| to.retire(path));
     to.file(path, |out| {
         write_collection(out, times.iter().enumerate().map(|(frame, &time)| (time, name(frame))))
     })
