@@ -1,5 +1,6 @@
 """What the commands do."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,9 @@ def run(scene: SceneLike, *, frames: bool = True, progress: bool | None = None) 
     Without `frames`, only the first and the last are kept. A long run shows its `progress` in a terminal or a
     notebook, and Ctrl-C stops it. Raises `InputError` or `AnalysisError`.
     """
+    scene = Scene(scene)
     with Progress(progress, "step") as bar:
-        return Result(Scene(scene)._parsed().run(frames, False, bar))
+        return Result(scene._parsed().run(frames, False, bar), partial(run, scene, frames=frames))
 
 
 def fold(
@@ -25,6 +27,7 @@ def fold(
     amount: float = 1.0,
     *,
     size: float | None = None,
+    tolerance: float | None = None,
     steps: int | None = None,
     state: int | None = None,
     contact: bool = True,
@@ -34,12 +37,13 @@ def fold(
 
     The pattern is a path, a `Mesh` with creases, or the name of a tessellation. `size` is its longer side,
     `steps` the frames after the flat one, and `state` which order of its layers it ends in, counted from 1.
+    Points of a drawing within `tolerance` of its diagonal are merged.
     """
     is_named = isinstance(pattern, str) and pattern in _core.GENERATORS and not Path(pattern).is_file()
     sheet = {pattern: {}} if is_named else {"file": pattern}
     scene = {
         "contact": contact,
-        "sheet": {**sheet, "size": size, "panels": "hinges"},
+        "sheet": {**sheet, "size": size, "tolerance": tolerance, "panels": "hinges"},
         "fold": {"amount": amount, "steps": steps, "state": state, "strain": _core.QUICK_STRAIN},
     }
     return run(scene, progress=progress)
@@ -49,12 +53,18 @@ def pattern(kind: str, **parameters: Any) -> Result:
     """Generates a tessellation, such as `pattern("miura", rows=4, angle=30)`."""
     if kind not in _core.GENERATORS:
         raise InputError(f"there is no tessellation `{kind}`; choose from {', '.join(_core.GENERATORS)}")
-    return Result(Scene({"sheet": {kind: parameters}})._parsed().still())
+    return Result(
+        Scene({"sheet": {kind: parameters}})._parsed().still(), partial(pattern, kind, **parameters)
+    )
 
 
 def skeleton(mesh: Any, detail: float | None = None) -> Result:
     """Finds the skeleton of a path, a `Mesh` or a trimesh. A `detail` of 2 finds limbs half as large."""
-    return Result(_core.skeleton(Scene({"skin": {"file": mesh}, "frame": {"detail": detail}})._parsed()))
+    return _skeleton_in(Scene({"skin": {"file": mesh}, "frame": {"detail": detail}}))
+
+
+def _skeleton_in(scene: Scene) -> Result:
+    return Result(_core.skeleton(scene._parsed()), partial(_skeleton_in, scene))
 
 
 def info(path: PathLike, *, states: bool = False) -> Result:
@@ -62,7 +72,7 @@ def info(path: PathLike, *, states: bool = False) -> Result:
 
     With `states`, it also counts the orders that a pattern's layers can have once it is folded.
     """
-    return Result(_core.info(path, states))
+    return Result(_core.info(path, states), partial(info, Path(path).absolute(), states=states))
 
 
 def examples() -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import base64
 import os
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -25,11 +26,17 @@ _CURVES = [
 ]
 
 
+def _listed(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: np.asarray(value).tolist() for name, value in options.items() if value is not None}
+
+
 class Result:
     """The frames of a run, or the single frame of a model that was only read.
 
     Its attributes are the arrays of a `.npz` file, of which `names` lists those that it has. Each is worked
     out when it is first used. In a notebook it shows as a picture or an animation.
+
+    It pickles with its arrays, summary and steps. To write files, such a copy first does its job again.
     """
 
     times: Reals
@@ -70,8 +77,27 @@ class Result:
     volumes: Reals
     jumps: Reals
 
-    def __init__(self, results: _core.Results) -> None:
-        self._results = results
+    def __init__(self, results: _core.Results, job: "Callable[[], Result] | None" = None) -> None:
+        self.__dict__.update(_results=results)
+        self._job = job
+
+    @cached_property
+    def _results(self) -> _core.Results:
+        """Those of a pickled copy, which has left the model behind."""
+        if self._job is None:
+            from ._errors import InputError
+
+            raise InputError("this result was pickled without its model; save its files before you pickle it")
+        return self._job()._results
+
+    @cached_property
+    def _text(self) -> str:
+        return self._results.text()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            name: getattr(self, name) for name in ["names", "summary", "steps", "_text", "_job", *self.names]
+        }
 
     @cached_property
     def names(self) -> list[str]:
@@ -85,7 +111,7 @@ class Result:
 
     @cached_property
     def steps(self) -> dict[str, NDArray[Any]]:
-        """The first columns of a `.csv` file: energy, force and error by step. `pandas.DataFrame` takes it."""
+        """The first columns of a `.csv`: energy, force and error by step. `pandas.DataFrame` takes it."""
         rows = self._results.steps()
         names = rows[0] if rows else {}
         return {
@@ -106,11 +132,11 @@ class Result:
 
     def save(self, *paths: str | os.PathLike[str], **picture: Any) -> None:
         """Writes files, each in the format that its extension names. Options are the keys of `[picture]`."""
-        self._results.save(paths, picture)
+        self._results.save(paths, _listed(picture))
 
     def to_bytes(self, extension: str, **picture: Any) -> bytes:
         """The content of such a file, such as `"png"` or `"glb"`."""
-        return self._results.export(f"result.{extension.lstrip('.')}", picture)
+        return self._results.export(f"result.{extension.lstrip('.')}", _listed(picture))
 
     def plot(self, axes: "Axes | None" = None, **style: Any) -> "Axes":
         """Plots a loading's curve, or else energy against time. Needs matplotlib."""
@@ -135,10 +161,12 @@ class Result:
             axes.legend()
         return axes
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
+        if "_results" not in self.__dict__:
+            return None
         kind = "gif" if len(self.times) > 2 else "png"
         content = base64.b64encode(self.to_bytes(kind, size=[560, 420])).decode()
         return f'<img src="data:image/{kind};base64,{content}" alt="The result">'
 
     def __repr__(self) -> str:
-        return self._results.text()
+        return self._text

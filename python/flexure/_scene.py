@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -98,7 +98,7 @@ class Scene:
     def _parsed(self) -> _core.Scene:
         return _core.Scene(self.to_toml(), self._path, self._files)
 
-    def _packed(self) -> "Scene":
+    def _packed(self, read: Callable[[Path], bytes] = Path.read_bytes) -> "Scene":
         """A copy that needs no disk."""
         scene = Scene(self)
         for name, path in self._parsed().named_files():
@@ -107,12 +107,16 @@ class Scene:
                     str(Path(name).parent / own): Path(path.parent / own) for own in _core.buffers_of(path)
                 }
                 scene._files = scene._files | {
-                    key: file.read_bytes() for key, file in {name: path, **buffers}.items()
+                    key: read(file) for key, file in {name: path, **buffers}.items()
                 }
         return scene
 
     def __getstate__(self) -> dict[str, Any]:
-        return self._packed().__dict__
+        try:
+            return self._packed().__dict__
+        except InputError:
+            # It will say what is wrong with it when it is run.
+            return self.__dict__
 
     def __repr__(self) -> str:
         return f"flexure.Scene({self._tables!r})"

@@ -6,14 +6,17 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from functools import cache
+from pathlib import Path
 from threading import Event
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from . import _core
-from ._errors import Error, InputError
+from ._errors import AnalysisError, Error, InputError
+from ._fingerprint import fingerprint
 from ._progress import Progress
 from ._result import Result
 from ._scene import PathLike, Scene, SceneLike
@@ -41,28 +44,36 @@ class _Abandoned(BaseException):
     """The sweep was interrupted, so its cases on other threads stop too."""
 
 
-def _case(
-    scene: Scene, changes: Row, measure: Measure | None, is_alone: bool, abandoned: Event | None
-) -> str:
-    """Its row, as JSON."""
+def _case(scene: Scene, measure: Measure | None, is_alone: bool, abandoned: Event | None) -> tuple[str, bool]:
+    """Its row as JSON, and whether that is final: a missing file or a full disk may not happen again."""
 
     def watch(done: int, total: int) -> None:
         if abandoned and abandoned.is_set():
             raise _Abandoned
 
     try:
-        result = Result(scene.replace(changes)._parsed().run(measure is not None, is_alone, watch))
+        result = Result(scene._parsed().run(measure is not None, is_alone, watch))
         row = {**(measure or _usual)(result), "error": None}
-        return json.dumps(row, default=lambda value: np.asarray(value).tolist())
+        return json.dumps(row, default=lambda value: np.asarray(value).tolist()), True
     except Exception as error:
-        return json.dumps({"error": str(error) if isinstance(error, Error) else repr(error)})
+        row = {"error": str(error) if isinstance(error, Error) else repr(error)}
+        return json.dumps(row), isinstance(error, AnalysisError)
 
 
-def _identity(scene: Scene) -> str:
-    digest = hashlib.sha256(_core.VERSION.encode())
-    for name, content in sorted(scene._files.items()):
-        digest.update(name.encode() + content)
-    return digest.hexdigest()
+def _variants(base: Scene, cases: list[Row], measure: Measure | None) -> list[tuple[str, Scene]]:
+    """Each case's scene with its files, and a key that changes with anything that its row depends on."""
+    read, digest = cache(Path.read_bytes), cache(lambda content: hashlib.sha256(content).hexdigest())
+    common, variants = [_core.VERSION, digest(fingerprint(measure).encode())], []
+    for case in cases:
+        scene = base.replace(case)
+        # A scene that cannot be read says so in its row.
+        with suppress(InputError):
+            scene = scene._packed(read)
+        files = sorted((name, digest(content)) for name, content in scene._files.items())
+        variants.append(
+            (hashlib.sha256(json.dumps([common, files, scene.to_toml()]).encode()).hexdigest(), scene)
+        )
+    return variants
 
 
 def sweep(
@@ -81,15 +92,14 @@ def sweep(
     move and strain, and any last force, pressure or frequencies.
 
     Cases run on all local cores, or on any `executor`, such as a Dask client's `get_executor()`. With
-    `resume`, each finished case goes to that SQLite file at once, and is not run again for the same scene
-    and geometry. Use a new file for another `measure`.
+    `resume`, each finished case goes to that SQLite file at once, and is not run again for the same scene,
+    files and `measure`. A case that failed is run again, unless its analysis did.
     """
     base = Scene(scene)._packed()
     if any(isinstance(values, str) or not isinstance(values, Iterable) for values in grid.values()):
         raise InputError("each key of `grid` needs a list of values")
     cases = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
-    geometry = _identity(base)
-    keys = [hashlib.sha256((geometry + base.replace(case).to_toml()).encode()).hexdigest() for case in cases]
+    variants = _variants(base, cases, measure)
 
     with ExitStack() as stack:
         try:
@@ -101,28 +111,26 @@ def sweep(
         bar, abandoned = stack.enter_context(Progress(progress, "case")), None if executor else Event()
         # The solver does not hold the interpreter, so threads are enough.
         pool = executor or stack.enter_context(ThreadPoolExecutor(_core.threads()))
-        waiting = {key: case for key, case in zip(keys, cases, strict=True) if key not in rows}
+        waiting = {key: own for key, own in variants if key not in rows}
         # With a case for every core, one thread each is quicker than sharing them all.
         is_alone = len(waiting) >= _core.threads()
-        futures = {
-            pool.submit(_case, base, case, measure, is_alone, abandoned): key for key, case in waiting.items()
-        }
+        futures = {pool.submit(_case, own, measure, is_alone, abandoned): key for key, own in waiting.items()}
         try:
             for done, future in enumerate(as_completed(futures), 1):
+                key = futures[future]
                 if lost := future.exception():
                     if not isinstance(lost, Exception):
                         raise lost
                     # The executor failed, and not the case, so the next sweep tries it again.
-                    rows[futures[future]] = json.dumps({"error": repr(lost)})
+                    rows[key] = json.dumps({"error": repr(lost)})
                 else:
-                    rows[futures[future]] = future.result()
-                    store.execute(
-                        "insert or replace into cases values (?, ?)", (futures[future], future.result())
-                    )
+                    rows[key], is_final = future.result()
+                    if is_final:
+                        store.execute("insert or replace into cases values (?, ?)", (key, rows[key]))
                 bar(done, len(futures))
         finally:
             for future in futures:
                 future.cancel()
             if abandoned:
                 abandoned.set()
-    return [case | json.loads(rows[key]) for case, key in zip(cases, keys, strict=True)]
+    return [case | json.loads(rows[key]) for case, (key, _) in zip(cases, variants, strict=True)]

@@ -1,7 +1,10 @@
 """Sweeps: locally, resumed, and on a cluster."""
 
+import multiprocessing
 import pickle
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import numpy as np
 import pandas
 import pytest
 import trimesh
@@ -72,3 +75,79 @@ def test_a_pressure_is_swept_and_plotted_as_one():
     rows = flexure.sweep(flexure.Scene(film), {"load.0.pressure": [3.0, 5.0]})
     assert [row["pressure"] for row in rows] == [3, 5] and "force" not in rows[0]
     assert flexure.run(film).plot().get_ylabel() == "Pressure, Pa"
+
+
+PLEAT = "1 0 0 {0} 0\n1 {0} 0 {0} 9\n1 {0} 9 0 9\n1 0 9 0 0\n3 1 0 1 9\n"
+FOLDING = {
+    "sheet": {"miura": {"rows": 2, "columns": 2}},
+    "fold": {"amount": 0.5, "steps": 2, "strain": 0.005},
+}
+
+
+def picture_of(scene):
+    return flexure.run(scene).to_bytes("png", size=[64, 64])
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_worker_solves_and_its_result_comes_back():
+    due, picture = flexure.run(FOLDING), picture_of(FOLDING)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        result = pool.submit(flexure.run, FOLDING).result(timeout=60)
+        assert pool.submit(picture_of, FOLDING).result(timeout=60) == picture
+        assert flexure.sweep(FOLDING, {"fold.amount": [0.5]}, executor=pool)[0]["error"] is None
+    assert np.array_equal(result.positions, due.positions) and result.summary["faces"] == 4
+    assert result.to_bytes("obj") == due.to_bytes("obj")
+
+
+def test_a_picture_takes_arrays_and_either_spelling():
+    result = flexure.run(FOLDING)
+    picture = result.to_bytes("png", size=np.array([200, 200]), color="strain")
+    assert picture == result.to_bytes("png", size=[200, 200], colour="strain")
+    assert picture != result.to_bytes("png", size=[200, 200])
+    with pytest.raises(flexure.InputError, match="length of 3"):
+        result.to_bytes("png", view=np.ones(3))
+    with pytest.raises(flexure.InputError, match="length of 4"):
+        flexure.run(FOLDING | {"gravity": np.ones(4)})
+
+
+def test_a_resumed_sweep_follows_its_files_and_its_measure(tmp_path):
+    path, scene = tmp_path / "pleat.cp", {"sheet": {"file": "none.cp"}, "fold": {"amount": 0.5, "steps": 1}}
+
+    def row(factor):
+        def measure(result):
+            return {"width": factor * np.ptp(result.positions[0, :, 0])}
+
+        return flexure.sweep(scene, {"sheet.file": [path]}, measure, resume=tmp_path / "cases.sqlite")[0]
+
+    assert "no such file" in row(1)["error"]
+    path.write_text(PLEAT.format(3))
+    assert row(1)["width"] == pytest.approx(0.05)
+    path.write_text(PLEAT.format(6))
+    assert [row(1)["width"], row(2)["width"]] == pytest.approx([0.1, 0.2])
+
+
+def test_a_passing_error_is_not_kept_and_a_grids_files_travel(tmp_path):
+    path, calls = tmp_path / "pleat.cp", []
+    path.write_text(PLEAT.format(3))
+
+    def measure(result):
+        calls.append(result)
+        if len(calls) == 1:
+            raise MemoryError
+        return {}
+
+    class Remote(ThreadPoolExecutor):
+        def submit(self, *arguments):
+            path.rename(tmp_path / "away")
+            future = super().submit(*arguments)
+            future.result()
+            (tmp_path / "away").rename(path)
+            return future
+
+    scene, grid = {"fold": {"amount": 0.5, "steps": 1}}, {"sheet.file": [path]}
+    with Remote() as pool:
+        rows = [
+            flexure.sweep(scene, grid, measure, executor=pool, resume=tmp_path / "a.db") for _ in range(3)
+        ]
+    assert [own[0]["error"] for own in rows] == ["MemoryError()", None, None] and len(calls) == 2

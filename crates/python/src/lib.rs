@@ -13,7 +13,10 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pythonize::{depythonize, pythonize};
 use results::{Results, Stepper};
-use waiting::{patiently, patiently_in, raised};
+use waiting::{briefly, new_pool, patiently, patiently_in, raised, shared_pool};
+
+#[global_allocator]
+static MEMORY: flexure_cli::Memory = flexure_cli::Memory;
 
 /// A scene that has been parsed, with any files of it that are in memory.
 #[pyclass(frozen, module = "flexure._core")]
@@ -50,7 +53,8 @@ impl Scene {
         let (keep, total) = (keep(keeps_frames), self.0.steps());
         let tell =
             |done: usize| progress.iter().try_for_each(|progress| progress.call1((done, total)).map(drop));
-        let pool = is_alone.then(|| rayon::ThreadPoolBuilder::new().num_threads(1).build().ok()).flatten();
+        let own = is_alone.then(|| new_pool(1)).transpose()?;
+        let pool = own.as_ref().map_or_else(|| shared_pool(py), Ok)?;
         patiently_in(py, pool, tell, |report| flexure::run_with(&self.0, &keep, |step| report(step.step)))
             .map(Results::from)
     }
@@ -90,8 +94,8 @@ fn to_toml(tables: &Bound<PyAny>) -> PyResult<String> {
 
 /// The other files that a mesh's geometry is in, as it names them.
 #[pyfunction]
-fn buffers_of(py: Python, path: PathBuf) -> Vec<String> {
-    py.detach(|| flexure::buffers_of(&path))
+fn buffers_of(py: Python, path: PathBuf) -> PyResult<Vec<String>> {
+    briefly(py, || Ok(flexure::buffers_of(&path)))
 }
 
 #[pyfunction]
@@ -114,8 +118,8 @@ fn examples() -> Vec<(&'static str, &'static str, &'static str)> {
 
 /// How many threads a run may use.
 #[pyfunction]
-fn threads() -> usize {
-    rayon::current_num_threads()
+fn threads(py: Python) -> PyResult<usize> {
+    Ok(shared_pool(py)?.current_num_threads())
 }
 
 /// Runs a command line, and gives its exit status.

@@ -7,10 +7,10 @@ use flexure::scene::Picture;
 use flexure::{DVec3, Error, Numbers, Outputs, Run, Value};
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
-use pythonize::{depythonize, pythonize};
+use pyo3::types::{IntoPyDict, PyBytes};
+use pythonize::pythonize;
 
-use crate::waiting::{patiently, raised};
+use crate::waiting::{briefly, patiently, raised, shared_pool};
 
 /// What a run left.
 #[pyclass(frozen, module = "flexure._core")]
@@ -33,16 +33,26 @@ impl Results {
             .map_err(|error| raised(py, error))
     }
 
+    /// The same, for work that is shared among threads.
+    fn in_pool<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut flexure::Results) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        let pool = shared_pool(py)?;
+        self.with(py, |results| pool.install(|| work(results)))
+    }
+
     /// The same, with some keys of `[picture]` changed meanwhile.
     fn drawn<T: Send>(
         &self,
         options: &Bound<PyAny>,
         work: impl FnOnce(&flexure::Results) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
-        let (py, has_colour) = (options.py(), options.contains("colour")?);
-        let given: Picture = depythonize(options)
-            .map_err(|error| raised(py, Error::Input(format!("a picture's options: {error}"))))?;
-        self.with(py, |results| {
+        let (py, has_colour) = (options.py(), options.contains("colour")? || options.contains("color")?);
+        let text = crate::to_toml([("picture", options)].into_py_dict(py)?.as_any())?;
+        let given = flexure::Scene::parse(&text, None).map_err(|error| raised(py, error))?.picture;
+        self.in_pool(py, |results| {
             let own = results.picture;
             results.picture = Picture {
                 colour: if has_colour { given.colour } else { own.colour },
@@ -73,12 +83,12 @@ impl Results {
     }
 
     fn names(&self, py: Python) -> PyResult<Vec<&'static str>> {
-        self.with(py, |results| Ok(results.arrays().iter().map(|array| array.name).collect()))
+        self.in_pool(py, |results| Ok(results.arrays().iter().map(|array| array.name).collect()))
     }
 
     /// NumPy takes over the memory.
     fn array<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
-        let (shape, numbers) = self.with(py, |results| {
+        let (shape, numbers) = self.in_pool(py, |results| {
             let array = results.arrays().into_iter().find(|array| array.name == name);
             let array = array.ok_or_else(|| Error::Input(format!("there is no array `{name}`")))?;
             Ok((array.shape.clone(), array.numbers()?))
@@ -168,7 +178,7 @@ impl Stepper {
     fn step(&mut self, py: Python) -> PyResult<Option<Step>> {
         let (run, begun) = (self.run.as_mut().ok_or_else(|| gone(py))?, std::time::Instant::now());
         let stepped = match self.is_quick {
-            true => py.detach(|| run.step()),
+            true => briefly(py, || Ok(run.step()))?,
             false => patiently(py, || Ok(run.step())).inspect_err(|_| self.run = None)?,
         };
         self.is_quick = begun.elapsed().as_millis() < 200;
@@ -197,15 +207,14 @@ impl Stepper {
 
     fn set(&mut self, py: Python, key: &str, numbers: Vec<f64>) -> PyResult<()> {
         let run = self.run.as_mut().ok_or_else(|| gone(py))?;
-        let outcome = py.detach(|| match numbers[..] {
+        briefly(py, || match numbers[..] {
             [number] => run.set(key, Value::Number(number)),
             [x, y, z] => run.set(key, Value::Vector(DVec3::new(x, y, z))),
             _ => Err(Error::Input(format!(
                 "cannot set `{key}`: give one number or three, not {}",
                 numbers.len()
             ))),
-        });
-        outcome.map_err(|error| raised(py, error))
+        })
     }
 
     fn time(&self, py: Python) -> PyResult<f64> {
@@ -228,11 +237,11 @@ impl Stepper {
     /// The sheet or the skin, or else tubes around the beams.
     fn mesh<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let (simulation, results) = self.simulation(py)?;
-        rows(py, py.detach(|| results.mesh_of(&simulation.snapshot())))
+        rows(py, briefly(py, || Ok(results.mesh_of(&simulation.snapshot())))?)
     }
 
     fn finish(&mut self, py: Python) -> PyResult<Results> {
         let run = self.run.take().ok_or_else(|| gone(py))?;
-        py.detach(|| run.finish()).map(Results::from).map_err(|error| raised(py, error))
+        briefly(py, || run.finish()).map(Results::from)
     }
 }
