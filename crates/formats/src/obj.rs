@@ -110,7 +110,7 @@ fn file_names(statement: &[u8]) -> impl Iterator<Item = String> {
 }
 
 /// A backslash carries geometry over to the next line.
-fn statements(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn statements(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut lines = text::lines(text);
     std::iter::from_fn(move || {
         let first = lines.next()?;
@@ -125,7 +125,7 @@ fn statements(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-fn words(statement: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn words(statement: &[u8]) -> impl Iterator<Item = &[u8]> {
     text::words(uncommented(statement)).filter(|&word| word != b"\\")
 }
 
