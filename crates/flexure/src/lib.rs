@@ -78,7 +78,7 @@ pub use results::{
     LayerSummary, MeshSummary, Piece, PieceKind, Results, RunSummary, Scenery, SheetSummary, SkinSummary,
     SolidSummary, Spot, StableState, StressSummary, Summary,
 };
-pub use run::{Run, interruptible, run, run_with};
+pub use run::{Run, interruptible, run, run_for, run_with};
 pub use scene::Scene;
 pub use seconds::Seconds;
 pub use simulation::{ContactSummary, CreaseAngle, Measure, Simulation, Snapshot, Step, Touching, Value};

@@ -4,6 +4,7 @@ use flexure_frame::{Extremes, State};
 use flexure_solver::{Interrupt, Work};
 
 use crate::error::Error;
+use crate::output::Outputs;
 use crate::results::{Content, FoldSummary, Keep, Layered, Results, RunSummary};
 use crate::scene::{Fold, Scene};
 use crate::seconds::timed;
@@ -15,10 +16,25 @@ pub fn run(scene: &Scene) -> Result<Results, Error> {
 }
 
 /// Runs a scene, and tells `watch` of each step. A run that needs finer elements starts over.
-pub fn run_with(scene: &Scene, keep: &Keep, mut watch: impl FnMut(&Step) + Send) -> Result<Results, Error> {
+pub fn run_with(scene: &Scene, keep: &Keep, watch: impl FnMut(&Step) + Send) -> Result<Results, Error> {
+    run_checked(scene, keep, |_| Ok(()), watch)
+}
+
+/// The same, keeping what some outputs need. Any that does not suit the model is refused before the first step.
+pub fn run_for(scene: &Scene, outputs: &Outputs, watch: impl FnMut(&Step) + Send) -> Result<Results, Error> {
+    run_checked(scene, &outputs.keep(), |start| outputs.suit(scene, start), watch)
+}
+
+fn run_checked(
+    scene: &Scene,
+    keep: &Keep,
+    check: impl FnOnce(&Results) -> Result<(), Error> + Send,
+    mut watch: impl FnMut(&Step) + Send,
+) -> Result<Results, Error> {
     // Inside the pool, handing out work costs a microsecond; from outside, tens of them.
     rayon::scope(|_| {
         let mut run = Run::new(scene, keep, None)?;
+        run.results.timed(check)?;
         while !run.is_finished() {
             match run.step() {
                 Ok(step) => step.iter().for_each(&mut watch),

@@ -27,6 +27,9 @@ fn original<'a>(results: &'a Results, path: &Path) -> Option<&'a (MeshFile, std:
 
 /// The last frame: in the skin's own file if that is the format, and otherwise as bare triangles.
 fn last_shape(results: &Results, path: &Path, to: &mut Staging, plain: Plain) -> io::Result<()> {
+    if super::textured::write(results, path, to)? {
+        return Ok(());
+    }
     let positions = results.mesh_at(results.last())?;
     let Some((file, source)) = original(results, path) else {
         return to.file(path, |out| plain(out, &positions, results.triangles()));
@@ -132,12 +135,6 @@ pub(super) fn fold(results: &Results, path: &Path, to: &mut Staging) -> io::Resu
     to.file(path, |out| {
         results.with_animation(|animation| formats::fold::write(out, &surface, animation, degrees, orders))
     })
-}
-
-pub(super) fn svg(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    let surface =
-        results.sheet().ok_or_else(|| io::Error::other("SVG holds flat patterns, and this is a frame"))?;
-    to.file(path, |out| formats::svg::write(out, surface))
 }
 
 /// A glTF skin comes back as its own file in its last shape; anything else as an animation.

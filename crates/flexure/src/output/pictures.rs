@@ -19,10 +19,6 @@ use crate::{Error, PieceKind, Results, Scenery, Snapshot, Trouble};
 
 const STILL_SIZE: [usize; 2] = [1200, 900];
 const ANIMATION_SIZE: [usize; 2] = [640, 480];
-/// An animation plays in real time, unless that would be shorter or longer than this many seconds.
-const PLAYING_TIME: [f64; 2] = [2.0, 12.0];
-/// Browsers slow down a GIF that is much faster.
-const FRAMES_A_SECOND: f64 = 34.0;
 /// Pictures show this many modes at most, and an animation swings each through this many frames.
 const MOST_MODES: usize = 12;
 const SWING: usize = 30;
@@ -402,15 +398,12 @@ pub(super) fn png(results: &Results, path: &Path, to: &mut Staging) -> io::Resul
 
 /// The frames in turn, or one swing of each mode.
 pub(super) fn gif(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    let (seconds, shots): (f64, Vec<Shot>) = if !results.modes().is_empty() {
+    let (shots, times): (Vec<Shot>, Vec<f64>) = if !results.modes().is_empty() {
         let swing = |frame: usize| (0..SWING).map(move |i| (frame, (TAU * i as f64 / SWING as f64).sin()));
-        (1.2 * results.modes().len() as f64, results.modes().flat_map(swing).collect())
+        results.modes().flat_map(swing).zip((0..).map(|nth| 1.2 * f64::from(nth) / SWING as f64)).unzip()
     } else {
-        let least = PLAYING_TIME[0] * results.chapters.len() as f64;
-        let seconds = results.times()[results.last()].max(least).min(PLAYING_TIME[1]);
-        let frames = sample_frames(results.times().len(), (seconds * FRAMES_A_SECOND) as usize);
-        (seconds, frames.into_iter().map(|frame| (frame, 1.0)).collect())
+        super::pace::paced(results).into_iter().map(|(frame, time)| ((frame, 1.0), time)).unzip()
     };
     let stage = Stage::new(results, &shots, results.picture.size.unwrap_or(ANIMATION_SIZE), None)?;
-    to.file(path, |out| write_gif(out, shots.len(), seconds, |i| stage.draw(shots[i], "", 2)))
+    to.file(path, |out| write_gif(out, &times, |i| stage.draw(shots[i], "", 2)))
 }

@@ -8,11 +8,12 @@ use crate::Studio;
 use crate::app::{Answer, Departure};
 use crate::platform::{self, HAS_FILES};
 
-const FORMATS: [(&str, &str); 16] = [
+const FORMATS: [(&str, &str); 17] = [
     ("gif", "Animation"),
     ("png", "Picture"),
     ("plot.png", "Plot of force or energy"),
     ("svg", "Flat pattern, true to scale"),
+    ("dxf", "Flat pattern, for CAD and cutters"),
     ("fold", "FOLD, every frame"),
     ("glb", "glTF, binary"),
     ("rig.glb", "glTF with joints and motion"),

@@ -48,7 +48,7 @@ impl Gallery {
                 if ui.button(RichText::new("Open your own file…").size(15.0)).on_hover_text("A scene, a crease pattern or a mesh").clicked() {
                     choice = Some(Choice::Open);
                 }
-                ui.weak("or drop it here: SVG, FOLD, CP and OPX patterns; OBJ, STL, PLY, OFF and glTF meshes; TOML scenes");
+                ui.weak("or drop it here: SVG, DXF, FOLD, CP and OPX patterns; OBJ, STL, PLY, OFF and glTF meshes; TOML scenes");
             });
             section(ui, "Tessellations", |ui| {
                 for (i, kind) in Generator::KINDS.iter().enumerate() {
