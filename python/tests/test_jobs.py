@@ -19,6 +19,9 @@ import flexure
 
 SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]), np.array([[0, 1, 2], [0, 2, 3]])
 BENT = {"support": [{"side": "-x"}], "load": [{"side": "+x", "force": [0, 0, -3]}], "static": {"steps": 2}}
+# A round cantilever with no Poisson's effect bends by L³ / 3EI, and shears by 7L / 3EA (Cowper).
+ROD = {"section": {"circle": 0.1}, "material": {"young": 1e6, "poisson": 0}}
+COMPLIANCE = (4 / 0.1**4 + 7 / 0.1**2) / (3e6 * np.pi)
 ENDLESS = {
     "sheet": {"miura": {"rows": 30, "columns": 30, "angle": 20}},
     "gravity": [0, 0, -9],
@@ -67,10 +70,10 @@ def test_a_frame_from_arrays_bends_as_a_cantilever():
     frame = {
         "nodes": np.linspace([0, 0, 0], [1, 0, 0], 3, dtype="f4"),
         "beams": np.array([[0, 1], [1, 2]], "u2"),
-        "section": {"circle": 0.1},
+        **ROD,
     }
     tip = flexure.run({"frame": frame, **BENT}).node_positions[-1, -1]
-    assert tip[2] == pytest.approx(-3 / (3e6 * np.pi * 1e-4 / 4), rel=1e-3)
+    assert tip[2] == pytest.approx(-3 * COMPLIANCE, rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -110,14 +113,14 @@ def test_errors_have_the_commands_message_and_their_own_types(tmp_path):
 
 def test_a_simulation_follows_what_is_set():
     scene = {
-        "frame": {"nodes": [[0, 0, 0], [1, 0, 0]], "beams": [[0, 1]], "section": {"circle": 0.1}},
+        "frame": {"nodes": [[0, 0, 0], [1, 0, 0]], "beams": [[0, 1]], **ROD},
         **BENT,
     }
     simulation = flexure.Simulation(scene, frames=True)
     for force in [-1, 2, 0.5, 0.25]:
         simulation.set("load.0.force", [0, 0, force])
         simulation.step()
-        assert simulation.positions[1, 2] == pytest.approx(force / (3e6 * np.pi * 1e-4 / 4), rel=1e-3)
+        assert simulation.positions[1, 2] == pytest.approx(force * COMPLIANCE, rel=1e-3)
     simulation.set("support.0.move", np.array([0, 1, 0]))
     assert simulation.step().step == 5
     assert simulation.positions[:, 1] == pytest.approx(1)

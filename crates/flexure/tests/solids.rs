@@ -92,6 +92,10 @@ fn dirt_changes_nothing() {
         None => format!("{line}\n"),
     };
     let inside_out = String::from_iter(clean.lines().map(reversed));
+    let without = |gone: &[usize]| {
+        let kept = clean.lines().enumerate().filter(|(nth, _)| !gone.contains(nth));
+        String::from_iter(kept.map(|(_, line)| format!("{line}\n")))
+    };
     for (what, dirty) in [
         ("a speck", format!("{clean}v 0.9 0.5 0.5\nv 0.901 0.5 0.5\nv 0.9 0.501 0.5\nf -1 -2 -3\nv 7 7 7\n")),
         ("doubled", clean.repeat(2)),
@@ -99,7 +103,8 @@ fn dirt_changes_nothing() {
         ("inside out", inside_out),
         ("overlapping", block([0.0, 0.25], 0.04, 0.03) + &block([0.15, 0.4], 0.04, 0.03)),
         ("abutting", block([0.0, 0.2], 0.04, 0.03) + &block([0.2, 0.4], 0.04, 0.03)),
-        ("holed", String::from_iter(clean.lines().take(13).map(|line| format!("{line}\n")))),
+        ("open at both ends", without(&[9, 11])),
+        ("holed", without(&[13])),
     ] {
         let (moved, results) = compliance(&dirty, [0.0, 0.0, 1e-3], "");
         let mass = results.summary.frame.unwrap().mass;

@@ -33,7 +33,7 @@ pub use extract::extract;
 pub use girth::Fit;
 pub use jointing::jointed;
 pub use ownership::Ownership;
-pub use pose::Pose;
+pub use pose::{Pose, mapped_normal};
 pub use rig::{Rig, RigJoint, Seat};
 pub use shapes::Shape;
 pub use shell::Shell;

@@ -81,11 +81,16 @@ impl Pose<'_> {
     /// What becomes of a surface normal at a vertex. It keeps its length.
     pub fn turn_normal(&self, vertex: usize, normal: DVec3) -> DVec3 {
         let map = DMat3::from_mat4(self.blend(self.binding.influences(vertex)).as_dmat4()) + DMat3::IDENTITY;
-        let cofactors = DMat3::from_cols(
-            map.y_axis.cross(map.z_axis),
-            map.z_axis.cross(map.x_axis),
-            map.x_axis.cross(map.y_axis),
-        );
-        (cofactors * normal).normalize_or_zero() * normal.length()
+        mapped_normal(map, normal)
     }
+}
+
+/// What a deformation gradient makes of a surface normal, by its cofactors (Nanson's formula). It keeps its length.
+pub fn mapped_normal(map: DMat3, normal: DVec3) -> DVec3 {
+    let cofactors = DMat3::from_cols(
+        map.y_axis.cross(map.z_axis),
+        map.z_axis.cross(map.x_axis),
+        map.x_axis.cross(map.y_axis),
+    );
+    (cofactors * normal).normalize_or_zero() * normal.length()
 }

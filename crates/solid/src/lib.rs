@@ -15,6 +15,7 @@ mod embedding;
 mod energy;
 mod grid;
 mod grip;
+mod lids;
 mod pieces;
 mod rays;
 mod solid;

@@ -13,6 +13,7 @@ use crate::element::{Moments, NODES, node};
 use crate::energy::Tie;
 use crate::grid::Grid;
 use crate::grip::Region;
+use crate::lids::closed;
 use crate::pieces::pieces;
 use crate::rays::Rays;
 use crate::{Grip, Plan, Sample, Ties};
@@ -58,8 +59,9 @@ impl Solid {
     /// The triangles are welded, and wind alike within each part. Gives `None` if they enclose nothing, as a sheet does not.
     pub fn new(positions: &[DVec3], triangles: &[[u32; 3]], material: Material, plan: &Plan) -> Option<Self> {
         let (grid, own) = Grid::new(positions, triangles, plan)?;
+        let (own, triangles) = closed(own, triangles);
         let rays: Vec<Rays> =
-            (0..3).into_par_iter().map(|axis| Rays::new(&grid, &own, triangles, axis)).collect();
+            (0..3).into_par_iter().map(|axis| Rays::new(&grid, &own, &triangles, axis)).collect();
         if rays.iter().map(|own| own.spans.len() as f64 - own.lost.len() as f64).sum::<f64>() <= 0.0 {
             return None;
         }

@@ -6,6 +6,7 @@ use std::path::Path;
 use flexure_formats::gltf::Document;
 use flexure_formats::{self as formats, Animation, Deformed, MeshFile};
 use flexure_geometry::Skeleton;
+use flexure_skin::mapped_normal;
 use glam::DVec3;
 
 use super::staging::Staging;
@@ -34,8 +35,12 @@ fn last_shape(results: &Results, path: &Path, to: &mut Staging, plain: Plain) ->
     let Some((file, source)) = original(results, path) else {
         return to.file(path, |out| plain(out, &positions, results.triangles()));
     };
-    let pose = results.pose(&results.state_at(results.last())?);
-    let normal = |vertex, normal| pose.as_ref().map_or(normal, |pose| pose.turn_normal(vertex, normal));
+    let state = results.state_at(results.last())?;
+    let (solid, pose) = (results.posed(&state), results.pose(&state));
+    let normal = |vertex, normal| match &solid {
+        Some((posed, embedding)) => mapped_normal(posed.gradient_at(embedding, vertex), normal),
+        None => pose.as_ref().map_or(normal, |pose| pose.turn_normal(vertex, normal)),
+    };
     copy_companions(file, source, path, to)?;
     to.file(path, |out| {
         file.write(out, Deformed { positions: &positions, normal: &normal }, extension(path) == "glb")
