@@ -126,7 +126,9 @@ def portal() -> list[str]:
         ops.node(tag, float(x), float(z))
     ops.geomTransf("Linear", 1)
     for tag, release in enumerate([0, 2, 0]):
-        ops.element("elasticBeamColumn", tag, tag, tag + 1, section[0], 2e11, section[1], 1, "-release", release)
+        ops.element(
+            "elasticBeamColumn", tag, tag, tag + 1, section[0], 2e11, section[1], 1, "-release", release
+        )
     for tag in (0, 3):
         ops.fix(tag, 1, 1, 1)
     ops.timeSeries("Linear", 1)

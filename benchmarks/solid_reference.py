@@ -24,7 +24,7 @@ class Solid:
 
     def kept(self) -> np.ndarray:
         counts = np.array(self.counts)
-        return self.keeps(*(np.indices(counts) + 0.5) / counts[:, None, None, None])
+        return self.keeps(*(np.indices(counts.tolist()) + 0.5) / counts[:, None, None, None])
 
     def surface(self) -> tuple[np.ndarray, np.ndarray]:
         counts = np.array(self.counts)
@@ -62,7 +62,7 @@ class Solid:
     def between_nodes(self, points: np.ndarray) -> np.ndarray:
         axes = [np.linspace(0, 1, n + 1) for n in self.counts]
         nodes = np.stack(self.place(*np.meshgrid(*axes, indexing="ij")), axis=-1)
-        return RegularGridInterpolator(axes, nodes)(points)
+        return np.asarray(RegularGridInterpolator(axes, nodes)(points))
 
 
 def box(x: float, y: float, z: float) -> Callable[..., tuple[np.ndarray, ...]]:
@@ -70,7 +70,7 @@ def box(x: float, y: float, z: float) -> Callable[..., tuple[np.ndarray, ...]]:
 
 
 def steps(share: np.ndarray, *places: float) -> np.ndarray:
-    return np.interp(share, np.linspace(0, 1, len(places)), places)
+    return np.asarray(np.interp(share, np.linspace(0, 1, len(places)), places))
 
 
 def notched(u: np.ndarray, v: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, ...]:

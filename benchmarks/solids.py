@@ -32,8 +32,12 @@ def ours(name: str) -> tuple[float, np.ndarray]:
     }
     pushed = {**scene, "load": [{"side": "+x", "force": [0, 0, force]}], "static": {"steps": 1}}
     sounded = {**scene, "modes": {"count": 1}}
-    seconds = sum(min(sum(run_scene(own).summary["seconds"].values()) for _ in range(3)) for own in (pushed, sounded))
-    return seconds, np.array([arrays_of(pushed)["displacements"][-1] / force, arrays_of(sounded)["frequencies"][0]])
+    seconds = sum(
+        min(sum(run_scene(own).summary["seconds"].values()) for _ in range(3)) for own in (pushed, sounded)
+    )
+    return seconds, np.array(
+        [arrays_of(pushed)["displacements"][-1] / force, arrays_of(sounded)["frequencies"][0]]
+    )
 
 
 def row(name: str, grids: list[tuple[int, int, int]]) -> list[str]:

@@ -5,9 +5,10 @@ use glam::DVec3;
 use crate::Ownership;
 use crate::patches::Facet;
 
-/// In cells, the least and the greatest radius of a ball that stands for the surface; and in radii, how far apart they are.
+/// In cells, the least and the greatest radius of a ball that stands for the surface; and how far under the surface it
+/// may be before another is needed. At a distance d from where it touches, that is d² / 2r.
 const RADII: [f32; 2] = [0.3, 3.0];
-const SPACING: f32 = 0.7;
+const DIMPLE: f32 = 0.25;
 
 impl Ownership<'_> {
     /// Balls just inside the surface: where each touches it, the way out there, its radius, and
@@ -21,7 +22,7 @@ impl Ownership<'_> {
         all.sort_by(|a, b| b.1.total_cmp(&a.1));
         for own @ (facet, radius, _) in all {
             let covers = |other: &(Facet, f32, usize)| {
-                other.0.centre.distance_squared(facet.centre) < (SPACING * radius).powi(2)
+                other.0.centre.distance_squared(facet.centre) < 2.0 * radius * DIMPLE
                     && other.0.normal.dot(facet.normal) > 0.0
             };
             chosen.extend((!chosen.iter().any(covers)).then_some(own));
