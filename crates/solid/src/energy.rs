@@ -11,6 +11,10 @@ use flexure_solver::{
     At, Block, Columns, Energy, Layout, Part, Slot, Step, Tangent, crossing, outer, vectorised,
 };
 use glam::{DMat3, DVec3};
+use smallvec::{SmallVec, smallvec};
+
+/// One for each point of a tie. Only the widest grips need the heap.
+type Vectors = SmallVec<[DVec3; 64]>;
 
 /// One such set of points.
 pub(crate) struct Tie {
@@ -46,8 +50,8 @@ pub struct Ties {
 struct Local {
     turn: DMat3,
     /// From the frame to each point.
-    arms: Vec<DVec3>,
-    strains: Vec<DVec3>,
+    arms: Vectors,
+    strains: Vectors,
 }
 
 impl Ties {
@@ -89,13 +93,13 @@ impl Term {
             return Local { turn: DMat3::IDENTITY, arms: rest.collect(), strains };
         }
         let turn = DMat3::from_quat(x[self.orientation as usize].orientation());
-        let arms = Vec::from_iter(points.map(|point| turn.transpose_mul_vec3(point - centre)));
+        let arms = Vectors::from_iter(points.map(|point| turn.transpose_mul_vec3(point - centre)));
         Local { turn, strains: arms.iter().zip(rest).map(|(arm, rest)| arm - rest).collect(), arms }
     }
 
     /// The strains at the end of a step, by linear extrapolation from its start, which is `local`.
     #[inline(always)]
-    fn predicted(&self, local: &Local, step: Step) -> Vec<DVec3> {
+    fn predicted(&self, local: &Local, step: Step) -> Vectors {
         let ((from, [centre, turned]), (to, [later, further])) = (self.read(step.from), self.read(step.to));
         let (moved, spin) = (later - centre, local.turn.transpose_mul_vec3(further - turned));
         let changes = from
@@ -107,8 +111,8 @@ impl Term {
 
     /// K u.
     #[inline(always)]
-    fn forces(&self, strains: &[DVec3]) -> Vec<DVec3> {
-        let mut forces = vec![DVec3::ZERO; strains.len()];
+    fn forces(&self, strains: &[DVec3]) -> Vectors {
+        let mut forces: Vectors = smallvec![DVec3::ZERO; strains.len()];
         for (force, row) in forces.iter_mut().zip(self.tie.stiffness.chunks_exact(strains.len())) {
             for (own, &strain) in row.iter().zip(strains) {
                 *force += own * strain;

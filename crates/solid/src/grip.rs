@@ -72,9 +72,22 @@ impl Solid {
         )
     }
 
-    /// One that follows the mean motion of an element, from some place.
+    /// One that follows an element from some place: the material just there, or in a cell that is mostly void, its mean motion.
     pub fn riding(&self, element: usize, centre: DVec3) -> Grip {
-        Grip { centre, ties: vec![self.following(&[element], None, Some(centre))] }
+        let own = &self.elements[element];
+        let around = || {
+            let (mut region, middle) = (Region::default(), own.place(self.grid.turn * centre));
+            for step in DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+                let place = middle.clamp(DVec3::NEG_ONE, DVec3::ONE) + step / 2.0;
+                let position =
+                    self.grid.turn.transpose() * (own.bounds.centre() + place * own.bounds.sides() / 2.0);
+                region
+                    .add(own.nodes.into_iter().zip(shapes(place).map(|weight| (weight, position * weight))));
+            }
+            region
+        };
+        let region = (own.moments.share() > 0.5).then(around);
+        Grip { centre, ties: vec![self.following(&[element], region, Some(centre))] }
     }
 
     /// A tie to a `surface` of some elements; or if that is too nearly a line to have a turn, to their material.

@@ -117,9 +117,7 @@ impl Engine {
             self.still = flexure::still(&self.scene).ok();
         }
         let is_same = |results: &Results| {
-            earlier
-                .as_ref()
-                .is_some_and(|earlier| std::ptr::eq(earlier.results().triangles(), results.triangles()))
+            earlier.is_some_and(|earlier| std::ptr::eq(earlier.triangles(), results.triangles()))
         };
         if let Some(results) = self.results().filter(|results| !is_same(results)) {
             let rest = results.positions(0)?;

@@ -32,6 +32,13 @@ fn an_output_that_does_not_suit_is_refused_before_the_solve() {
 }
 
 #[test]
+fn an_output_that_suits_passes_its_trial() {
+    let folder = Folder::new();
+    folder.summary("run truss -o a.diagram.png -o a.beams.csv -o a.tgf -o a.glb -o a.obj -o a.ply -o a.off");
+    assert!(folder.read("a.diagram.png").starts_with(b"\x89PNG"));
+}
+
+#[test]
 fn a_gif_keeps_time_across_stages() {
     let folder = Folder::new();
     let stages = "[[stage]]\ndynamic = { time_step = 0.01, steps = 200 }\n[[stage]]\ndynamic = { time_step = 0.25, steps = 4 }";

@@ -151,6 +151,7 @@ impl Outputs {
                 "plot.png" if scene.plans().iter().all(|plan| is_shape(&plan.analysis)) => Err(io::Error::other(
                     "there will be no energy to plot, with no analysis but a fold with a `strain`; leave `strain` out",
                 )),
+                "diagram.png" => start.bearing_beams().map(drop),
                 own if own == "plot.png" || FOR_ANY_MODEL.contains(&own) => Ok(()),
                 _ => (format.write)(start, path, &mut staging),
             };

@@ -8,10 +8,11 @@ use crate::Studio;
 use crate::app::{Answer, Departure};
 use crate::platform::{self, HAS_FILES};
 
-const FORMATS: [(&str, &str); 17] = [
+const FORMATS: [(&str, &str); 19] = [
     ("gif", "Animation"),
     ("png", "Picture"),
     ("plot.png", "Plot of force or energy"),
+    ("diagram.png", "Diagrams of the forces in beams"),
     ("svg", "Flat pattern, true to scale"),
     ("dxf", "Flat pattern, for CAD and cutters"),
     ("fold", "FOLD, every frame"),
@@ -25,6 +26,7 @@ const FORMATS: [(&str, &str); 17] = [
     ("tgf", "Skeleton"),
     ("npz", "NumPy arrays"),
     ("csv", "Table of steps"),
+    ("beams.csv", "Table of beams"),
     ("pvd", "ParaView series"),
 ];
 
