@@ -22,7 +22,7 @@ fn stepping_allocates_nothing() {
             )
         },
     );
-    let frame = "skin = { shape = 'bar', solid = false }\nsupport = [{ side = '-x' }]\nload = [{ side = '+x', couple = [1, 1, 0] }]";
+    let frame = "contact = false\nskin = { shape = 'bar', solid = false }\nsupport = [{ side = '-x' }]\nload = [{ side = '+x', couple = [1, 1, 0] }]";
     for model in sheets.iter().map(String::as_str).chain([frame]) {
         let scene: Scene = format!("gravity = [0, 0, -10]\ndynamic = {{}}\n{model}").parse().unwrap();
         rayon::scope(|_| {
