@@ -6,9 +6,9 @@
 //! planes   what is inside   what hangs together in each cell   elements and their nodes
 //! ```
 //!
-//! Each piece of material in a cell is a quadratic [element](element), integrated over just that material. It is linearly
-//! elastic in axes that [turn with it](energy), so turns may be large. The mesh [rides](embedding) in the elements, and
-//! supports and loads act through [grips](grip) on its surface.
+//! Each piece of material in a cell is a quadratic element, integrated over just that material. It is linearly
+//! elastic in axes that turn with it, so turns may be large. The mesh rides in the elements, and
+//! supports and loads act through [grips](Grip) on its surface.
 
 mod element;
 mod embedding;
