@@ -128,3 +128,12 @@ fn units_come_from_the_size_then_the_file_then_the_default() {
         assert!((folder.summary(&format!("info {file}"))["size"].as_f64().unwrap() - size).abs() < 1e-12);
     }
 }
+
+#[test]
+fn ribs_do_not_jam_at_their_hub_on_a_fine_mesh() {
+    let folder = Folder::new();
+    folder.summary("example umbrella -o ribs.toml");
+    folder.write("ribs.toml", &folder.text("ribs.toml").replace("[sheet]", "[sheet]\naccuracy = 0.015"));
+    let (_, out, _) = folder.call("run ribs.toml");
+    assert!(out.contains(" to 1.03") && !out.contains("touches"), "{out}");
+}

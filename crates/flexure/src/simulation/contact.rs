@@ -125,8 +125,15 @@ impl Solids<'_> {
             let (rolls, is_on_sheet) = (elements.beam(beam).section.is_round(), are_on_sheet[piece(beam)]);
             Bar { ends: skeleton.beams[element].map(end), rails, radius, rolls, beam, is_on_sheet }
         };
-        Some(Body::beams(hulls.iter().map(bar).collect(), move |pair| {
-            neighbours.kept(pair.map(|bar| hulls[bar].element))
+        let bars = Vec::from_iter(hulls.iter().map(bar));
+        // Ribs that are pinned in the sheet run together at its vertices, and it is the sheet that keeps them apart.
+        let are_ribs = Vec::from_iter(bars.iter().map(|own| own.is_on_sheet));
+        Some(Body::beams(bars, move |[a, b]: [usize; 2]| {
+            if are_ribs[a] && are_ribs[b] {
+                0.0
+            } else {
+                neighbours.kept([a, b].map(|bar| hulls[bar].element))
+            }
         }))
     }
 
