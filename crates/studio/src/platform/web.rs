@@ -52,7 +52,7 @@ impl Server {
     }
 
     pub fn serve(&mut self, request: &[u8]) -> Result<Vec<u8>, JsError> {
-        Ok(postcard::to_stdvec(&self.0.serve(postcard::from_bytes(request)?))?)
+        Ok(postcard::to_vec(&self.0.serve(postcard::from_bytes(request)?))?)
     }
 
     /// Runs a scene to its end, and gives its summary as JSON.
@@ -70,7 +70,7 @@ impl Link {
     }
 
     pub fn send(&self, request: Request) {
-        postcard::to_stdvec(&request).into_iter().for_each(|bytes| self.0.send(bytes));
+        postcard::to_vec(&request).into_iter().for_each(|bytes| self.0.send(bytes));
     }
 
     pub fn receive(&mut self) -> Option<Reply> {
