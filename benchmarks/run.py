@@ -9,6 +9,7 @@ SUITES = [
     "shells",
     "convergence",
     "layers",
+    "design",
     "contact",
     "frames",
     "skins",

@@ -9,6 +9,7 @@ from PIL import Image
 
 HERE = Path(__file__).parent
 GENERATORS = ["waterbomb", "miura", "yoshimura", "kresling", "resch", "square-twist"]
+FITS = [("waterbomb", "dome"), ("miura", "saddle"), ("waterbomb", "vase")]
 COLUMNS, WIDTH, HEIGHT = 6, 264, 198
 
 
@@ -35,6 +36,11 @@ def main() -> None:
     )
     for name in ["crush", "wheel", "umbrella", "gripper", "bistable", "kresling", "set", "actuator"]:
         flexure("run", name, "-o", HERE / f"{name}.plot.png", "--pixels", 480, 320)
+    fits = Image.new("RGB", (3 * WIDTH, HEIGHT), "white")
+    with tempfile.TemporaryDirectory() as folder:
+        for i, (kind, surface) in enumerate(FITS):
+            fits.paste(thumbnail(["design", kind, "--surface", surface], Path(folder)), (i * WIDTH, 0))
+    fits.save(HERE / "fits.png", optimize=True)
     flexure("run", "kirigami", "-o", HERE / "kirigami.png", "--pixels", 640, 400)
     flexure("run", "truss", "-o", HERE / "truss.diagram.png", "--pixels", 700, 520)
     flexure("run", "crane", "-o", HERE / "crane.gif", "--pixels", 400, 300)

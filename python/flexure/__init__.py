@@ -13,7 +13,7 @@ from ._core import VERSION as __version__
 from ._core import Step
 from ._errors import AnalysisError, Error, InputError, OutputError
 from ._geometry import Mesh
-from ._jobs import examples, fold, info, pattern, run, skeleton
+from ._jobs import design, examples, fold, info, pattern, run, skeleton
 from ._result import Result
 from ._scene import Scene
 from ._simulation import Simulation
@@ -30,6 +30,7 @@ __all__ = [
     "Simulation",
     "Step",
     "__version__",
+    "design",
     "examples",
     "fold",
     "info",

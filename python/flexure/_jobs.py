@@ -58,6 +58,30 @@ def pattern(kind: str, **parameters: Any) -> Result:
     )
 
 
+def design(
+    kind: str,
+    surface: Any = "dome",
+    *,
+    rows: int | None = None,
+    columns: int | None = None,
+    depth: float | None = None,
+    flat_foldable: bool = False,
+    size: float | None = None,
+) -> Result:
+    """Fits a "waterbomb" or a "miura" to a path, a `Mesh` or a trimesh, or to "dome", "saddle" or "vase".
+
+    Its `positions` run from the flat pattern to the fitted shape. `depth` is that of the corrugation, and `size`
+    the longest side that the surface is scaled to. Raises `InputError` where the surface is too curved.
+    """
+    counts = {"rows": rows, "columns": columns}
+    table = {"kind": kind, "surface": surface, **counts, "depth": depth, "flat_foldable": flat_foldable}
+    return _design_in(Scene({"sheet": {"design": table, "size": size}}))
+
+
+def _design_in(scene: Scene) -> Result:
+    return Result(_core.design(scene._parsed()), partial(_design_in, scene))
+
+
 def skeleton(mesh: Any, detail: float | None = None) -> Result:
     """Finds the skeleton of a path, a `Mesh` or a trimesh. A `detail` of 2 finds limbs half as large."""
     return _skeleton_in(Scene({"skin": {"file": mesh}, "frame": {"detail": detail}}))
@@ -67,12 +91,14 @@ def _skeleton_in(scene: Scene) -> Result:
     return Result(_core.skeleton(scene._parsed()), partial(_skeleton_in, scene))
 
 
-def info(path: PathLike, *, states: bool = False) -> Result:
+def info(path: PathLike, *, states: bool = False, motions: bool = False) -> Result:
     """Reads a pattern, a mesh, a skeleton or a scene. The summary says what was mended or ignored.
 
-    With `states`, it also counts the orders that a pattern's layers can have once it is folded.
+    With `states`, it also counts the orders that a pattern's layers can have once it is folded. With
+    `motions`, its frames show how a sheet moves with rigid panels.
     """
-    return Result(_core.info(path, states), partial(info, Path(path).absolute(), states=states))
+    again = partial(info, Path(path).absolute(), states=states, motions=motions)
+    return Result(_core.info(path, states, motions), again)
 
 
 def examples() -> dict[str, str]:

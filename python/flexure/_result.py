@@ -2,6 +2,7 @@
 
 import base64
 import os
+import warnings
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -26,8 +27,13 @@ _CURVES = [
 ]
 
 
-def _listed(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: np.asarray(value).tolist() for name, value in options.items() if value is not None}
+def _tables(options: dict[str, Any]) -> dict[str, Any]:
+    """The options of a file, as a scene has them."""
+    picture = {name: np.asarray(value).tolist() for name, value in options.items() if value is not None}
+    make = {name: picture.pop(name) for name in ["perforate", "tabs", "thickness", "film"] if name in picture}
+    if isinstance(make.get("perforate"), bool) and make.pop("perforate"):
+        make["perforate"] = _core.PERFORATION
+    return {"picture": picture, "make": make}
 
 
 class Result:
@@ -45,6 +51,9 @@ class Result:
     creases: Indices
     target_angles: Reals
     fold_angles: Reals
+    surface_positions: Reals
+    surface_triangles: Indices
+    surface_heights: Reals
     stresses: Reals
     face_stresses: Reals
     surface_strains: Reals
@@ -131,13 +140,17 @@ class Result:
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.names]
 
-    def save(self, *paths: str | os.PathLike[str], **picture: Any) -> None:
-        """Writes files, each in the format that its extension names. Options are the keys of `[picture]`."""
-        self._results.save(paths, _listed(picture))
+    def save(self, *paths: str | os.PathLike[str], **options: Any) -> None:
+        """Writes files, each in the format that its extension names.
 
-    def to_bytes(self, extension: str, **picture: Any) -> bytes:
+        Options are the keys of `[picture]` and `[make]`. It warns of panels that are too small to print.
+        """
+        for note in self._results.save(paths, _tables(options)):
+            warnings.warn(note, stacklevel=2)
+
+    def to_bytes(self, extension: str, **options: Any) -> bytes:
         """The content of such a file, such as `"png"` or `"glb"`."""
-        return self._results.export(f"result.{extension.lstrip('.')}", _listed(picture))
+        return self._results.export(f"result.{extension.lstrip('.')}", _tables(options))
 
     def plot(self, axes: "Axes | None" = None, **style: Any) -> "Axes":
         """Plots a loading's curve, or else energy against time. Needs matplotlib."""

@@ -22,8 +22,8 @@ class Scene:
     """A model, what acts on it, and the analysis to run.
 
     It is made from a dict with the keys of a scene file, from the path of such a file, or from the name of an
-    example. In a dict, arrays stand for lists, and a `Mesh` or a trimesh for a `file` or for the whole table
-    that would name one. A scene pickles together with the geometry that it names.
+    example. In a dict, arrays stand for lists, and a `Mesh` or a trimesh for a `file` or a `surface`, or for the
+    whole table that would name a file. A scene pickles together with the geometry that it names.
 
     >>> stiffer = Scene("drape").replace({"sheet.springs.stretch": 400})
     """
@@ -65,7 +65,7 @@ class Scene:
         if mesh is None:
             raise InputError(f"`{key}` cannot be a {type(value).__name__}")
         self._files = {**self._files, mesh._name: mesh._content}
-        return mesh._name if key == "file" else {"file": mesh._name}
+        return mesh._name if key in ("file", "surface") else {"file": mesh._name}
 
     def to_dict(self) -> dict[str, Any]:
         """A copy of its tables."""

@@ -168,3 +168,22 @@ def test_states_are_counted_and_chosen(tmp_path):
     first, second = (flexure.fold(tmp_path / "letter.svg", steps=1, state=state) for state in (1, 2))
     assert second.summary["arrived"] and second.summary["state"] == 2
     assert first.to_bytes("stl") != second.to_bytes("stl")
+
+
+def test_a_design_takes_a_trimesh_and_folds_onto_it(tmp_path):
+    x, y = (own.ravel() for own in np.meshgrid(*[np.linspace(-0.1, 0.1, 21)] * 2))
+    corners = np.array([i for i in range(20 * 21) if i % 21 < 20])[:, None]
+    faces = np.concatenate([corners + [0, 1, 22], corners + [0, 22, 21]])
+    surface = trimesh.Trimesh(np.stack([x, y, 3 * x * y], axis=1), faces)
+    result = pickle.loads(pickle.dumps(flexure.design("waterbomb", surface, rows=6, depth=0.012)))
+    flat, fitted = result.positions[[0, -1]]
+    ridges = fitted[abs(result.surface_heights) < 0.002]
+    assert np.ptp(flat[:, 2]) == 0 and len(ridges) > len(fitted) / 2
+    assert ridges[:, 2] == pytest.approx(3 * ridges[:, 0] * ridges[:, 1], abs=3e-4)
+    assert result.fold_angles[-1] == pytest.approx(result.target_angles)
+    assert len(result.to_bytes("svg", perforate=True)) > 3 * len(result.to_bytes("svg", perforate=False))
+    with pytest.warns(UserWarning, match="too small"):
+        result.save(tmp_path / "a.print.stl", thickness=0.02)
+    result.save(tmp_path / "a.print.stl", tmp_path / "a.fold")
+    assert trimesh.load(tmp_path / "a.print.stl").is_volume
+    assert len(flexure.info(tmp_path / "a.fold", motions=True).times) > 5

@@ -3,8 +3,9 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use flexure::scene::{Colouring, Exaggeration, Fold, Picture};
+use flexure::scene::{Colouring, Exaggeration, Fold, Make, Picture, Tessellation};
 
 use crate::pattern::Pattern;
 
@@ -18,6 +19,7 @@ use crate::pattern::Pattern;
 To begin:
   flexure studio                             Open the app
   flexure fold crane.svg -o crane.gif        Fold a crease pattern
+  flexure design miura -o dome.svg           Fit a pattern to a surface
   flexure run waterbomb -o waterbomb.gif     Animate a built-in scene
   flexure example waterbomb -o mine.toml     Write it out to edit
 
@@ -76,6 +78,36 @@ pub enum Command {
     /// Generate a tessellation, flat or rigidly folded
     #[command(subcommand)]
     Pattern(Pattern),
+    /// Fit a tessellation to a surface, as a pattern that folds to it
+    #[command(
+        after_help = "Example:\n  flexure design waterbomb --surface dome.obj -o dome.svg -o dome.gif",
+        allow_negative_numbers = true
+    )]
+    Design {
+        /// The tessellation
+        #[arg(value_parser = tessellations())]
+        kind: Tessellation,
+        /// A mesh that is a disc or a tube; or dome, saddle or vase
+        #[arg(long, value_name = "MESH", default_value = "dome")]
+        surface: PathBuf,
+        /// Cells along y, or along a tube [default: as many as make them square]
+        #[arg(long, value_name = "N")]
+        rows: Option<usize>,
+        /// Cells along x, or around a tube [default: likewise]
+        #[arg(long, value_name = "N")]
+        columns: Option<usize>,
+        /// The depth of the corrugation [default: 0.45 of a waterbomb's cell, 0.9 of a Miura-ori's]
+        #[arg(long, value_name = "METRES")]
+        depth: Option<f64>,
+        /// Make a pattern that also folds flat
+        #[arg(long)]
+        flat_foldable: bool,
+        /// Scale the surface until its longest side is this long [default: its numbers are metres]
+        #[arg(long, value_name = "METRES")]
+        size: Option<f64>,
+        #[command(flatten)]
+        output: Output,
+    },
     /// Find the skeleton that a scene with this skin would use
     #[command(after_help = "Example:\n  flexure skeleton hand.obj -o hand.png -o hand.tgf")]
     Skeleton {
@@ -95,6 +127,9 @@ pub enum Command {
         /// Count the orders that a pattern's layers can have once it is folded
         #[arg(long)]
         states: bool,
+        /// Animate a sheet's rigid motions: a flat pattern's fold, or else each freedom
+        #[arg(long, conflicts_with = "states")]
+        motions: bool,
         #[command(flatten)]
         output: Output,
     },
@@ -124,7 +159,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct Output {
     /// Write a file; may be repeated. Every frame: .npz .fold .glb .rig.glb .pvd .gif. The last frame: .obj
-    /// .stl .ply .off .gltf .tgf .png. The flat pattern: .svg. Energy, force and error by step: .csv .plot.png.
+    /// .stl .ply .off .gltf .tgf .png. The flat pattern: .svg .dxf .print.stl. Energy, force and error by step: .csv .plot.png.
     /// The forces in beams: .beams.csv .diagram.png
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     pub paths: Vec<PathBuf>,
@@ -140,6 +175,23 @@ pub struct Output {
     /// Show moves this many times larger; with no number, just enough to see them
     #[arg(long, value_name = "TIMES")]
     exaggerate: Option<Option<f64>>,
+    /// Cut each crease of an .svg or a .dxf as a row of slits this long [with no number: 0.002]
+    #[arg(long, value_name = "METRES", help_heading = "Making")]
+    perforate: Option<Option<f64>>,
+    /// The width of the glue tabs on a seam; 0 for none [default: 0.01]
+    #[arg(long, value_name = "METRES", help_heading = "Making")]
+    tabs: Option<f64>,
+    /// The thickness of a .print.stl's panels [default: 0.002]
+    #[arg(long, value_name = "METRES", help_heading = "Making")]
+    thickness: Option<f64>,
+    /// The thickness of its hinges [default: 0.0002]
+    #[arg(long, value_name = "METRES", help_heading = "Making")]
+    film: Option<f64>,
+}
+
+fn tessellations() -> impl TypedValueParser<Value = Tessellation> {
+    PossibleValuesParser::new(Tessellation::ALL.map(|own| own.0))
+        .try_map(|name| serde_json::from_value(name.into()))
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -151,7 +203,10 @@ enum Colour {
 
 impl Output {
     /// Lets the options override what a scene says.
-    pub fn adjust(&self, picture: &mut Picture) {
+    pub fn adjust(&self, picture: &mut Picture, make: &mut Make) {
+        let Self { tabs, thickness, film, perforate, .. } = *self;
+        let perforate = perforate.map(|own| own.unwrap_or(Make::PERFORATION));
+        *make = Make { perforate, tabs, thickness, film }.or(*make);
         picture.colour = match self.colour {
             Some(Colour::Paper) => Colouring::Paper,
             Some(Colour::Strain) => Colouring::Strain,

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use arguments::{Arguments, Command, Output};
 use clap::{CommandFactory, Parser};
-use flexure::scene::{Generator, Sheet};
+use flexure::scene::{Design, Generator, Sheet};
 use flexure::{EXAMPLES, Error, Example, Outputs, Results, Scene};
 use indicatif::{ProgressBar, ProgressStyle};
 pub use memory::Memory;
@@ -49,10 +49,19 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Pattern(Pattern { generator, output }) => {
             produce(&output, json, |_| flexure::pattern(generator))
         }
+        Command::Design { kind, surface, rows, columns, depth, flat_foldable, size, output } => {
+            let design = Design { rows, columns, depth, flat_foldable, ..Design::new(kind, surface) };
+            produce(&output, json, |_| flexure::design(design, size))
+        }
         Command::Skeleton { mesh, detail, output } => {
             produce(&output, json, |_| flexure::skeleton(&mesh, detail))
         }
-        Command::Info { file, states: true, output } => produce(&output, json, |_| flexure::states(&file)),
+        Command::Info { file, states: true, output, .. } => {
+            produce(&output, json, |_| flexure::states(&file))
+        }
+        Command::Info { file, motions: true, output, .. } => {
+            produce(&output, json, |_| flexure::motions(&file))
+        }
         Command::Info { file, output, .. } => produce(&output, json, |_| flexure::info(&file)),
         Command::Example { name, output } => example(name.as_deref(), output.as_deref(), json),
         #[cfg(feature = "studio")]
@@ -94,8 +103,9 @@ fn produce(
         Err(Error::Analysis { message, partial: Some(results) }) => (*results, Some(message)),
         Err(error) => return Err(error),
     };
-    output.adjust(&mut results.picture);
-    results.timed(|results| signals::deferred(|stop| outputs.write_unless(results, stop)))?;
+    output.adjust(&mut results.picture, &mut results.make);
+    let notes = results.timed(|results| signals::deferred(|stop| outputs.write_unless(results, stop)))?;
+    results.summary.notes.extend(notes);
     if json {
         print(json!(results.summary))?;
     } else {
@@ -120,7 +130,7 @@ fn run(
 ) -> Result<Results, Error> {
     let begun = Instant::now();
     let mut scene = load()?;
-    output.adjust(&mut scene.picture);
+    output.adjust(&mut scene.picture, &mut scene.make);
     outputs.spare(&scene.inputs())?;
     let loading = begun.elapsed().as_secs_f64();
 

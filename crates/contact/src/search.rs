@@ -345,7 +345,12 @@ impl Crossings {
 
     /// Whether it crosses itself in a shape.
     pub fn any(&mut self, positions: &[DVec3]) -> bool {
-        self.0.clash(&positions[..self.0.points.len()], false).is_some()
+        self.first(positions).is_some()
+    }
+
+    /// About where it does.
+    pub fn first(&mut self, positions: &[DVec3]) -> Option<DVec3> {
+        self.0.clash(&positions[..self.0.points.len()], false).map(|clash| clash.position)
     }
 }
 

@@ -70,13 +70,13 @@ pub use flexure_picture::{Image, Scale, View, palette};
 pub use flexure_sheet::{SpringCounts, Stress};
 pub use flexure_solver::Interrupt;
 pub use glam::DVec3;
-pub use inspect::{info, pattern, skeleton, skeleton_in, states, still};
+pub use inspect::{design, design_in, info, motions, pattern, skeleton, skeleton_in, states, still};
 pub use model::{Input, buffers_of};
 pub use output::{Array, Numbers, Outputs, replace_file};
 pub use results::{
-    BeamSummary, CurveSummary, Facet, FoldSummary, FrameSummary, Handle, IllustrationSummary, Keep,
-    LayerSummary, MeshSummary, Piece, PieceKind, Results, RunSummary, Scenery, SheetSummary, SkinSummary,
-    SolidSummary, Spot, StableState, StressSummary, Summary,
+    BeamSummary, CurveSummary, Facet, FitSummary, FoldSummary, FrameSummary, Handle, IllustrationSummary,
+    Keep, LayerSummary, MeshSummary, Piece, PieceKind, Results, RigidSummary, RunSummary, Scenery,
+    SheetSummary, SkinSummary, SolidSummary, Spot, StableState, StressSummary, Summary,
 };
 pub use run::{Run, interruptible, run, run_for, run_with};
 pub use scene::Scene;

@@ -147,9 +147,9 @@ impl Run {
         if self.has_ended && !had_ended {
             match self.simulation.finer(self.results.summary.seconds, outcome.is_err()) {
                 Ok(Some(finer)) => {
-                    let picture = self.results.picture;
+                    let options = (self.results.picture, self.results.make);
                     *self = Self::of(finer, &self.keep)?;
-                    self.results.picture = picture;
+                    (self.results.picture, self.results.make) = options;
                     return Ok(None);
                 }
                 unresolved => outcome = outcome.and_then(|step| unresolved.map(|_| step)),

@@ -77,7 +77,17 @@ fn read_text(text: &[u8], mesh: &mut Mesh, template: &mut Template) -> Result<()
 
 /// Writes the binary form.
 pub fn write(out: &mut dyn Write, positions: &[DVec3], triangles: &[[u32; 3]]) -> io::Result<()> {
-    write!(out, "{:80}", "Flexure; lengths are in metres")?;
+    write_in(out, "metres", positions, triangles)
+}
+
+/// The same, saying that its lengths are in some `unit`.
+pub fn write_in(
+    out: &mut dyn Write,
+    unit: &str,
+    positions: &[DVec3],
+    triangles: &[[u32; 3]],
+) -> io::Result<()> {
+    write!(out, "{:80}", format!("Flexure; lengths are in {unit}"))?;
     out.write_all(&(triangles.len() as u32).to_le_bytes())?;
     write_each(out, triangles, |bytes, triangle| {
         let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);

@@ -153,7 +153,7 @@ impl Surface {
     }
 
     /// Finds the edges of sound triangles, and calls them all borders.
-    pub(crate) fn of_triangles(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>, groups: Vec<String>) -> Self {
+    pub fn of_triangles(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>, groups: Vec<String>) -> Self {
         let (mut edges, mut triangle_edges) = (Vec::new(), vec![[0; 3]; triangles.len()]);
         let all = sorted_sides(positions.len(), &triangles);
         for sides in by_edge(&all).flat_map(|sides| sides.chunks(if sides.len() > 2 { 1 } else { 2 })) {
@@ -216,6 +216,12 @@ impl Surface {
     /// The inner edges at which the sheet is meant to fold.
     pub fn creases(&self) -> impl Iterator<Item = &Edge> + Clone {
         self.edges.iter().filter(|edge| edge.role.assignment.is_crease())
+    }
+
+    /// The area of a triangle.
+    pub fn area(&self, triangle: usize) -> f64 {
+        let [a, b, c] = self.triangles[triangle].map(|vertex| self.positions[vertex as usize]);
+        (b - a).cross(c - a).length() / 2.0
     }
 
     /// Whether each vertex belongs to a triangle.

@@ -34,6 +34,11 @@ impl Surface {
     /// Each triangle's corners in a plane, seen from the front. A flat surface stays as it is. Any other is
     /// unrolled from one triangle to the next, and so is cut wherever it cannot lie flat.
     pub fn unfolded(&self) -> Vec<[DVec2; 3]> {
+        self.unfolded_between(&[])
+    }
+
+    /// The same, never crossing the edges that are marked as `cuts`.
+    pub(crate) fn unfolded_between(&self, cuts: &[bool]) -> Vec<[DVec2; 3]> {
         let corners =
             |triangle: usize| self.triangles[triangle].map(|vertex| self.positions[vertex as usize]);
         let seen_from = |normal: DVec3, triangle: usize| {
@@ -61,11 +66,12 @@ impl Surface {
             while let Some((triangle, placed)) = queue.pop_front() {
                 for (i, &edge) in self.triangle_edges[triangle].iter().enumerate() {
                     for &side in &beside[edge as usize] {
-                        if flat[side / 3].is_none() {
+                        if flat[side / 3].is_none() && cuts.get(edge as usize) != Some(&true) {
                             // Neighbours run along their edge in opposite directions.
                             let (next, [from, to]) = (own(side / 3), [placed[(i + 1) % 3], placed[i]]);
                             let (start, end) = (next[side % 3], next[(side + 1) % 3]);
-                            let turn = DVec2::from_angle((end - start).angle_to(to - from));
+                            let (own, due) = (end - start, to - from);
+                            let turn = DVec2::new(own.dot(due), own.perp_dot(due)).normalize();
                             let moved = next.map(|corner| from + turn.rotate(corner - start));
                             flat[side / 3] = Some(moved);
                             queue.push_back((side / 3, moved));

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use flexure::scene::{Fold, Generator};
+use flexure::scene::{Fold, Generator, Make};
 use flexure::{EXAMPLES, Error, Keep, Run};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -99,9 +99,20 @@ fn buffers_of(py: Python, path: PathBuf) -> PyResult<Vec<String>> {
 }
 
 #[pyfunction]
-fn info(py: Python, path: PathBuf, counts_states: bool) -> PyResult<Results> {
-    patiently(py, || if counts_states { flexure::states(&path) } else { flexure::info(&path) })
-        .map(Results::from)
+fn info(py: Python, path: PathBuf, counts_states: bool, shows_motions: bool) -> PyResult<Results> {
+    let job = || match (counts_states, shows_motions) {
+        (true, true) => Err(Error::Input("ask for `states` or for `motions`, and not for both".into())),
+        (true, _) => flexure::states(&path),
+        (_, true) => flexure::motions(&path),
+        _ => flexure::info(&path),
+    };
+    patiently(py, job).map(Results::from)
+}
+
+/// The fit of a scene's design.
+#[pyfunction]
+fn design(py: Python, scene: &Scene) -> PyResult<Results> {
+    patiently(py, || flexure::design_in(&scene.0)).map(Results::from)
 }
 
 /// The skeleton of a scene's skin.
@@ -134,14 +145,15 @@ mod _core {
 
     #[pymodule_export]
     use super::{
-        Results, Scene, Stepper, buffers_of, examples, from_toml, info, main, read_text, results::Step,
-        skeleton, threads, to_toml,
+        Results, Scene, Stepper, buffers_of, design, examples, from_toml, info, main, read_text,
+        results::Step, skeleton, threads, to_toml,
     };
 
     #[pymodule_init]
     fn constants(module: &Bound<PyModule>) -> PyResult<()> {
         module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
         module.add("QUICK_STRAIN", super::Fold::QUICK_STRAIN)?;
+        module.add("PERFORATION", super::Make::PERFORATION)?;
         module.add("GENERATORS", super::Generator::KINDS.map(|kind| kind.default.name()))
     }
 }

@@ -7,7 +7,7 @@ use flexure::scene::Picture;
 use flexure::{DVec3, Error, Numbers, Outputs, Run, Value};
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyBytes};
+use pyo3::types::PyBytes;
 use pythonize::pythonize;
 
 use crate::waiting::{briefly, patiently, raised, shared_pool};
@@ -43,17 +43,20 @@ impl Results {
         self.with(py, |results| pool.install(|| work(results)))
     }
 
-    /// The same, with some keys of `[picture]` changed meanwhile.
+    /// The same, with some `options` changed meanwhile: the tables `[picture]` and `[make]` of a scene.
     fn drawn<T: Send>(
         &self,
         options: &Bound<PyAny>,
         work: impl FnOnce(&flexure::Results) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
-        let (py, has_colour) = (options.py(), options.contains("colour")? || options.contains("color")?);
-        let text = crate::to_toml([("picture", options)].into_py_dict(py)?.as_any())?;
-        let given = flexure::Scene::parse(&text, None).map_err(|error| raised(py, error))?.picture;
+        let (py, picture) = (options.py(), options.get_item("picture")?);
+        let has_colour = picture.contains("colour")? || picture.contains("color")?;
+        let scene =
+            flexure::Scene::parse(&crate::to_toml(options)?, None).map_err(|error| raised(py, error))?;
+        let given = scene.picture;
         self.in_pool(py, |results| {
-            let own = results.picture;
+            let (own, make) = (results.picture, results.make);
+            results.make = scene.make.or(make);
             results.picture = Picture {
                 colour: if has_colour { given.colour } else { own.colour },
                 size: given.size.or(own.size),
@@ -62,7 +65,7 @@ impl Results {
                 exaggerate: given.exaggerate.or(own.exaggerate),
             };
             let outcome = work(results);
-            results.picture = own;
+            (results.picture, results.make) = (own, make);
             outcome
         })
     }
@@ -99,8 +102,9 @@ impl Results {
         })
     }
 
-    fn save(&self, paths: Vec<PathBuf>, options: &Bound<PyAny>) -> PyResult<()> {
-        self.drawn(options, |results| Outputs::untried(&paths)?.write(results))
+    /// Gives what a user should know of the files.
+    fn save(&self, paths: Vec<PathBuf>, options: &Bound<PyAny>) -> PyResult<Vec<String>> {
+        self.drawn(options, |results| Outputs::untried(&paths)?.write_unless(results, &0.into()))
     }
 
     fn export<'py>(&self, name: &str, options: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyBytes>> {

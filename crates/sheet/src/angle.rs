@@ -22,7 +22,7 @@ struct Wing {
 
 /// A hinge's shape.
 #[derive(Clone, Copy)]
-pub(crate) struct Angle {
+pub struct Angle {
     edge: DVec3,
     /// 1 / the edge's length
     shortness: f64,

@@ -162,7 +162,7 @@ impl Pattern {
     pub(crate) fn sketch(&self, angles: [&[f64]; 2], steps: usize) -> Option<Vec<Vec<DVec3>>> {
         let [from, to] =
             angles.map(|own| Vec::from_iter(own.iter().zip(&self.angles).map(|(own, rest)| own - rest)));
-        turning(&self.surface, &self.graph, [&from, &to], steps)
+        turning(&self.surface, &self.graph, |edge, share| from[edge] + (to[edge] - from[edge]) * share, steps)
     }
 
     /// The same shape as a state's, in an order that agrees with some others, if there is one.

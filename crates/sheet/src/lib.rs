@@ -27,6 +27,7 @@ mod springs;
 mod ties;
 mod torsion;
 
+pub use angle::Angle;
 pub use cavity::{Cavity, Filling};
 pub use fields::Fields;
 pub use folded::{FoldedState, Pattern};
@@ -36,6 +37,7 @@ pub use material::{Grain, Material, Panels, Preset, Stress};
 pub use mechanics::{ElementError, Joint, Mechanics, Reading, Stock};
 pub use pressure::{Pressure, Weighted};
 pub use shell::estimate::sharpness;
+pub use sketch::turning;
 pub use springs::{Bending, SpringCounts, SpringModel, Symmetry};
 pub use ties::Ties;
 pub use torsion::{Torsion, Yielding};

@@ -64,13 +64,13 @@ impl<'a> Stitcher<'a> {
     }
 }
 
-/// The vertices at each of some steps, as each crease goes steadily from one turn to another. The panels' rotations
+/// The vertices at each of some steps, given each edge's `turn` at a share of the way. The panels' rotations
 /// are those that best agree across the creases (Chatterjee and Govindu 2013). Quaternions tell a whole turn from
 /// none, so no crease is left wound through itself.
-pub(crate) fn turning(
+pub fn turning(
     surface: &Surface,
     graph: &PanelGraph,
-    turns: [&[f64]; 2],
+    turn: impl Fn(usize, f64) -> f64,
     steps: usize,
 ) -> Option<Vec<Vec<DVec3>>> {
     let size = surface.bounds().diagonal();
@@ -86,9 +86,9 @@ pub(crate) fn turning(
         for _ in 0..AVERAGING_ROUNDS {
             let mut moves = vec![DVec3::ZERO; rotations.len()];
             for (crease, &(_, weight)) in creases.iter().zip(&links) {
-                let ([left, right], [from, to]) = (crease.panels, turns.map(|own| own[crease.edge]));
+                let [left, right] = crease.panels;
                 let axis = -span(&surface.positions, surface.edges[crease.edge].ends).normalize();
-                let turn = DQuat::from_axis_angle(axis, from + (to - from) * step as f64 / steps as f64);
+                let turn = DQuat::from_axis_angle(axis, turn(crease.edge, step as f64 / steps as f64));
                 let off = (rotations[left] * turn * rotations[right].inverse()).xyz() * 2.0 * weight;
                 moves[right] += off;
                 moves[left] -= off;

@@ -1,6 +1,6 @@
 //! Stopping a solve from another thread.
 //!
-//! Every iteration of every method evaluates the objective, which looks here. It then unwinds, so that no loop
+//! Every iteration of every method evaluates the objective or factorises, and those look here. It then unwinds, so that no loop
 //! in between needs a way out of its own.
 
 use std::cell::RefCell;

@@ -83,7 +83,6 @@ fn what_cannot_be_used_says_why() {
         ("fold", "all-black.svg", "pieces that the sheet falls into"),
         ("fold", "hidden-layers.svg", "all its lines are hidden"),
         ("run", "decimal-comma.toml", "decimal comma"),
-        ("info -o a.svg", "flatfolded.fold", "starts folded"),
     ];
     for (command, name, cause) in cases {
         let (status, _, message) = with(name).call(&format!("{command} {name}"));

@@ -1,5 +1,6 @@
 //! The program as a user runs it.
 
+mod designs;
 mod errors;
 mod files;
 mod meshes;

@@ -81,7 +81,6 @@ fn bad_patterns_and_options_exit_2_with_the_place() {
         ("fold empty.cp", "empty.cp: there are no lines"),
         ("fold miura --amount 60", "not a percentage"),
         ("pattern miura --acute 95", "`acute` must be from 1 to 89"),
-        ("pattern kresling --tube -o a.svg", "starts folded"),
     ];
     for (arguments, cause) in cases {
         let (status, _, message) = folder.call(arguments);

@@ -25,7 +25,7 @@ pub(crate) use input::companion;
 pub use input::{Input, buffers_of};
 pub(crate) use performance::Performance;
 pub(crate) use rig::Rig;
-pub(crate) use sheet::{Indicator, Sheet};
+pub(crate) use sheet::{Fitted, Indicator, Sheet};
 pub(crate) use sites::{Dof, Sites};
 pub(crate) use skin::Skin;
 pub(crate) use structure::Structure;
@@ -119,6 +119,10 @@ impl Model {
         self.sheet.as_ref()
     }
 
+    pub fn fitted(&self) -> Option<&Fitted> {
+        self.sheet()?.fitted.as_deref()
+    }
+
     /// Those of its frame, as a [`Cut`] gives them.
     pub fn densities(&self) -> Vec<f64> {
         self.rig.as_ref().map_or(Vec::new(), |rig| rig.densities.clone())
@@ -167,10 +171,12 @@ impl Model {
         self.pin(leader, sheet).map_or(Dof::Node(leader), Dof::Vertex)
     }
 
-    /// Against gravity; or else a flat pattern's front, or as the skin's format has it, or z.
+    /// Against gravity; or else a fitted surface's axis, a flat pattern's front, or as the skin's format has it, or z.
     pub fn up(&self) -> DVec3 {
         let skin = self.structure().and_then(|structure| structure.skin.as_ref());
-        let own = || self.sheet().and_then(|sheet| sheet.surface.front()).or(skin.map(|skin| skin.up()));
+        let own = || {
+            self.sheet().and_then(|sheet| sheet.up.or(sheet.surface.front())).or(skin.map(|skin| skin.up()))
+        };
         (-self.gravity).try_normalize().or_else(own).unwrap_or(DVec3::Z)
     }
 }

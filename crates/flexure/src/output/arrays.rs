@@ -10,7 +10,7 @@ use flexure_frame::{Diagrams, Geometry, State};
 use glam::DVec3;
 
 use super::staging::Staging;
-use crate::{Error, Results, Snapshot, Step};
+use crate::{Error, Results, Snapshot, Step, Surface};
 
 /// The places along a beam that its diagrams are given at.
 const STATIONS: usize = 21;
@@ -93,6 +93,14 @@ impl Results {
                 Array::indices("creases", &creases),
                 Array::list("target_angles", self.target_angles()),
                 Array::rows("fold_angles", &[frames, creases.len()], |frame| self.fold_angles_at(frame)),
+            ]);
+        }
+        if let Some(fitted) = model.fitted() {
+            let Surface { positions, triangles, .. } = &fitted.fit.target.surface;
+            arrays.extend([
+                Array::rows("surface_positions", &[positions.len(), 3], |vertex| Ok(vec![positions[vertex]])),
+                Array::indices("surface_triangles", triangles),
+                Array::list("surface_heights", fitted.heights.clone()),
             ]);
         }
         if let Some(surface) = self.sheet().filter(|_| self.has_stresses()) {

@@ -44,6 +44,7 @@ const FORMATS: &[Format] = &[
     Format { extension: "gltf", animated: false, write: meshes::gltf },
     Format { extension: "pvd", animated: true, write: paraview::write },
     Format { extension: "obj", animated: false, write: meshes::obj },
+    Format { extension: "print.stl", animated: false, write: patterns::print },
     Format { extension: "stl", animated: false, write: meshes::stl },
     Format { extension: "ply", animated: false, write: meshes::ply },
     Format { extension: "off", animated: false, write: meshes::off },
@@ -70,6 +71,11 @@ impl Format {
 }
 
 impl Results {
+    /// Those that a front may have changed since the scene was checked.
+    fn check_options(&self) -> Result<(), Error> {
+        self.check_picture().and_then(|()| self.make.check().map_err(|fault| Error::Input(fault.problem)))
+    }
+
     /// Writes a file, in the format that its extension names. See [`Outputs`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         Outputs::untried(&[path])?.write(self)
@@ -77,7 +83,7 @@ impl Results {
 
     /// The whole of a file, in the format that its name's extension says, and any files that go with it.
     pub fn export(&self, name: impl AsRef<Path>) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
-        self.check_picture()?;
+        self.check_options()?;
         let (name, mut staging) = (name.as_ref(), Staging::default());
         staging.memory = Some(Vec::new());
         (Format::of(name)?.write)(self, name, &mut staging).map_err(Error::writing(name))?;
@@ -86,7 +92,7 @@ impl Results {
 }
 
 /// Files to write, each in the format that its extension names: `npz`, `csv`, `beams.csv`, `fold`, `glb`, `rig.glb`,
-/// `gltf`, `pvd`, `obj`, `stl`, `ply`, `off`, `tgf`, `svg`, `dxf`, `plot.png`, `diagram.png`, `png` or `gif`.
+/// `gltf`, `pvd`, `obj`, `stl`, `print.stl`, `ply`, `off`, `tgf`, `svg`, `dxf`, `plot.png`, `diagram.png`, `png` or `gif`.
 ///
 /// Make this before a run, so that a bad path is found before the solve and not after it.
 pub struct Outputs(Vec<(PathBuf, &'static Format)>);
@@ -142,7 +148,7 @@ impl Outputs {
 
     /// Refuses those that will not suit a run of a scene, from its results at the `start`.
     pub fn suit(&self, scene: &Scene, start: &Results) -> Result<(), Error> {
-        start.check_picture()?;
+        start.check_options()?;
         let is_shape = |own: &Analysis| matches!(own, Analysis::Fold(fold) | Analysis::Close(_, fold) if fold.strain.is_some());
         let mut staging = Staging::default();
         staging.is_trial = true;
@@ -161,13 +167,14 @@ impl Outputs {
 
     /// Writes all files beside their places, and only then moves them in.
     pub fn write(&self, results: &Results) -> Result<(), Error> {
-        self.write_unless(results, &AtomicUsize::new(0))
+        self.write_unless(results, &AtomicUsize::new(0)).map(drop)
     }
 
-    /// The same, but it fails and leaves nothing once `stop` is not zero, as a signal can make it.
-    pub fn write_unless(&self, results: &Results, stop: &AtomicUsize) -> Result<(), Error> {
+    /// The same, but it fails and leaves nothing once `stop` is not zero, as a signal can make it. Gives what a
+    /// user should know of the files, such as which panels were too small to print.
+    pub fn write_unless(&self, results: &Results, stop: &AtomicUsize) -> Result<Vec<String>, Error> {
         self.spare(&results.inputs)?;
-        results.check_picture()?;
+        results.check_options()?;
         let mut staging = Staging::default();
         staging.stop = Some(stop);
         for (path, format) in &self.0 {

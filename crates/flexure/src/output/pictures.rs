@@ -323,12 +323,22 @@ impl Results {
             (_, 1..) if results.content == Content::Modes => {
                 format!("Mode {mode}: {} Hz", rounded(results.values[mode - 1]))
             }
+            (_, 1..) if results.content == Content::Freedoms => format!("Freedom {mode}"),
             (_, 1..) => format!("Mode {mode}: {} times the loads", rounded(results.values[mode - 1])),
             (chapter, _) if Content::of(&chapter.analysis) == Content::Motion => {
                 let decimals = (2.0 - chapter.schedule.clock.end.log10().floor()).clamp(0.0, 12.0) as usize;
                 format!("t = {:.decimals$} s", times[frame] - chapter.time)
             }
-            _ => String::new(),
+            _ => {
+                let fit = results
+                    .summary
+                    .fit
+                    .as_ref()
+                    .filter(|_| results.content == Content::Shapes && frame == results.last());
+                fit.map_or(String::new(), |fit| {
+                    format!("Ridges within {} mm of the surface", rounded(1e3 * fit.gap))
+                })
+            }
         }
     }
 }

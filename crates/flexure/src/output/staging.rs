@@ -56,6 +56,8 @@ pub(super) struct Staging<'a> {
     pub stop: Option<&'a AtomicUsize>,
     /// Whether files are only tried: each writer runs up to its first byte, and nothing is written.
     pub is_trial: bool,
+    /// What a user should know of the files.
+    pub notes: Vec<String>,
     /// If this is there, files go here, and nothing on disk is touched.
     pub memory: Option<Vec<(PathBuf, Vec<u8>)>>,
 }
@@ -110,7 +112,8 @@ impl Staging<'_> {
         self.folder(&series.folder).map(|()| self.series.push(series))
     }
 
-    pub fn commit(self) -> Result<(), Error> {
+    /// Moves the files in, and gives the notes.
+    pub fn commit(self) -> Result<Vec<String>, Error> {
         // Runs take turns at a folder, and all take theirs in one order. Not every system can lock one.
         let folders =
             BTreeSet::from_iter(self.series.iter().filter_map(|own| own.folder.canonicalize().ok()));
@@ -123,7 +126,8 @@ impl Staging<'_> {
         let mut outdated = self.series.iter().flat_map(|Series { folder, count, name }| {
             (*count..).map(|nth| folder.join(name(nth))).take_while(|path| path.is_file())
         });
-        outdated.try_for_each(|path| fs::remove_file(&path).map_err(Error::writing(&path)))
+        outdated.try_for_each(|path| fs::remove_file(&path).map_err(Error::writing(&path)))?;
+        Ok(self.notes)
     }
 }
 
@@ -143,5 +147,5 @@ pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let mut staging = Staging::default();
     staging.file(path, |out| out.write_all(bytes)).map_err(Error::writing(path))?;
-    staging.commit()
+    staging.commit().map(drop)
 }

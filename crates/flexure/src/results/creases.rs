@@ -7,7 +7,7 @@ use flexure_geometry::{Assignment, Edge, Surface};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Content, Results};
+use super::Results;
 use crate::error::Error;
 use crate::simulation::Snapshot;
 
@@ -50,7 +50,7 @@ impl Results {
         };
         match &self.targets {
             Some(targets) => self.by_crease(targets.clone()),
-            None if self.content == Content::Still && surface.front().is_some() => {
+            None if self.steps.is_empty() && surface.front().is_some() => {
                 surface.creases().map(full).collect()
             }
             // Springs pull each crease back to the angle that it starts at.

@@ -22,7 +22,7 @@ use web_time::Instant;
 
 use crate::error::Error;
 use crate::model::{Model, Skin};
-use crate::scene::{Analysis, Picture, Scene};
+use crate::scene::{Analysis, Make, Picture, Scene};
 use crate::seconds::Seconds;
 use crate::simulation::{Chapter, Snapshot, Step};
 pub(crate) use creases::degrees;
@@ -32,8 +32,9 @@ pub use layers::Facet;
 pub(crate) use layers::{Apart, Layered, Viewer};
 pub use scenery::{Handle, Piece, PieceKind, Scenery, Spot};
 pub use summary::{
-    BeamSummary, CurveSummary, FoldSummary, FrameSummary, IllustrationSummary, LayerSummary, MeshSummary,
-    RunSummary, SheetSummary, SkinSummary, SolidSummary, StableState, StressSummary, Summary,
+    BeamSummary, CurveSummary, FitSummary, FoldSummary, FrameSummary, IllustrationSummary, LayerSummary,
+    MeshSummary, RigidSummary, RunSummary, SheetSummary, SkinSummary, SolidSummary, StableState,
+    StressSummary, Summary,
 };
 
 /// What the frames are.
@@ -43,6 +44,10 @@ pub(crate) enum Content {
     Still,
     /// The same, for the sake of its skeleton.
     Skeleton,
+    /// Shapes found by geometry alone, from a flat pattern on.
+    Shapes,
+    /// After the start, a frame for each rigid freedom.
+    Freedoms,
     Motion,
     Loading,
     /// At the end, a frame for each mode.
@@ -72,11 +77,13 @@ pub struct Results {
     pub steps: Vec<Step>,
     /// How pictures of it look.
     pub picture: Picture,
+    /// How its sheet is written for a cutter or a printer.
+    pub make: Make,
     pub(crate) model: Arc<Model>,
     pub(crate) content: Content,
     pub(crate) frames: Frames,
     pub(crate) geometry: Geometry,
-    /// Frequencies or buckling factors.
+    /// Frequencies or buckling factors; or a zero for each freedom.
     pub(crate) values: Vec<f64>,
     /// At least one.
     pub(crate) chapters: Vec<Chapter>,
@@ -113,6 +120,7 @@ impl Results {
             summary: model.summary(seconds),
             steps: Vec::new(),
             picture: scene.picture,
+            make: scene.make,
             layered: model
                 .sheet()
                 .and_then(|sheet| sheet.state.as_ref())

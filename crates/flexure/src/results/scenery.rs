@@ -2,12 +2,12 @@
 
 use flexure_contact::Shape;
 use flexure_frame::{Spread, State};
-use flexure_geometry::Bounds;
+use flexure_geometry::{Bounds, best_motion};
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::Results;
-use crate::model::Dof;
+use crate::model::{Dof, Fitted};
 use crate::schedule::{Action, Obstacle, Schedule};
 use crate::simulation::Snapshot;
 
@@ -15,11 +15,13 @@ use crate::simulation::Snapshot;
 const SPREAD_MARKS: f64 = 12.0;
 /// Likewise a grip on a solid.
 const GRIP_MARKS: usize = 30;
+/// A sheet is in its fitted shape if no vertex is off by more than this share of its size.
+const FITTED: f64 = 0.01;
 
 /// Obstacles, cords, supports and loads, where they are at one moment.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scenery {
-    /// The obstacles, and beside a sheet the beams.
+    /// The obstacles; and beside a sheet the beams, and the surface that it was fitted to.
     pub pieces: Vec<Piece>,
     /// The path of each cord.
     pub cords: Vec<Vec<DVec3>>,
@@ -71,7 +73,7 @@ pub enum PieceKind {
     Beams,
     /// An obstacle with a volume.
     Solid,
-    /// A plate, a bore or the ground, which would hide the model unless it is seen through.
+    /// A plate, a bore, the ground or a fitted surface, which would hide the model unless it is seen through.
     Flat,
 }
 
@@ -95,6 +97,21 @@ impl Results {
             places.map(move |along| (None, state.place(elements, self.geometry, beam, along).position))
         };
         spread.iter().flat_map(points).collect()
+    }
+
+    /// The surface that the sheet was fitted to, while it has that shape. It would hide a loaded sheet's stresses.
+    fn target(&self, sheet: &[DVec3]) -> Option<Piece> {
+        let Fitted { fit, positions, .. } = self.model.fitted().filter(|_| !self.has_stresses())?;
+        let (motion, target) =
+            (best_motion(positions, sheet, &vec![1.0; positions.len()]), &fit.target.surface);
+        let most = FITTED * fit.shape.bounds().diagonal();
+        positions.iter().zip(sheet).all(|(&own, &at)| motion.transform_point3(own).distance(at) <= most).then(
+            || Piece {
+                kind: PieceKind::Flat,
+                positions: target.positions.iter().map(|&own| motion.transform_point3(own)).collect(),
+                triangles: target.triangles.clone(),
+            },
+        )
     }
 
     fn scenery_under(
@@ -143,6 +160,7 @@ impl Results {
                 triangles,
             });
         }
+        scenery.pieces.extend(self.target(&snapshot.sheet));
         scenery.cords = schedule.cords.iter().map(|line| line.cord.path(|dof| spot(dof).1)).collect();
         let is_added = |vertex: u32| self.model.sheet().is_some_and(|sheet| sheet.is_added(vertex));
         let is_shown = |dof: Dof| !matches!(dof, Dof::Vertex(vertex) if is_added(vertex));

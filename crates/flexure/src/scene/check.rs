@@ -108,6 +108,7 @@ impl Scene {
             "is for a spring sheet in motion; all else is solved to a tolerance",
         )?;
         self.solver.check().map_err(|fault| fault.under("solver"))?;
+        self.make.check().map_err(|fault| fault.under("make"))?;
         self.picture.check().map_err(|fault| fault.under("picture"))
     }
 

@@ -2,6 +2,7 @@
 //! Lengths are metres, masses kilograms, times seconds and angles degrees.
 
 mod check;
+mod design;
 mod frame;
 mod joint;
 mod material;
@@ -17,6 +18,8 @@ mod values;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+pub use design::{Design, Make};
+pub use flexure_design::Tessellation;
 pub use flexure_frame::{Geometry, Material};
 pub use flexure_pattern::{
     Closure, Generator, Kind, Kresling, Miura, Parameter, Resch, SquareTwist, Waterbomb, Yoshimura,
@@ -109,6 +112,8 @@ pub struct Scene {
     pub solver: Solver,
     /// How pictures and animations look.
     pub picture: Picture,
+    /// How a sheet is written for a cutter or a printer.
+    pub make: Make,
     /// The text that this was read from, so that errors can point into it.
     #[serde(skip)]
     pub source: Source,
@@ -251,7 +256,8 @@ impl Scene {
         let named =
             [sheet.map(|sheet| &sheet.file), frame.map(|frame| &frame.file), skin.map(|skin| &skin.file)];
         let meshes = self.all_obstacles().filter_map(|obstacle| Some(&obstacle.mesh.as_ref()?.file));
-        named.into_iter().flatten().flatten().chain(meshes)
+        let design = sheet.and_then(|sheet| sheet.design.as_ref()).filter(|own| own.shape().is_none());
+        named.into_iter().flatten().flatten().chain(design.map(|own| &own.surface)).chain(meshes)
     }
 
     /// Its own and then each stage's, which is their order in results.

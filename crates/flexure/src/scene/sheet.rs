@@ -7,13 +7,13 @@ use serde::Deserialize;
 
 use super::check::{Checked, finite, not_negative, positive, require, vectors};
 use super::{
-    Amount, Bending, Generator, Kresling, Miura, Panels, Resch, SheetMaterial, Side, SquareTwist, Waterbomb,
-    Yoshimura, selecting, values,
+    Amount, Bending, Design, Generator, Kresling, Miura, Panels, Resch, SheetMaterial, Side, SquareTwist,
+    Waterbomb, Yoshimura, selecting, values,
 };
 
 const MOST_REFINEMENTS: usize = 10;
 
-/// A sheet's shape, from a file or from one generator, and its mechanics.
+/// A sheet's shape, from a file, one generator or a design, and its mechanics.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[allow(missing_docs, reason = "the generators' types say it")]
@@ -29,7 +29,8 @@ pub struct Sheet {
     pub resch: Option<Resch>,
     #[serde(rename = "square-twist")]
     pub square_twist: Option<SquareTwist>,
-    /// Scales the sheet so that its longest side is this long.
+    pub design: Option<Design>,
+    /// Scales the sheet, or a design's surface, so that its longest side is this long.
     pub size: Option<f64>,
     /// Points of a drawing that are within this share of its diagonal are one. Default: judged from its lines.
     pub tolerance: Option<f64>,

@@ -11,9 +11,10 @@ use crate::cutter;
 /// The name and the colour for each line's turn.
 const LAYERS: [(&str, u8); 5] = [("Mountain", 1), ("Valley", 5), ("Crease", 6), ("Cut", 3), ("Border", 7)];
 
-/// Writes the front of a flat sheet in millimetres, with a layer for each kind of line.
-pub fn write(mut out: impl Write, surface: &Surface) -> io::Result<()> {
-    let (lines, sides) = cutter::lines(surface)?;
+/// Writes the front of a flat sheet in millimetres, with a layer for each kind of line. With a `perforation`, creases are rows
+/// of cuts of that many metres.
+pub fn write(mut out: impl Write, surface: &Surface, perforation: Option<f64>) -> io::Result<()> {
+    let (lines, sides) = cutter::lines(surface, perforation)?;
     // No value has a space in it.
     let mut put = |pairs: &str| pairs.split(' ').try_for_each(|word| writeln!(out, "{word}"));
     put("0 SECTION 2 HEADER 9 $ACADVER 1 AC1009 9 $INSUNITS 70 4")?;

@@ -17,9 +17,9 @@ const SHORTEST: f64 = 5.0;
 const COLOURS: [&str; 5] = ["red", "blue", "#ff00ff", "#00ff00", "black"];
 
 /// Writes the front of a flat sheet, sized in millimetres. Creases come first and cuts last, the order in which to
-/// make them. Edges inside panels are left out.
-pub fn write(mut out: impl Write, surface: &Surface) -> io::Result<()> {
-    let (lines, sides) = cutter::lines(surface)?;
+/// make them. Edges inside panels are left out. With a `perforation`, creases are rows of cuts of that many metres.
+pub fn write(mut out: impl Write, surface: &Surface, perforation: Option<f64>) -> io::Result<()> {
+    let (lines, sides) = cutter::lines(surface, perforation)?;
     let shortest = lines.iter().map(|line| line.ends[0].distance(line.ends[1])).fold(SHORTEST, f64::min);
     let (scale, DVec2 { x: width, y: height }) =
         (10.0_f64.powf((SHORTEST / shortest).log10().ceil().min(6.0)), sides + 2.0 * MARGIN);

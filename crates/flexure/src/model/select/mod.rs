@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use border::IN_A_ROW;
 use flexure_frame::Elements;
-use flexure_geometry::{Bounds, Carrier, Skeleton, Surface};
+use flexure_geometry::{Bounds, Carrier, Skeleton, Surface, nearest_on_line};
 use glam::DVec3;
 
 use super::{Sheet, Structure};
@@ -27,11 +27,6 @@ enum Owner<'a> {
     Sheet(&'a Sheet),
     /// With whether its skeleton was found in a skin, and the elements that it is cut into by now.
     Frame(bool, Option<&'a Elements>),
-}
-
-fn nearest_on_line([from, to]: [DVec3; 2], point: DVec3) -> DVec3 {
-    let along = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
-    from.lerp(to, along.clamp(0.0, 1.0))
 }
 
 pub(crate) fn distance_to_line(line: [DVec3; 2], point: DVec3) -> f64 {

@@ -1,6 +1,7 @@
 //! A sheet's geometry, from a file or a generator, in metres.
 
 mod cuts;
+mod design;
 mod fold;
 mod mesh;
 mod read;
@@ -8,6 +9,7 @@ mod select;
 
 use std::sync::Arc;
 
+pub(crate) use design::Fitted;
 use flexure_formats::svg;
 use flexure_geometry::{Assignment, Bounds, Role, Sets, Surface, SurfaceError};
 use flexure_layers::Given;
@@ -57,15 +59,19 @@ pub(crate) struct Sheet {
     /// The mean length of an edge before any was refined, in metres.
     pub mean_edge: f64,
     pub textured: Option<Arc<Textured>>,
+    /// If it was fitted to a surface.
+    pub fitted: Option<Arc<Fitted>>,
+    /// What pictures take as up, if it is shown on that surface.
+    pub up: Option<DVec3>,
 }
 
 impl Sheet {
     pub fn of_scene(table: &scene::Sheet, scene: &Scene) -> Result<Self, Fault> {
-        let mut sheet = match (&table.file, &table.svg, &table.generators()[..]) {
-            (None, Some(text), []) => read::of_lines(svg::read(text.as_bytes()), table.tolerance)
+        let mut sheet = match (&table.file, &table.svg, &table.generators()[..], &table.design) {
+            (None, Some(text), [], None) => read::of_lines(svg::read(text.as_bytes()), table.tolerance)
                 .and_then(|raw| Self::new(raw, table).map_err(|error| error.to_string()))
                 .map_err(|problem| Fault::new("sheet.svg", format!("in the drawing: {problem}")))?,
-            (Some(file), None, []) => {
+            (Some(file), None, [], None) => {
                 let path = scene.source.resolve(file);
                 let raw = read::read(&path, &scene.source, table.tolerance)
                     .map_err(|error| Fault::new("sheet.file", error))?;
@@ -76,12 +82,15 @@ impl Sheet {
                     Fault::new("sheet.file", Error::in_file(&path, format!("{error}{counting}")))
                 })?
             }
-            (None, None, &[generator]) => Self::generate(generator, table)
+            (None, None, [], Some(design)) => {
+                Self::design(design, table, &scene.source).map_err(|fault| fault.under("sheet.design"))?
+            }
+            (None, None, &[generator], None) => Self::generate(generator, table)
                 .map_err(|fault| fault.under(format!("sheet.{}", generator.name())))?,
             _ => {
                 return Err(Fault::new(
                     "sheet",
-                    "[sheet] needs just one of `file`, `svg` and a generator's table, such as [sheet.miura]",
+                    "[sheet] needs just one of `file`, `svg`, `design` and a generator's table, such as [sheet.miura]",
                 ));
             }
         };
@@ -168,6 +177,8 @@ impl Sheet {
             stock: None,
             mesh: None,
             coarse: None,
+            fitted: None,
+            up: None,
             textured: textured.map(|own| Arc::new(Textured { scale, ..own })),
         };
         sheet.count_vertices();

@@ -1,6 +1,6 @@
 //! Which creases, faces and borders of a sheet a table means.
 
-use flexure_geometry::{Assignment, Bounds, Edge, Refinement, Surface};
+use flexure_geometry::{Assignment, Bounds, Edge, Refinement, Surface, nearest_on_triangle};
 use glam::DVec3;
 
 use super::Sheet;
@@ -10,12 +10,7 @@ use crate::scene::{Crease, Direction, Fault, Seam, Selector};
 /// The distance to the triangle that is nearest to a point, and that triangle.
 pub(super) fn nearest_triangle(surface: &Surface, point: DVec3) -> (f64, usize) {
     let gap = |corners: &[u32; 3]| {
-        let [a, b, c] = corners.map(|vertex| surface.positions[vertex as usize]);
-        let (normal, sides) = ((b - a).cross(c - a).normalize(), [[a, b], [b, c], [c, a]]);
-        match sides.iter().all(|[from, to]| (to - from).cross(point - from).dot(normal) >= 0.0) {
-            true => (point - a).dot(normal).abs(),
-            false => sides.map(|side| distance_to_line(side, point)).into_iter().fold(f64::MAX, f64::min),
-        }
+        nearest_on_triangle(corners.map(|vertex| surface.positions[vertex as usize]), point).distance(point)
     };
     surface.triangles.iter().map(gap).zip(0..).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
 }

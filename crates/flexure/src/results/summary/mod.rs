@@ -1,6 +1,7 @@
 //! A run in brief, as text or as JSON.
 
 mod beams;
+mod design;
 mod folding;
 mod layers;
 mod loading;
@@ -15,6 +16,7 @@ use glam::DVec3;
 use serde::Serialize;
 
 pub use beams::BeamSummary;
+pub use design::{FitSummary, RigidSummary};
 pub use folding::{CurveSummary, FoldSummary, IllustrationSummary, StableState};
 pub use layers::LayerSummary;
 pub use loading::{MeshSummary, SolidSummary, StressSummary};
@@ -40,6 +42,12 @@ pub struct Summary {
     /// The orders of a pattern's layers, if they were asked for. A fold has its own.
     #[serde(flatten)]
     pub layers: Option<LayerSummary>,
+    /// How the sheet was fitted to a surface, if it was.
+    #[serde(flatten)]
+    pub fit: Option<FitSummary>,
+    /// Its rigid motions. Only [`info`](crate::info) looks for those.
+    #[serde(flatten)]
+    pub rigid: Option<RigidSummary>,
     /// What was mended, assumed or ignored.
     pub notes: Vec<String>,
     /// Where the time went.

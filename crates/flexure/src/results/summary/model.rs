@@ -2,7 +2,7 @@
 
 use flexure_geometry::{Assignment, Bounds, Surface};
 
-use super::{FrameSummary, SheetSummary, SkinSummary, Summary};
+use super::{FitSummary, FrameSummary, SheetSummary, SkinSummary, Summary};
 use crate::model::{Model, Sheet, Skin, Structure};
 use crate::seconds::Seconds;
 
@@ -20,7 +20,17 @@ impl Model {
         let frame = self.structure().map(|structure| {
             structure.summary(self.sheet.is_none(), self.solid().map(|own| own.0.solid.elements()))
         });
-        Summary { sheet: self.sheet().map(Sheet::summary), frame, run: None, layers: None, notes, seconds }
+        let fit = self.fitted().map(|own| FitSummary::new(&own.fit));
+        Summary {
+            fit,
+            rigid: None,
+            sheet: self.sheet().map(Sheet::summary),
+            frame,
+            run: None,
+            layers: None,
+            notes,
+            seconds,
+        }
     }
 }
 

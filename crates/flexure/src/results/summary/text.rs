@@ -40,6 +40,8 @@ impl Display for Summary {
             )?;
         }
         self.sheet.iter().try_for_each(|sheet| write!(f, "{sheet}"))?;
+        self.fit.iter().try_for_each(|fit| write!(f, "{fit}"))?;
+        self.rigid.iter().try_for_each(|rigid| write!(f, "{rigid}"))?;
         self.frame.iter().try_for_each(|frame| write!(f, "{frame}"))?;
         self.run.iter().try_for_each(|run| write!(f, "{run}"))?;
         layers.iter().try_for_each(|layers| write!(f, "{layers}"))?;
