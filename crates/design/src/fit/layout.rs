@@ -12,13 +12,15 @@ use super::{Brief, FitError, Tessellation};
 const SURVEY: u32 = 16;
 /// A tessellation is turned if the target curves this many times more across its curl than along it.
 const WORTH_TURNING: f64 = 1.2;
+/// The share of the way that a seat moves to the mean level of the places a cell away.
+const LEVELLED: f64 = 0.7;
 const MOST_CELLS: usize = 250_000;
 
 /// Where a vertex is laid.
 #[derive(Clone, Copy)]
 pub(super) struct Seat {
     pub position: DVec3,
-    /// Of the target, smoothed over a cell, and out of the front.
+    /// Of the target, smoothed over two cells, and out of the front.
     pub normal: DVec3,
     /// The root of a cell's area there.
     pub cell: f64,
@@ -149,11 +151,14 @@ impl Layout {
             swapped(if is_mirrored { own.with_x(1.0 - own.x) } else { own })
         };
         let seat = |point: &DVec3| {
-            let at = |step: DVec2| chart.at(place(point.truncate() + step * lattice.pitch / 2.0));
-            let area = (at(DVec2::X) - at(-DVec2::X)).cross(at(DVec2::Y) - at(-DVec2::Y));
+            let at = |step: DVec2| chart.at(place(point.truncate() + step * lattice.pitch));
+            let (middle, around) = (at(DVec2::ZERO), [DVec2::X, -DVec2::X, DVec2::Y, -DVec2::Y].map(at));
+            let area = (around[0] - around[1]).cross(around[2] - around[3]) / 4.0;
             let (normal, own) = (area.normalize_or_zero(), area.length().sqrt().max(1e-3 * cell));
+            // Bumps of a cell's size are levelled, or they would start creases on the wrong side.
+            let level = LEVELLED * normal.dot(around.iter().sum::<DVec3>() / 4.0 - middle);
             Seat {
-                position: at(DVec2::ZERO) + normal * point.z * own / cell,
+                position: middle + normal * (level + point.z * own / cell),
                 normal,
                 cell: own,
                 is_ridge: point.z == 0.0,

@@ -8,7 +8,7 @@ use flexure_solver::{NormalMatrix, TooLarge, outer};
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
-use super::layout::Layout;
+use super::layout::{Layout, Seat};
 use super::terms::{Term, WIDEST};
 
 /// In radians. Angles that are off by less fold to the shape with no strain that a file's digits show.
@@ -17,6 +17,8 @@ const MOST_STEPS: usize = 60;
 /// ε at first, when the wishes cease to pull, and at least; and its fall in a step, before and after they do.
 const SOFTNESS: [f64; 3] = [0.03, 1e-5, 1e-13];
 const FALL: [f64; 2] = [0.2, 0.04];
+/// The ε at which ridges are held in full. Before that the cells find their shapes, and pass over what is finer than they are.
+const FIRM: f64 = 1e-3;
 /// What a move by one cell counts for, beside a change of 1 in an opening: along the target, for an inner vertex and for
 /// one on the rim; and off it, for one behind it and for a ridge.
 const ALONG: [f64; 2] = [0.3, 2.0];
@@ -32,6 +34,7 @@ struct Tether {
 struct Problem<'a> {
     layout: &'a Layout,
     terms: &'a [Term],
+    is_on_rim: Vec<bool>,
     tethers: Vec<Tether>,
     /// ε
     softness: f64,
@@ -53,14 +56,8 @@ pub(super) fn solve(
     for edge in layout.surface.edges.iter().filter(|edge| edge.wings.is_none()) {
         edge.ends.iter().for_each(|&end| is_on_rim[end as usize] = true);
     }
-    let tethers = layout.seats.iter().zip(is_on_rim).map(|(seat, is_on_rim)| {
-        let weights = [ALONG[usize::from(is_on_rim)], OFF[usize::from(seat.is_ridge)]];
-        let ([along, off], normal) =
-            (weights.map(|own: f64| (own / seat.cell).powi(2)), outer(seat.normal, seat.normal));
-        Tether { position: seat.position, stiffness: (DMat3::IDENTITY - normal) * along + normal * off }
-    });
     let mut problem =
-        Problem { layout, terms, tethers: tethers.collect(), softness: SOFTNESS[0], has_wishes: true };
+        Problem { layout, terms, is_on_rim, tethers: Vec::new(), softness: SOFTNESS[0], has_wishes: true };
     let mut rows = problem.rows(&positions);
     for step in 0..MOST_STEPS {
         if problem.worst(&rows).0 < MET {
@@ -68,13 +65,15 @@ pub(super) fn solve(
         }
         problem.retie(&positions, target);
         match problem.step(&mut matrix, &mut positions, &mut rows) {
-            // ε waits while steps are cut short.
-            Some(share) if share < 0.5 => {}
-            None if !problem.has_wishes => break,
-            _ => {
+            Some(1.0) => {
                 problem.softness =
                     (problem.softness * FALL[usize::from(!problem.has_wishes)]).max(SOFTNESS[2])
             }
+            // ε waits while steps are cut short. Once it only damps them, it rises again if they are cut by much.
+            Some(0.25..) => {}
+            _ if problem.has_wishes => problem.softness *= FALL[0],
+            _ if problem.softness > SOFTNESS[0] => break,
+            _ => problem.softness /= FALL[0],
         }
         problem.has_wishes &= problem.softness > SOFTNESS[1] && step < MOST_STEPS / 2;
     }
@@ -96,13 +95,27 @@ impl Problem<'_> {
             .unwrap_or_default()
     }
 
-    /// Raises or lowers each ridge's tether to the level of the target where the ridge is by now.
+    /// Ties each vertex to its seat; and a ridge, to the level of the target where it is by now.
     fn retie(&mut self, positions: &[DVec3], target: &Nearest) {
-        let all = self.tethers.par_iter_mut().zip(&self.layout.seats).zip(positions).with_min_len(128);
-        all.filter(|((_, seat), _)| seat.is_ridge).for_each(|((tether, seat), &position)| {
-            tether.position = seat.position
-                + (target.to(position).position - seat.position).project_onto_normalized(seat.normal);
-        });
+        let tether = |((seat, &position), &is_on_rim): ((&Seat, &DVec3), &bool)| {
+            let [mut off, along] = [OFF[usize::from(seat.is_ridge)], ALONG[usize::from(is_on_rim)]]
+                .map(|own| (own / seat.cell).powi(2));
+            let (mut own, normal) = (seat.position, outer(seat.normal, seat.normal));
+            if seat.is_ridge {
+                own += normal * (target.to(position).position - own);
+                off *= (FIRM / self.softness).min(1.0);
+            }
+            Tether { position: own, stiffness: (DMat3::IDENTITY - normal) * along + normal * off }
+        };
+        self.tethers = self
+            .layout
+            .seats
+            .par_iter()
+            .zip(positions)
+            .zip(&self.is_on_rim)
+            .with_min_len(128)
+            .map(tether)
+            .collect();
     }
 
     /// What a term's square counts for in the merit.
