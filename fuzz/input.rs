@@ -56,6 +56,7 @@ fn scene(bytes: &[u8]) {
             sheet.yoshimura.map(|own| own.rows as f64 * own.columns as f64),
             sheet.kresling.map(|own| own.sides as f64 * own.storeys as f64),
             sheet.square_twist.map(|own| 4.0 * own.rows as f64 * own.columns as f64),
+            sheet.design.as_ref().map(|own| (own.rows.max(own.columns).unwrap_or(20) as f64).powi(2)),
             sheet.resch.map(|own| 20.0 * (own.rings as f64).powi(2)),
         ];
         sheet.refine <= Some(2) && counts.into_iter().flatten().all(|count| count < 200.0)

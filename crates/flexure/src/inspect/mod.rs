@@ -1,81 +1,33 @@
 //! The jobs that simulate nothing, and give [`Results`] from geometry alone.
 
+mod design;
+mod rigid;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flexure_design::Linkage;
+pub use design::{design, design_in};
 use flexure_frame::State;
 use flexure_layers::Refusal;
 use glam::DVec3;
+pub use rigid::motions;
 
 use crate::error::{Error, extension};
 use crate::model::{Cut, Input, Model};
-use crate::results::{Content, Keep, LayerSummary, Results, RigidSummary};
-use crate::scene::{Design, Each, Fold, Frame, Generator, Scene, Section, Sheet, Skin, Source};
+use crate::results::{Content, Keep, LayerSummary, Results};
+use crate::scene::{Each, Frame, Generator, Scene, Section, Sheet, Skin, Source};
 use crate::seconds::{Seconds, timed};
 use crate::simulation::{Chapter, Snapshot};
 
 /// The steps that a count of states may take, which is about half a minute.
 const THOROUGHLY: u64 = 2_000_000_000;
-/// Unless motions are asked for, freedoms are counted up to the first of these many creases, and a rigid fold is looked
-/// for up to the second.
-const MOST_CREASES: [usize; 2] = [200_000, 20_000];
-/// That get a frame each.
-const MOST_FREEDOMS: usize = 12;
-
 /// Reads a crease pattern, a mesh, a skeleton or a scene. The summary says what was mended or ignored, and
 /// where a pattern has trouble, and how it can move with rigid panels.
 ///
 /// An OBJ is read as a sheet if it can be one, and otherwise as a mesh.
 pub fn info(path: impl AsRef<Path>) -> Result<Results, Error> {
     let mut results = read(path.as_ref())?;
-    link(&mut results, false).map(|()| results)
-}
-
-/// As [`info`], with frames that show a sheet's rigid motions: a flat pattern's fold, if it has one, or else each freedom.
-pub fn motions(path: impl AsRef<Path>) -> Result<Results, Error> {
-    let mut results = read(path.as_ref())?;
-    link(&mut results, true)?;
-    let problem = match results.summary.rigid {
-        None => "only a sheet with creases, and with no handles or junctions, has rigid motions to show",
-        Some(_) if results.last() == 0 => "it has no rigid motion to show; `fold` lets its panels bend",
-        Some(_) => return Ok(results),
-    };
-    Err(Error::in_file(path.as_ref(), problem))
-}
-
-/// Finds what a sheet's panels can do if they are rigid, and frames of that if it `is_shown`.
-fn link(results: &mut Results, is_shown: bool) -> Result<(), Error> {
-    let model = results.model.clone();
-    let Some(surface) = model.sheet().map(|sheet| &sheet.surface) else { return Ok(()) };
-    let creases = surface.creases().count();
-    let [counts, searches] = MOST_CREASES.map(|most| is_shown || creases <= most);
-    results.summary.notes.extend(
-        (!searches)
-            .then(|| "it has too many creases to look for a rigid fold unasked; `--motions` does".into()),
-    );
-    let find = || {
-        let mut linkage = (creases > 0 && counts).then(|| Linkage::new(surface))??;
-        let (freedoms, folds_rigidly) =
-            (linkage.freedoms()?, searches.then(|| linkage.folds_rigidly()).flatten());
-        let frames = match (is_shown, folds_rigidly) {
-            (false, _) => Vec::new(),
-            (_, Some(true)) => linkage.motion(),
-            _ => linkage.shapes(freedoms.min(MOST_FREEDOMS)),
-        };
-        Some((RigidSummary { freedoms, folds_rigidly }, frames))
-    };
-    let Some((rigid, frames)) = timed(&mut results.summary.seconds.solve, || rayon::scope(|_| find())) else {
-        return Ok(());
-    };
-    if !frames.is_empty() {
-        (results.content, results.values) = match rigid.folds_rigidly {
-            Some(true) => (Content::Shapes, Vec::new()),
-            _ => (Content::Freedoms, vec![0.0; frames.len()]),
-        };
-    }
-    results.summary.rigid = Some(rigid);
-    add_frames(results, frames)
+    rigid::link(&mut results, false).map(|()| results)
 }
 
 /// Adds shapes of its sheet after the start.
@@ -85,30 +37,6 @@ fn add_frames(results: &mut Results, shapes: Vec<Vec<DVec3>>) -> Result<(), Erro
     (1..).zip(shapes).try_for_each(|(nth, sheet)| {
         results.frames.push(f64::from(nth) / count as f64, Snapshot { sheet, ..start.clone() }.pack())
     })
-}
-
-/// Fits a tessellation to a surface, whose longest side is first scaled to any `size`. The frames run from the flat
-/// pattern to the fitted shape; those between are a sketch.
-pub fn design(design: Design, size: Option<f64>) -> Result<Results, Error> {
-    design_in(&Scene { sheet: Some(Sheet { design: Some(design), size, ..Sheet::default() }), ..terse() })
-}
-
-/// The same for the design of a scene's sheet. The rest of the scene only provides its files.
-pub fn design_in(scene: &Scene) -> Result<Results, Error> {
-    let table = scene.sheet.as_ref().and_then(|sheet| Some((sheet.design.clone()?, sheet.size)));
-    let (design, size) = table.ok_or_else(|| Error::Input("there is no [sheet.design] to fit".into()))?;
-    let sheet = Sheet { design: Some(Design { folded: false, ..design }), size, ..Sheet::default() };
-    let mut results = still(&Scene { sheet: Some(sheet), source: scene.source.clone(), ..Scene::default() })?;
-    let Seconds { read, solve, .. } = &mut results.summary.seconds;
-    std::mem::swap(read, solve);
-    let sheet = Arc::get_mut(&mut results.model).and_then(|model| model.sheet.as_mut());
-    let Some((fitted, sheet)) = sheet.and_then(|sheet| Some((sheet.fitted.clone()?, sheet))) else {
-        return Ok(results);
-    };
-    (sheet.up, results.content) = (Some(fitted.fit.axis), Content::Shapes);
-    let way =
-        timed(&mut results.summary.seconds.write, || rayon::scope(|_| fitted.fit.way(Fold::default().steps)));
-    add_frames(&mut results, way).map(|()| results)
 }
 
 fn read(path: &Path) -> Result<Results, Error> {
