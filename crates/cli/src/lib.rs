@@ -22,6 +22,8 @@ use serde_json::json;
 
 /// A run that is over sooner than this shows no progress bar.
 const QUIET_FOR: Duration = Duration::from_millis(500);
+/// Where there is no terminal for that bar, a line goes to the log this often.
+const LOG_EVERY: Duration = Duration::from_secs(10);
 
 /// Runs a command line, whose first word is the program's name, and gives the exit status.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
@@ -137,7 +139,18 @@ fn run(
     let style = ProgressStyle::with_template("{wide_bar} step {pos} of {len}, {eta} left");
     let bar = ProgressBar::new(scene.steps() as u64)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let mut logged = begun;
     let outcome = flexure::run_for(&scene, outputs, |step| {
+        if bar.is_hidden() && logged.elapsed() > LOG_EVERY {
+            logged = Instant::now();
+            _ = writeln!(
+                io::stderr(),
+                "step {} of {}, after {} s",
+                step.step,
+                scene.steps(),
+                begun.elapsed().as_secs()
+            );
+        }
         if begun.elapsed() > QUIET_FOR {
             bar.set_position(step.step as u64);
         }

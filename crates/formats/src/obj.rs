@@ -171,7 +171,7 @@ pub(crate) fn with_own_normals(text: &[u8]) -> Vec<u8> {
                 face.extend(&word[..memchr::memrchr(b'/', word).unwrap_or(0)]);
                 push_integer(&mut face, b'/', number);
             }
-            out.extend(face.into_iter().chain([b'\n']));
+            out.extend(face.into_iter().chain(*b"\n"));
         } else if !is(statement, b"vn") {
             out.extend(statement.iter().chain(b"\n"));
         }

@@ -68,7 +68,7 @@ pub fn troubles(surface: &Surface) -> Vec<Trouble> {
     spokes.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     let check = |around: &[(u32, f64, Role)]| {
         let folds_flat = around.iter().all(|spoke| spoke.2.full_angle().abs() > PI - SLIP);
-        let alternate: f64 = around.chunks_exact(2).map(|pair| pair[1].1 - pair[0].1).sum();
+        let alternate: f64 = around.as_chunks().0.iter().map(|[first, second]| second.1 - first.1).sum();
         let excess: f64 = around.iter().map(|spoke| spoke.2.assignment.sign()).sum();
         let fault = match around.len() {
             1 if around[0].2.assignment.is_crease() => Fault::Dangling,

@@ -142,7 +142,7 @@ impl Model {
         let (Filling { solid, .. }, Grips { grips, .. }) = self.solid()?;
         Some(solid.posed(
             &positions[grips.len() + solid.elements()..],
-            Some(&rotations[grips.len()..]).filter(|_| !is_linear),
+            (!is_linear).then_some(&rotations[grips.len()..]),
         ))
     }
 

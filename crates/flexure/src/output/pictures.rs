@@ -378,7 +378,7 @@ fn conflict_marks(results: &Results, positions: &[DVec3]) -> Vec<Mark> {
 
 /// Side by side: a flat model's front and back, or a pattern whose layers have no order and what it folds to.
 fn pair(results: &Results) -> Option<[(usize, Option<View>, &'static str); 2]> {
-    let last = Some(results.last()).filter(|_| results.picture.view.is_none())?;
+    let last = results.picture.view.is_none().then(|| results.last())?;
     if !results.conflicting().is_empty() && last > 0 {
         let pattern = results.sheet()?.front().map(|front| View::new(front, 0.0, 90.0));
         return Some([(0, pattern, "Pattern"), (last, None, "Folded")]);

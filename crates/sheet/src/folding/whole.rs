@@ -23,7 +23,7 @@ impl Plan<'_> {
     pub(super) fn whole(&mut self, mut state: Arc<FoldedState>) -> Result<Vec<Pose>, Halt> {
         let (brief, (each, steps)) = (self.brief, self.steps());
         let is_possible = state.is_possible();
-        self.route.state = Some(state.clone()).filter(|_| !is_possible);
+        self.route.state = (!is_possible).then(|| state.clone());
         let Some(end) = self.sheet.seated(self.sheet.pose(&state.positions)) else { return Ok(Vec::new()) };
         let needs_way = brief.frames > 1 || brief.is_preceded || brief.is_followed;
         let is_blocked = brief.has_contact && !is_possible;

@@ -94,7 +94,7 @@ impl Statics {
         );
         add(&mut step, &self.now.state.x, -1.0);
         self.accept(error, stable);
-        (self.is_factorised, self.now.behind) = (true, Some((step, length)).filter(|_| length > 0.0));
+        (self.is_factorised, self.now.behind) = (true, (length > 0.0).then_some((step, length)));
     }
 
     /// Takes load steps until a time, or until a critical point.

@@ -1,10 +1,8 @@
 //! Load paths, free motions, the balance of energy, and what a result says of itself.
 
-mod common;
-
 use std::f64::consts::PI;
 
-use common::{assert_near, run, run_on};
+use crate::common::{assert_near, run, run_on};
 use flexure::{Error, Results, RunSummary, scene::Integrator};
 
 fn summary(results: &Results) -> &RunSummary {

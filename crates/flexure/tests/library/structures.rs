@@ -1,10 +1,8 @@
 //! Loads along beams, shear, joints, stresses and contact between beams, against closed forms.
 
-mod common;
-
 use std::f64::consts::{PI, TAU};
 
-use common::{assert_near, run};
+use crate::common::{assert_near, run};
 use flexure::{DVec3, Error, Numbers, Results, State};
 
 const YOUNG: f64 = 2e11;
@@ -352,7 +350,8 @@ fn a_beam_meets_a_sheet() {
     );
     for (contact, range) in [("", -0.02..-0.011), ("contact = false", -1e-9..1e-9)] {
         scene += contact;
-        let results = common::run_on("v 0 0 0\nv 0.1 0 0\nv 0.1 0.05 0\nv 0 0.05 0\nf 1 2 3 4", &scene);
+        let results =
+            crate::common::run_on("v 0 0 0\nv 0.1 0 0\nv 0.1 0.05 0\nv 0 0.05 0\nf 1 2 3 4", &scene);
         assert!(range.contains(&results.positions(3).unwrap()[1].z), "{}", results.summary);
     }
 }

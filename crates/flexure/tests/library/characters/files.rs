@@ -4,7 +4,7 @@ use flexure::{DVec3, Results, Scene};
 use glam::{DMat4, DQuat, DVec4};
 use serde_json::Value;
 
-use crate::figures::Gltf;
+use super::figures::Gltf;
 
 pub fn scene(name: &str, bytes: Vec<u8>, text: &str) -> Scene {
     let mut scene: Scene =

@@ -1,5 +1,4 @@
 //! What several tests share.
-#![allow(dead_code, reason = "each test uses some of it")]
 
 use flexure::{DVec3, Results, Scene};
 

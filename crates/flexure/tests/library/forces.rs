@@ -1,11 +1,9 @@
 //! Forces with no word about the mesh, against closed forms and published benchmarks.
 
-mod common;
-
 use std::f64::consts::{PI, TAU};
 use std::fmt::Write;
 
-use common::{assert_near, run, run_on};
+use crate::common::{assert_near, run, run_on};
 use flexure::{DVec3, Results, RunSummary, Snapshot, Step};
 
 /// PET with no Poisson's ratio, and its bending stiffness.

@@ -1,8 +1,6 @@
 //! Folds that end in a state of their pattern: their shape, their layers, their files and the way there.
 
-mod common;
-
-use common::{crosses, ever_crosses, run};
+use crate::common::{crosses, ever_crosses, run};
 use flexure::scene::{Generator, Sheet};
 use flexure::{DVec3, Example, FoldSummary, Keep, Results, Scene};
 

@@ -1,13 +1,11 @@
 //! Bones, rigs and clips.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod figures;
 mod files;
 
 use std::f64::consts::TAU;
 
-use common::{assert_near, run};
+use crate::common::{assert_near, run};
 use figures::{Gltf, animal, hand, tube};
 use files::{played, save, scene, with};
 use flexure::{DVec3, Example, Results};

@@ -1,10 +1,8 @@
 //! Frames against closed forms.
 
-mod common;
-
 use std::f64::consts::{PI, TAU};
 
-use common::assert_near;
+use crate::common::assert_near;
 use flexure::{DVec3, Error, Results, State};
 
 /// A round steel rod along x, 2 m long and 1 cm in radius, with a node at its middle. It hardly shears.

@@ -1,10 +1,8 @@
 //! Skeletons and skins, on the built-in shapes.
 
-mod common;
-
 use std::f64::consts::PI;
 
-use common::run;
+use crate::common::run;
 use flexure::{DVec3, Example, Results, Scene};
 use glam::Vec3Swizzles;
 

@@ -1,10 +1,8 @@
 //! Meshes as solids, against elasticity.
 
-mod common;
-
 use std::f64::consts::TAU;
 
-use common::{assert_near, run, run_on};
+use crate::common::{assert_near, run, run_on};
 use flexure::{DVec3, Results};
 
 const SOLID: &str = "skin.file = 'sheet.obj'\nframe.material.poisson = 0.0\n";

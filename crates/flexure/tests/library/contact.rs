@@ -1,10 +1,8 @@
 //! Contact, obstacles, cords and sheets on frames, against closed forms and a brute-force test.
 
-mod common;
-
 use std::f64::consts::PI;
 
-use common::{assert_near, ever_crosses, run};
+use crate::common::{assert_near, ever_crosses, run};
 use flexure::{Error, Example, Results, Scene};
 
 const G: f64 = 9.81;

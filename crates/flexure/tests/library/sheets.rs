@@ -1,10 +1,8 @@
 //! Sheets of real materials against closed forms.
 
-mod common;
-
 use std::f64::consts::{FRAC_PI_2, PI, SQRT_2, TAU};
 
-use common::assert_near;
+use crate::common::assert_near;
 use flexure::{DVec3, Error, Example, Results, RunSummary};
 
 /// A plate with a bending stiffness of 1 N·m and a mass of 1 kg/m², as an SVG in millimetres.
