@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use glam::{DVec2, DVec3};
 
 use crate::tabs::Outline;
-use crate::{Assignment, Crease, Edge, Role, Sets, Surface, plane_axes};
+use crate::{Assignment, Bounds, Crease, Edge, Role, Sets, Surface, plane_axes};
 
 /// A cut whose lips come to lie within this share of its length is no cut. It covers a solved sheet's strain.
 const CLOSED: f64 = 0.02;
@@ -60,7 +60,7 @@ impl Net {
 
     /// Unrolls a shape that may be cut along the edges that are marked.
     pub fn cut(shape: &Surface, cuts: &[bool]) -> Result<Self, NetError> {
-        let laid = side_by_side(shape, shape.unfolded_between(cuts));
+        let laid = side_by_side(shape, squared(shape.unfolded_between(cuts)));
         let (at, next) = (|side: u32| laid[side as usize], |side: u32| side - side % 3 + (side + 1) % 3);
         let (mut corners, mut seams) = (Sets::new(laid.len()), Vec::new());
         for (side, twin) in (0..).zip(shape.twins()).filter(|(side, twin)| side < twin) {
@@ -119,6 +119,20 @@ fn as_it_lies(shape: &Surface, edge: &Edge) -> Role {
         }
         false => edge.role,
     }
+}
+
+/// Triangles, turned to fit in a small box. That is sought along a sample of their sides, and at every degree.
+fn squared(laid: Vec<[DVec2; 3]>) -> Vec<[DVec2; 3]> {
+    let sides = laid.iter().step_by(laid.len().div_ceil(30)).flat_map(|&[a, b, c]| [b - a, c - b, a - c]);
+    let bearings = sides.map(DVec2::to_angle).chain((0..90).map(|degrees| f64::from(degrees).to_radians()));
+    let boxed = |turn: DVec2| {
+        let sides =
+            Bounds::around(laid.as_flattened().iter().map(|&own| turn.rotate(own).extend(0.0))).sides();
+        (sides.x * sides.y, turn)
+    };
+    let turns = bearings.map(|bearing| boxed(DVec2::from_angle(-bearing)));
+    let turn = turns.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(DVec2::X, |own| own.1);
+    laid.into_iter().map(|own| own.map(|corner| turn.rotate(corner))).collect()
 }
 
 /// The corners of all triangles, with separate pieces in a row.

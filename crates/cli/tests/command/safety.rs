@@ -24,7 +24,9 @@ impl Folder {
 fn an_output_that_does_not_suit_is_refused_before_the_solve() {
     let (folder, begun) = (Folder::new(), Instant::now());
     folder.write("scene.toml", &SCENE.replace("steps = 4", "steps = 10_000_000"));
-    for output in ["a.svg", "a.dxf", "a.tgf", "a.beams.csv", "a.diagram.png", "a.png --colour stress"] {
+    for output in
+        ["a.print.stl --thickness 9", "a.tgf", "a.beams.csv", "a.diagram.png", "a.png --colour stress"]
+    {
         assert_eq!(folder.call(&format!("run scene.toml -o {output}")).0, 2, "{output}");
     }
     assert!(folder.call("fold miura -o a.plot.png").2.contains("will be no energy"));
