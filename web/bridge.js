@@ -15,7 +15,8 @@ export class Solver {
 
   constructor() {
     this.#worker.onmessage = ({ data }) => (this.#reply = data);
-    this.#worker.onerror = () => (this.#reply = new Uint8Array());
+    // No reply is empty, so that says that the worker has died.
+    this.#worker.onerror = this.#worker.onmessageerror = () => (this.#reply = new Uint8Array());
   }
 
   async send(request) {
@@ -37,6 +38,32 @@ export function download(name, bytes) {
   const link = Object.assign(document.createElement("a"), { download: name, href: URL.createObjectURL(new Blob([bytes])) });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+// Drafts hold whole meshes, which are too large for localStorage.
+let database;
+
+async function drafts(mode) {
+  const opening = () => Object.assign(indexedDB.open("flexure"), {
+    onupgradeneeded: ({ target }) => target.result.createObjectStore("drafts"),
+  });
+  return (await (database ??= done(opening()))).transaction("drafts", mode).objectStore("drafts");
+}
+
+function done(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+export async function keep(name, bytes) {
+  const store = await drafts("readwrite");
+  await done(bytes ? store.put(bytes, name) : store.delete(name));
+}
+
+export async function recall() {
+  return done((await drafts("readonly")).getAll());
 }
 
 export function noteUnsaved(isUnsaved) {

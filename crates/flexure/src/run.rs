@@ -130,6 +130,13 @@ impl Run {
         Some(&self.simulation)
     }
 
+    /// Makes the steps to come give the displacement and the load of a `move`, a `turn` or a `force`, such as
+    /// `support.2.move`, in the stages that have that key.
+    pub fn follow(&mut self, key: Option<String>) {
+        self.simulation.to_follow = key;
+        self.simulation.aim_probe();
+    }
+
     /// As [`Simulation::set`].
     pub fn set(&mut self, key: &str, value: Value) -> Result<(), Error> {
         match self.results.content {
@@ -148,8 +155,10 @@ impl Run {
             match self.simulation.finer(self.results.summary.seconds, outcome.is_err()) {
                 Ok(Some(finer)) => {
                     let options = (self.results.picture, self.results.make);
+                    let followed = self.simulation.to_follow.take();
                     *self = Self::of(finer, &self.keep)?;
                     (self.results.picture, self.results.make) = options;
+                    self.follow(followed);
                     return Ok(None);
                 }
                 unresolved => outcome = outcome.and_then(|step| unresolved.map(|_| step)),
@@ -212,6 +221,7 @@ impl Run {
                 folded,
             ))
         });
+        results.targets = simulation.target_angles();
         let times = [simulation.chapters.last().map_or(0.0, |chapter| chapter.time), simulation.time()];
         let earlier = results.layered.take().filter(|_| simulation.is_layered());
         results.layered = folded.0.layered().map(|state| Layered::new(state, times)).or(earlier);
@@ -277,7 +287,9 @@ impl Run {
         });
         results.summary.notes.extend(simulation.notes.iter().cloned().chain(snaps));
         let contact = timed(&mut results.summary.seconds.write, || {
-            (results.targets, results.strain) = (simulation.target_angles(), simulation.largest_strain());
+            // Springs have no targets but those of the fold that shaped them.
+            results.targets = simulation.target_angles().or(results.targets.take());
+            results.strain = simulation.largest_strain();
             if let Some((fold, creases)) = fold.as_mut().zip(simulation.creases()) {
                 fold.describe((&creases, &simulation.departure), simulation.is_touching());
             }

@@ -1,7 +1,7 @@
 //! Times a drag from a request to the new positions, for `benchmarks/studio.py`.
 //!
 //! Usage: `drag SCENE KEY X Y Z`. The key goes from its value in the scene, which is written `VALUE` there, by
-//! these small steps. A scene that cannot be steered is loaded again for each, as the studio does.
+//! these small steps. As in the studio, they steer a preview.
 
 use std::error::Error;
 use std::time::Instant;
@@ -14,25 +14,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: drag SCENE KEY X Y Z".into());
     };
     let (text, step) = (std::fs::read_to_string(path)?, DVec3::new(x.parse()?, y.parse()?, z.parse()?));
-    let value = |nth: u32| {
-        if key.ends_with("amount") {
-            Value::Number(0.3 + step.x * f64::from(nth))
-        } else {
-            Value::Vector(step * f64::from(nth))
-        }
-    };
-    let load = |nth: u32| {
-        let written = match value(nth) {
-            Value::Number(number) => number.to_string(),
-            Value::Vector(vector) => format!("{:?}", vector.to_array()),
-        };
-        Some(Load {
-            text: text.replace("VALUE", &written),
-            path: Some(path.into()),
-            files: None,
-            is_quick: true,
-        })
-    };
+    let is_number = key.ends_with("amount");
+    let value =
+        |nth: f64| if is_number { Value::Number(0.3 + step.x * nth) } else { Value::Vector(step * nth) };
+    let text = text.replace("VALUE", if is_number { "0.3" } else { "[0, 0, 0]" });
+    let load = Load { text, path: Some(path.into()), is_quick: true, ..Load::default() };
     let mut seconds = rayon::scope(|_| {
         let mut engine = Engine::default();
         let mut serve = |load, steer| {
@@ -41,15 +27,11 @@ fn main() -> Result<(), Box<dyn Error>> {
                 .problem
                 .map_or(Ok(()), Err)
         };
-        serve(load(0), None)?;
+        serve(Some(load), None)?;
         (0..5).try_for_each(|_| serve(None, None))?;
         let time = |nth: u32| {
             let begun = Instant::now();
-            if text.contains("[skin]") {
-                serve(load(nth), None)
-            } else {
-                serve(None, Some((key.clone(), value(nth))))
-            }?;
+            serve(None, Some((key.clone(), value(nth.into()))))?;
             Ok(begun.elapsed().as_secs_f64())
         };
         (1..=60).map(time).collect::<Result<Vec<f64>, String>>()

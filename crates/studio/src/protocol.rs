@@ -1,17 +1,28 @@
 //! What passes between the window and the engine. Each request gets one reply.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use flexure::{DVec3, Facet, Scenery, Step, Value};
+use flexure::{DVec3, Facet, Handle, Scenery, Skeleton, Step, Value};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
+
+use crate::document::Files;
+use crate::edits::Place;
 
 /// Stands for the last frame, whichever that is.
 pub const LAST: usize = usize::MAX;
 
-/// Files that exist only in memory, by name.
-pub type Files = Vec<(String, Arc<[u8]>)>;
+/// The way to an engine. Dropping it abandons that.
+pub trait Link {
+    /// Asks for something. No other request is out.
+    fn send(&mut self, request: Request);
+
+    /// The reply, once there is one.
+    fn receive(&mut self) -> Result<Option<Reply>, Died>;
+}
+
+/// The engine will never reply.
+pub struct Died;
 
 /// A scene to start anew.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,8 +33,10 @@ pub struct Load {
     pub path: Option<PathBuf>,
     /// If they, or the files on disk, may have changed since the last load.
     pub files: Option<Files>,
-    /// Whether to skip the frames on the way to each equilibrium.
+    /// Whether a preview will do: on a coarse model, and without the frames on the way to each equilibrium.
     pub is_quick: bool,
+    /// The key whose force and displacement the steps are to give.
+    pub follow: Option<String>,
 }
 
 /// What to do, in this order.
@@ -37,10 +50,28 @@ pub struct Request {
     pub frame: usize,
     /// If that is a mode, how far it is swung.
     pub swing: f64,
-    /// What its colours show.
+    /// How to show it.
+    pub look: Look,
+    /// Once the run has ended, write this.
+    pub export: Option<Export>,
+}
+
+/// A file to write.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Export {
+    /// Its extension names the format.
+    pub path: PathBuf,
+    /// The frame, for a format that holds only one.
+    pub frame: usize,
+    /// The two angles that a picture is seen from.
+    pub view: [f64; 2],
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Look {
     pub colouring: Colouring,
-    /// Once the run has ended, write this file, with any picture seen from these two angles.
-    pub export: Option<(PathBuf, [f64; 2])>,
+    /// How far apart layers that lie together are drawn, from 0 to 1.
+    pub spread: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,27 +95,42 @@ pub struct Reply {
     pub(crate) steps: Vec<Step>,
     /// The number of the first of those.
     pub(crate) first_step: usize,
-    /// Why a load, a step or an export failed.
+    /// Why a load or a step failed.
     pub problem: Option<String>,
     pub(crate) cannot_steer: bool,
-    /// The files of an export, unless they were written already.
-    pub exported: Option<Vec<(PathBuf, Vec<u8>)>>,
+    /// What came of an export, once that is known.
+    pub exported: Option<Result<Unwritten, String>>,
 }
+
+/// The files of an export that the engine had no disk for.
+pub type Unwritten = Vec<(PathBuf, Vec<u8>)>;
 
 /// What stays the same from frame to frame.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Model {
+    /// The mesh as it starts.
+    pub rest: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
     /// For a mesh that is no sheet, the first vertex at each one's place.
     pub twins: Vec<u32>,
     pub sheet: Option<Sheet>,
-    /// A frame's, at rest.
+    /// A frame at rest.
     pub nodes: Vec<DVec3>,
     pub beams: Vec<[u32; 2]>,
+    /// Whether that was found in a skin, and whether its beams are bones.
+    pub is_found: bool,
+    pub has_bones: bool,
+    /// The name and the seconds of each of a skin's.
+    pub clips: Vec<(String, f64)>,
     pub up: DVec3,
     /// EI of a usual beam, in N·m².
     pub rigidity: f64,
-    pub has_stresses: bool,
+}
+
+impl Model {
+    pub fn skeleton(&self) -> Skeleton {
+        Skeleton { nodes: self.nodes.clone(), beams: self.beams.clone() }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -92,22 +138,39 @@ pub struct Sheet {
     pub edges: Vec<Edge>,
     /// For each vertex, the nearest that a scene can name.
     pub named: Vec<u32>,
+    /// Whether each vertex is only a point along a crease.
+    pub is_along: Vec<bool>,
     pub triangle_edges: Vec<[u32; 3]>,
     /// Each triangle, laid flat.
     pub flat: Vec<[Vec2; 3]>,
     /// The name and stiffness of each class of bending spring.
     pub classes: Vec<(String, f64)>,
-    /// Places in the flat pattern that have trouble, and what kind.
-    pub troubles: Vec<(DVec3, String)>,
+    /// Each kind of trouble that the flat pattern has.
+    pub troubles: Vec<Troubles>,
+}
+
+impl Sheet {
+    /// The edges of a whole crease.
+    pub fn crease(&self, whole: u32) -> impl Iterator<Item = &Edge> {
+        self.edges.iter().filter(move |edge| edge.whole == whole)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Troubles {
+    pub name: String,
+    pub colour: [u8; 3],
+    pub places: Vec<Vec2>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Edge {
-    /// Those of the scene's own edge, if it is part of a crease.
     pub ends: [u32; 2],
+    /// What a scene calls it: the ends of the straight line that it is part of.
+    pub name: [u32; 2],
+    /// The number of its whole line, from one junction to the next.
+    pub whole: u32,
     pub line: Line,
-    /// Its full fold, in degrees.
-    pub angle: f64,
     pub class: Option<u8>,
 }
 
@@ -120,6 +183,15 @@ pub enum Line {
     None,
 }
 
+/// Where a support, a hand or a load acts. Its key is of the scene that was run, which edits may have left behind.
+#[derive(Serialize, Deserialize)]
+pub struct Mark {
+    pub handle: Handle,
+    pub place: Place,
+    /// A support's force and couple, if they are known.
+    pub reaction: Option<[DVec3; 2]>,
+}
+
 /// One frame, and how far the run has come.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Shot {
@@ -127,22 +199,38 @@ pub struct Shot {
     pub positions: Vec<Vec3>,
     /// What to draw in place of the triangles, if layers lie together.
     pub facets: Vec<Facet>,
+    /// Without its supports and loads, which are these.
     pub scenery: Scenery,
+    pub supports: Vec<Mark>,
+    pub loads: Vec<Mark>,
+    pub look: Look,
     /// Strains in percent or stresses in megapascals for each triangle, degrees for each edge, or millimetres for
     /// each vertex.
-    pub values: (Colouring, Vec<f32>),
+    pub values: Vec<f32>,
+    /// The largest of those that a legend needs.
+    pub limit: f64,
+    pub has_stresses: bool,
     pub caption: String,
     /// Seconds since the last stage began; negative before that.
     pub stage_time: f64,
-    /// A sheet's vertices as the last stage began.
-    pub stage_start: Vec<Vec3>,
-    /// The frames so far, and the last of them that is no mode.
+    /// Once the run has ended, how far that stage has moved each of a sheet's vertices; and how far it has moved each
+    /// node and turned it, in degrees.
+    pub vertex_moves: Vec<Vec3>,
+    pub node_moves: Vec<[Vec3; 2]>,
+    /// The frames so far, the first of the last stage, and the last that is no mode.
     pub frames: usize,
+    pub stage_start: usize,
     pub end: usize,
     /// About how many there will be, and the seconds between two of a motion.
     pub expected: usize,
     pub interval: Option<f64>,
+    /// Whether a step is quick enough to follow a drag, and whether that is because this is only a preview.
     pub is_steerable: bool,
+    pub is_preview: bool,
+    /// What the force and the displacement of the steps are of, and where that acts.
+    pub followed: Option<(String, Place)>,
+    /// How many orders a fold's layers can have, if they have one: in digits, unless they are too many to count.
+    pub states: Option<Option<String>>,
     /// Once the run has ended.
     pub summary: Option<String>,
     /// Why this frame is not what was asked for, though the solve has converged.

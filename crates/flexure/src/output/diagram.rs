@@ -126,7 +126,8 @@ fn draw(results: &Results, kind: &Kind, beams: &[Vec<[Ordinate; 2]>], view: View
 
 /// A panel for each kind of force that the frame bears at the end.
 pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
-    let state = results.bearing_beams().and_then(|_| results.state_at(results.end()))?;
+    let state =
+        results.bearing_beams().and_then(|_| results.state_at(results.still_frame().min(results.end())))?;
     let (elements, mut diagrams) = (results.elements(), Diagrams::new(results.elements(), &state));
     let view = view(results, &elements.fine.skeleton.nodes);
     let mut panels =

@@ -31,11 +31,11 @@ fn last_shape(results: &Results, path: &Path, to: &mut Staging, plain: Plain) ->
     if super::textured::write(results, path, to)? {
         return Ok(());
     }
-    let positions = results.mesh_at(results.last())?;
+    let positions = results.mesh_at(results.still_frame())?;
     let Some((file, source)) = original(results, path) else {
         return to.file(path, |out| plain(out, &positions, results.triangles()));
     };
-    let state = results.state_at(results.last())?;
+    let state = results.state_at(results.still_frame())?;
     let (solid, pose) = (results.posed(&state), results.pose(&state));
     let normal = |vertex, normal| match &solid {
         Some((posed, embedding)) => mapped_normal(posed.gradient_at(embedding, vertex), normal),
@@ -89,7 +89,7 @@ pub(super) fn copy_companions(
 fn last_skeleton(results: &Results) -> io::Result<Skeleton> {
     let rest = results.skeleton().ok_or_else(|| io::Error::other("a sheet has no skeleton"))?;
     Ok(Skeleton {
-        nodes: results.state_at(results.last())?.positions[..rest.nodes.len()].into(),
+        nodes: results.state_at(results.still_frame())?.positions[..rest.nodes.len()].into(),
         beams: rest.beams.clone(),
     })
 }
@@ -110,7 +110,7 @@ pub(super) fn obj(results: &Results, path: &Path, to: &mut Staging) -> io::Resul
 /// Layers that lie together are drawn apart.
 pub(super) fn stl(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {
     let Some(apart) = results.apart() else { return last_shape(results, path, to, formats::stl::write) };
-    to.file(path, |out| formats::stl::write(out, &apart.positions(results.last())?, apart.triangles()))
+    to.file(path, |out| formats::stl::write(out, &apart.positions(results.still_frame())?, apart.triangles()))
 }
 
 pub(super) fn ply(results: &Results, path: &Path, to: &mut Staging) -> io::Result<()> {

@@ -105,13 +105,6 @@ impl Results {
         })
     }
 
-    /// The largest of those that a legend needs. A material's peak at a vertex is too small to see, and would leave all
-    /// else in one colour.
-    fn shown_limit(&self, shot: Shot, rest: &[DVec3]) -> io::Result<f64> {
-        let values = self.colour_values(shot, rest)?.into_iter().flatten().map(f64::abs);
-        Ok(if self.has_stresses() { self.bulk(values) } else { values.fold(0.0, f64::max) })
-    }
-
     /// The frames of the modes that pictures show.
     fn modes(&self) -> std::ops::Range<usize> {
         self.end() + 1..self.end() + 1 + self.values.len().min(MOST_MODES)
@@ -129,11 +122,7 @@ impl Results {
     }
 
     pub(super) fn check_picture(&self) -> Result<(), Error> {
-        if self.picture.colour == Colouring::Stress
-            && !self.has_stresses()
-            && !self.shows_beams()
-            && self.model.solid().is_none()
-        {
+        if self.picture.colour == Colouring::Stress && !self.shows_stress() {
             return Err(Error::Input(
                 "only a bare frame, a solid, or a sheet of a material that is solved for its forces, has a `stress` to show".into(),
             ));
@@ -170,7 +159,8 @@ impl<'a> Stage<'a> {
             let corners = triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
             let others = pieces.into_iter().map(|piece| piece.positions).chain(cords).flatten().chain(nodes);
             seen = seen.union(Bounds::around(corners.chain(others).map(|point| view.turn(point))));
-            largest = results.shown_limit(shot, &rest)?.max(largest);
+            largest =
+                results.legend_limit(&results.colour_values(shot, &rest)?.unwrap_or_default()).max(largest);
         }
         let scale = match colour {
             Colouring::Paper => None,
@@ -378,7 +368,7 @@ fn conflict_marks(results: &Results, positions: &[DVec3]) -> Vec<Mark> {
 
 /// Side by side: a flat model's front and back, or a pattern whose layers have no order and what it folds to.
 fn pair(results: &Results) -> Option<[(usize, Option<View>, &'static str); 2]> {
-    let last = results.picture.view.is_none().then(|| results.last())?;
+    let last = (results.picture.view.is_none() && results.still.is_none()).then(|| results.last())?;
     if !results.conflicting().is_empty() && last > 0 {
         let pattern = results.sheet()?.front().map(|front| View::new(front, 0.0, 90.0));
         return Some([(0, pattern, "Pattern"), (last, None, "Folded")]);
@@ -396,8 +386,8 @@ pub(super) fn png(results: &Results, path: &Path, to: &mut Staging) -> io::Resul
         let images = halves.into_iter().map(draw).collect::<io::Result<Vec<_>>>()?;
         return to.file(path, |out| Image::grid(&images, 2).write_png(out));
     }
-    let frames =
-        if results.modes().is_empty() { results.last()..results.last() + 1 } else { results.modes() };
+    let (still, is_single) = (results.still_frame(), results.modes().is_empty() || results.still.is_some());
+    let frames = if is_single { still..still + 1 } else { results.modes() };
     let shots: Vec<Shot> = frames.map(|frame| (frame, 1.0)).collect();
     let (columns, [width, height]) =
         ((shots.len() as f64).sqrt().ceil() as usize, results.picture.size.unwrap_or(STILL_SIZE));

@@ -22,7 +22,7 @@ pub(super) fn write(results: &Results, path: &Path, to: &mut Staging) -> io::Res
     if extension(&own.path).replace("glb", "gltf") != format || (has_grown && format != "obj") {
         return Ok(false);
     }
-    let positions = results.mesh_at(results.last())?;
+    let positions = results.mesh_at(results.still_frame())?;
     copy_companions(&own.file, &own.path, path, to)?;
     if has_grown {
         let rest = Vec::from_iter(sheet.surface.positions.iter().map(|position| position / own.scale));

@@ -100,10 +100,10 @@ impl Apart<'_> {
 
 impl Results {
     /// What a graphics card must draw to show the layers in their order, in a frame in which the `sheet` has these
-    /// vertices. Empty if no layers lie together.
-    pub fn facets(&self, frame: usize, sheet: &[DVec3]) -> Vec<Facet> {
+    /// vertices. They are a `spread` times as far apart as its depth buffer needs. Empty if no layers lie together.
+    pub fn facets(&self, frame: usize, sheet: &[DVec3], spread: f64) -> Vec<Facet> {
         let Some((apart, edges)) = self.in_depth(Viewer::GraphicsCard) else { return Vec::new() };
-        let positions = apart.over(frame, sheet);
+        let positions = apart.cover.positions(apart.surface, sheet, spread * apart.share(frame));
         let facet = |((corners, triangle), &edges): ((&[u32; 3], _), _)| Facet {
             corners: corners.map(|corner| positions[corner as usize].as_vec3()),
             triangle,

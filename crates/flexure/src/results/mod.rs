@@ -3,6 +3,7 @@
 mod creases;
 mod frames;
 mod layers;
+mod parts;
 mod scenery;
 mod stresses;
 mod summary;
@@ -79,6 +80,8 @@ pub struct Results {
     pub picture: Picture,
     /// How its sheet is written for a cutter or a printer.
     pub make: Make,
+    /// The frame that a mesh, a skeleton or a still picture is written of. Default: the last, or in a picture all modes.
+    pub still: Option<usize>,
     pub(crate) model: Arc<Model>,
     pub(crate) content: Content,
     pub(crate) frames: Frames,
@@ -121,6 +124,7 @@ impl Results {
             steps: Vec::new(),
             picture: scene.picture,
             make: scene.make,
+            still: None,
             layered: model
                 .sheet()
                 .and_then(|sheet| sheet.state.as_ref())
@@ -270,6 +274,11 @@ impl Results {
 
     pub(crate) fn last(&self) -> usize {
         self.times().len() - 1
+    }
+
+    /// The frame that formats of one frame hold.
+    pub(crate) fn still_frame(&self) -> usize {
+        self.still.map_or(self.last(), |frame| frame.min(self.last()))
     }
 
     /// The last frame that is not a mode.

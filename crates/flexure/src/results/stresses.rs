@@ -60,6 +60,18 @@ impl Results {
         self.model.has_stresses
     }
 
+    /// Whether its mesh has [stresses](Self::stresses) of any kind.
+    pub fn shows_stress(&self) -> bool {
+        self.has_stresses() || self.shows_beams() || self.model.solid().is_some()
+    }
+
+    /// The largest that a legend needs of a value for each triangle. A material's peak at a vertex is too small to see,
+    /// and would leave all else in one colour.
+    pub fn legend_limit(&self, values: &[f64]) -> f64 {
+        let sizes = values.iter().map(|own| own.abs());
+        if self.has_stresses() { self.bulk(sizes) } else { sizes.fold(0.0, f64::max) }
+    }
+
     /// For each triangle of a snapshot, its stress over its material's strength. Empty unless all materials have one.
     pub fn utilisations(&self, snapshot: &Snapshot) -> Vec<f64> {
         let stock = self.model.sheet().and_then(|sheet| sheet.stock.as_ref());

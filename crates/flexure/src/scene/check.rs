@@ -134,20 +134,22 @@ impl Scene {
         each("seam", &stage.seams, |seam| seam.check())?;
         let cavity = stage.cavity.iter().try_for_each(|cavity| cavity.check(first.dynamic.is_none()));
         cavity.map_err(|fault| fault.under("cavity"))?;
-        for (name, count) in [
-            ("crease", stage.creases.len()),
-            ("seam", stage.seams.len()),
-            ("cavity", stage.cavity.iter().len()),
-        ] {
+        for (name, count) in [("seam", stage.seams.len()), ("cavity", stage.cavity.iter().len())] {
             require(count == 0 || self.has_material(), name, FOR_MATERIAL)?;
         }
+        let has_creases = self.has_material() || first.fold.is_some();
+        require(
+            stage.creases.is_empty() || has_creases,
+            "crease",
+            "is for a [sheet] of a material, or a fold",
+        )?;
         require(is_sheet || !stage.rest, "rest", "is for sheets")?;
         for (nth, analysis) in stage.analyses().enumerate() {
             let name = analysis.name();
             require(nth == 0, name, "is a second analysis; put each in a [[stage]] of its own")?;
             match analysis {
                 Analysis::Fold(_) => {
-                    require(self.has_material(), name, FOR_MATERIAL)?;
+                    require(is_sheet, name, "is for a [sheet], and not for frames")?;
                     require(
                         stage.loads.is_empty(),
                         "load",
@@ -212,6 +214,13 @@ impl Scene {
                 acts,
                 &format!("stage.{i}"),
                 "does nothing; give it a `fold`, `static`, `curve`, `dynamic`, `modes`, `seam` or `rest`",
+            )?;
+            require(
+                self.has_material()
+                    || stage.fold.is_none()
+                    || self.stages[..i].iter().flat_map(Stage::analyses).all(|own| !own.is_loaded()),
+                &format!("stage.{i}.fold"),
+                "must come before springs are loaded or moved, since they cannot fold",
             )?;
             for (name, spectrum) in [("modes", stage.modes), ("buckling", stage.buckling)] {
                 require(

@@ -335,7 +335,14 @@ impl Scene {
                 next[2] + stage.supports.len(),
             ];
         }
+        // No analysis follows these, so they would change nothing.
+        while plans.len() > 1 && plans.pop_if(|plan| matches!(plan.analysis, Analysis::Rest)).is_some() {}
         plans
+    }
+
+    /// Whether any stage folds.
+    pub(crate) fn folds(&self) -> bool {
+        self.fold.is_some() || self.stages.iter().any(|stage| stage.fold.is_some())
     }
 
     /// What is run to choose a sheet's mesh. In place of the first motion and all after it, that finds the lowest modes

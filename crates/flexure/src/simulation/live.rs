@@ -54,10 +54,11 @@ impl Live {
             && layered.is_none()
             && sheet.surface.part_lips(sheet.thickness / 4.0) > 0.0;
         let law = match (table.springs, sheet.stock.clone()) {
-            (Some(table), _) => Law::Springs { table, springs },
-            (None, stock) => {
+            (Some(table), None) => Law::Springs { table, springs },
+            (springs, stock) => {
                 let stock = stock.expect("a sheet has springs or a material");
-                let panels = sheet.mesh.is_none().then(|| table.panels.unwrap_or_default());
+                let panels = springs.map_or(table.panels.unwrap_or_default(), |_| scene::Panels::Hinges);
+                let panels = sheet.mesh.is_none().then_some(panels);
                 let mut mechanics = Box::new(Mechanics::new(&sheet.surface, stock, panels));
                 for (i, faces) in scene.rigid.iter().enumerate() {
                     let triangles = sheet
@@ -74,6 +75,13 @@ impl Live {
             live.rest();
         }
         Ok(live)
+    }
+
+    /// Gives a sheet that has been folded its springs, at rest in its present shape.
+    pub fn take_springs(&mut self, table: scene::Springs) {
+        if let Law::Material(_) = self.law {
+            self.law = Law::Springs { table, springs: table.model().springs(&self.sheet.surface).0 };
+        }
     }
 
     pub fn mechanics(&self) -> Option<&Mechanics> {

@@ -93,6 +93,8 @@ pub struct Simulation {
     cuts: usize,
     /// The relative error that the program's mesh of its sheet leaves, by estimate, once that is known.
     pub(crate) mesh_error: Option<f64>,
+    /// The key that loadings are to be plotted by, in place of the usual.
+    pub(crate) to_follow: Option<String>,
     plans: Vec<Plan>,
     /// The plans that have begun.
     begun: usize,
@@ -176,6 +178,7 @@ impl Simulation {
             restarts: 0,
             cuts: 0,
             mesh_error: None,
+            to_follow: None,
             earlier: None,
             failures: 0,
             survey: model.sheet().and_then(|sheet| sheet.mesh.as_ref()).map(|_| Survey::default()),
@@ -202,6 +205,7 @@ impl Simulation {
             self.stage = self.begin_stage()?;
             self.begun += 1;
         }
+        self.aim_probe();
         if let Some(schedule) = self.schedule().cloned() {
             if !schedule.amounts.is_empty() {
                 self.departure = self.creases().into_iter().flatten().map(|crease| crease.angle).collect();
@@ -245,6 +249,9 @@ impl Simulation {
                 if live.is_closed(closing) {
                     return live.join(closing).map(|()| None);
                 }
+            }
+            (analysis, Some((_, live))) if analysis.is_loaded() => {
+                scene.sheet.iter().flat_map(|sheet| sheet.springs).for_each(|table| live.take_springs(table))
             }
             _ => {}
         }

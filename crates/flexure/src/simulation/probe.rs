@@ -3,8 +3,8 @@
 use flexure_solver::View;
 use glam::DVec3;
 
-use super::Step;
 use super::driver::Driver;
+use super::{Simulation, Step};
 use crate::schedule::{Action, Schedule, Track};
 
 /// What drives a stage. Each holds its place in its list.
@@ -39,6 +39,31 @@ impl Probe {
             .or(schedule.cavity.as_ref().filter(|own| !own.added.is_still()).map(|_| Self::Volume))
             .or(schedule.forces.len().checked_sub(1).map(Self::Force))
             .or(schedule.pressures.len().checked_sub(1).map(Self::Pressure))
+    }
+
+    /// Every support that moves or turns, and every force, with its key.
+    fn choices(schedule: &Schedule) -> impl Iterator<Item = (Self, &str)> {
+        let kinds = [
+            (Self::Support as fn(_) -> _, &schedule.moves),
+            (Self::Turn, &schedule.turns),
+            (Self::Force, &schedule.forces),
+        ];
+        kinds.into_iter().flat_map(|(kind, actions)| {
+            let acting = actions.iter().enumerate().filter(|(_, own)| !own.track.is_still());
+            acting.map(move |(i, own)| (kind(i), own.key.as_str()))
+        })
+    }
+
+    fn key(self, schedule: &Schedule) -> Option<String> {
+        match self {
+            Self::Support(i) => Some(schedule.moves[i].key.clone()),
+            Self::Turn(i) => Some(schedule.turns[i].key.clone()),
+            Self::Obstacle(i) => Some(format!("{}.move", schedule.obstacles[i].key)),
+            Self::Cord(i) => Some(schedule.cords[i].key.clone()),
+            Self::Volume => schedule.cavity.as_ref().map(|own| own.key.clone()),
+            Self::Force(i) => Some(schedule.forces[i].key.clone()),
+            Self::Pressure(i) => Some(schedule.pressures[i].key.clone()),
+        }
     }
 
     /// Fills in a step's displacement, and its load. A cord has its pull and its tension, and whatever has no force the
@@ -90,5 +115,20 @@ impl Probe {
                 step.pressure.get_or_insert(schedule.pressures[i].track.at(time));
             }
         }
+    }
+}
+
+impl Simulation {
+    /// The key whose displacement and load the steps of the present stage give, if they give any.
+    pub fn followed(&self) -> Option<String> {
+        let stage = self.stage.as_ref()?;
+        stage.probe?.key(&stage.driver.schedule)
+    }
+
+    /// Makes the present stage follow the key that was asked for, if it has that.
+    pub(crate) fn aim_probe(&mut self) {
+        let Some((stage, wanted)) = self.stage.as_mut().zip(self.to_follow.as_ref()) else { return };
+        let found = Probe::choices(&stage.driver.schedule).find(|own| own.1 == wanted);
+        stage.probe = stage.probe.map(|usual| found.map_or(usual, |own| own.0));
     }
 }

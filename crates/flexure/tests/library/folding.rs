@@ -89,7 +89,7 @@ fn the_crane_arrives_by_even_moves_and_its_stl_does_not_cross_itself() {
 fn facets_put_a_flap_on_the_side_that_it_folds_to() {
     for (colour, side) in [("blue", 1.0), ("red", -1.0)] {
         let results = run(&square(&format!("<path d='M50 0V100' stroke='{colour}'/>"), "fold.steps = 1"));
-        let facets = results.facets(1, &results.positions(1).unwrap());
+        let facets = results.facets(1, &results.positions(1).unwrap(), 1.0);
         let [[a, b, c], [other, ..]] = [facets[0].corners, facets[facets.len() - 1].corners];
         let gap = side * (b - a).cross(c - a).normalize().dot(other - a);
         assert!(facets.len() == 4 && (1e-6..1e-5).contains(&gap), "{gap} m");

@@ -187,3 +187,18 @@ fn saving_into_a_missing_folder_is_refused_and_makes_none() {
     }
     assert!(!folder.path().join("nowhere").exists());
 }
+
+#[test]
+fn springs_are_at_rest_in_the_shape_that_a_fold_leaves() {
+    let run = |stages: &str| {
+        let sheet = "sheet.miura = { rows = 2, columns = 2 }\nsheet.springs = { mass = 0.01, stretch = 80, bending = 5 }";
+        flexure::run(&format!("{sheet}\nstage = [{stages}]").parse()?)
+    };
+    let results =
+        run("{ fold = { amount = 0.5, steps = 1, strain = 0.005 } }, { dynamic.steps = 5 }").unwrap();
+    let [flat, folded, end] = [0, 1, 6].map(|frame| results.positions(frame).unwrap());
+    assert!(farthest(&flat, &folded) > 5e-3 && farthest(&folded, &end) < 1e-9);
+    assert!(results.target_angles().iter().all(|angle| (angle.abs() - 90.0).abs() < 1e-9));
+    let refusal: flexure::Error = run("{ static = {} }, { fold = {} }").unwrap_err();
+    assert!(refusal.to_string().contains("must come before springs"));
+}

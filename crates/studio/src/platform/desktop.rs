@@ -1,13 +1,14 @@
 //! The desktop's side: a window, a thread for the engine, and files on disk.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 
 use eframe::egui::{Context, DroppedFileHandle, ViewportBuilder, ViewportCommand};
-use flexure::{Error, Interrupt, Results, Scene};
+use flexure::{Error, Interrupt, Results};
 
-use crate::app::Opened;
-use crate::{Engine, Reply, Request, Studio};
+use crate::document::Opened;
+use crate::protocol::Unwritten;
+use crate::{Died, Engine, Link, Reply, Request, Studio};
 
 pub const HAS_FILES: bool = true;
 
@@ -16,7 +17,7 @@ pub fn open_window(file: Option<&Path>) -> Result<(), Error> {
     let viewport = ViewportBuilder::default()
         .with_title("Flexure")
         .with_inner_size([1360.0, 840.0])
-        .with_min_inner_size([760.0, 480.0]);
+        .with_min_inner_size([360.0, 480.0]);
     let options =
         eframe::NativeOptions { viewport, depth_buffer: 24, multisampling: 4, ..Default::default() };
     let start = |creation: &eframe::CreationContext| {
@@ -31,64 +32,82 @@ pub fn open_window(file: Option<&Path>) -> Result<(), Error> {
     })
 }
 
-/// The way to an engine.
-pub struct Link {
-    context: Context,
+/// An engine on a thread of its own.
+struct Thread {
     requests: Sender<Request>,
     replies: Receiver<Reply>,
     interrupt: Interrupt,
 }
 
-impl Link {
-    pub fn new(context: &Context) -> Self {
-        let ((requests, inbox), (outbox, replies), interrupt) = (channel(), channel(), Interrupt::default());
-        let (signal, window) = (interrupt.clone(), context.clone());
-        // A pool of its own, because the window's thread belongs to the program's, and would never help it.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
-        std::thread::spawn(move || {
-            let mut engine = Engine::default();
-            for request in inbox {
-                let serve = || signal.guard(|| engine.serve(request));
-                let reply = match &pool {
-                    Ok(pool) => pool.install(serve),
-                    Err(error) => Some(Reply { problem: Some(error.to_string()), ..Reply::default() }),
-                };
-                if reply.is_none_or(|reply| outbox.send(reply).is_err()) {
-                    return;
-                }
-                window.request_repaint();
+/// Starts an engine, which wakes a window whenever it replies.
+pub fn connect(context: &Context) -> Box<dyn Link> {
+    let ((requests, inbox), (outbox, replies), interrupt) = (channel(), channel(), Interrupt::default());
+    let (signal, window) = (interrupt.clone(), context.clone());
+    // A pool of its own, because the window's thread belongs to the program's, and would never help it.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+    std::thread::spawn(move || {
+        let mut engine = Engine::default();
+        for request in inbox {
+            let serve = || signal.guard(|| engine.serve(request));
+            let reply = match &pool {
+                Ok(pool) => pool.install(serve),
+                Err(error) => Some(Reply { problem: Some(error.to_string()), ..Reply::default() }),
+            };
+            if reply.is_none_or(|reply| outbox.send(reply).is_err()) {
+                return;
             }
-        });
-        Self { context: context.clone(), requests, replies, interrupt }
-    }
+            window.request_repaint();
+        }
+    });
+    Box::new(Thread { requests, replies, interrupt })
+}
 
-    pub fn send(&self, request: Request) {
+impl Link for Thread {
+    fn send(&mut self, request: Request) {
         _ = self.requests.send(request);
     }
 
-    pub fn receive(&mut self) -> Option<Reply> {
-        self.replies.try_recv().ok()
-    }
-
-    /// Abandons the engine for a new one.
-    pub fn restart(&mut self) {
-        *self = Self::new(&self.context);
+    fn receive(&mut self) -> Result<Option<Reply>, Died> {
+        match self.replies.try_recv() {
+            Err(TryRecvError::Disconnected) => Err(Died),
+            reply => Ok(reply.ok()),
+        }
     }
 }
 
-impl Drop for Link {
+impl Drop for Thread {
     fn drop(&mut self) {
         self.interrupt.raise();
+    }
+}
+
+/// The folder that drafts are kept in.
+#[derive(Clone)]
+pub struct Store(pub PathBuf);
+
+impl Store {
+    pub(crate) fn usual() -> Self {
+        Self(dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("flexure").join("drafts"))
+    }
+
+    pub(crate) fn put(&self, name: &str, bytes: &[u8]) -> Result<(), String> {
+        std::fs::create_dir_all(&self.0).map_err(|error| format!("{}: {error}", self.0.display()))?;
+        save(&self.0.join(name), bytes)
+    }
+
+    pub(crate) fn remove(&self, name: &str) {
+        _ = std::fs::remove_file(self.0.join(name));
+    }
+
+    pub(crate) fn recall(&self, deliver: impl FnOnce(Vec<Vec<u8>>)) {
+        let files = self.0.read_dir().into_iter().flatten().flatten();
+        deliver(files.filter_map(|file| std::fs::read(file.path()).ok()).collect());
     }
 }
 
 impl Opened {
     pub fn at(path: &Path) -> Self {
         Self { path: std::path::absolute(path).unwrap_or(path.into()), bytes: None }
-    }
-
-    pub fn text(&self) -> Result<String, String> {
-        Scene::text_of(&self.path).map_err(|error| error.to_string())
     }
 }
 
@@ -115,7 +134,7 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<(), String> {
 }
 
 /// Writes a file, and leaves nothing for the window to save.
-pub fn export(results: &Results, path: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
+pub fn export(results: &Results, path: &Path) -> Result<Unwritten, Error> {
     results.save(path).map(|()| Vec::new())
 }
 

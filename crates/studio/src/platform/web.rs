@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{Context, DroppedFileHandle};
 use flexure::{Error, Results};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::js_sys::{Array, Uint8Array};
 use wasm_bindgen_futures::spawn_local;
 
-use crate::app::Opened;
-use crate::{Engine, Reply, Request, Studio};
+use crate::document::Opened;
+use crate::protocol::Unwritten;
+use crate::{Died, Engine, Link, Reply, Request, Studio};
 
 pub const HAS_FILES: bool = false;
 
@@ -24,6 +26,9 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn stop(this: &Solver);
     fn download(name: &str, bytes: Vec<u8>);
+    fn keep(name: &str, bytes: Option<Vec<u8>>);
+    #[wasm_bindgen(catch)]
+    async fn recall() -> Result<JsValue, JsValue>;
     #[wasm_bindgen(js_name = noteUnsaved)]
     pub fn note_unsaved(is_unsaved: bool);
 }
@@ -61,45 +66,59 @@ impl Server {
     }
 }
 
-/// The way to an engine.
-pub struct Link(Solver);
+/// Starts an engine.
+pub fn connect(_: &Context) -> Box<dyn Link> {
+    Box::new(Worker(Solver::new()))
+}
 
-impl Link {
-    pub fn new(_: &Context) -> Self {
-        Self(Solver::new())
+/// An engine in a worker of its own.
+struct Worker(Solver);
+
+impl Link for Worker {
+    fn send(&mut self, request: Request) {
+        postcard::to_stdvec(&request).into_iter().for_each(|bytes| self.0.send(bytes));
     }
 
-    pub fn send(&self, request: Request) {
-        postcard::to_vec(&request).into_iter().for_each(|bytes| self.0.send(bytes));
-    }
-
-    pub fn receive(&mut self) -> Option<Reply> {
-        let lost = |_| Reply {
-            problem: Some("the solver stopped, most likely for lack of memory; try a coarser model".into()),
-            ..Reply::default()
-        };
-        Some(postcard::from_bytes(&self.0.receive()?).unwrap_or_else(lost))
-    }
-
-    /// Abandons the engine for a new one.
-    pub fn restart(&mut self) {
-        *self = Self(Solver::new());
+    fn receive(&mut self) -> Result<Option<Reply>, Died> {
+        self.0.receive().map(|bytes| postcard::from_bytes(&bytes).map_err(|_| Died)).transpose()
     }
 }
 
-impl Drop for Link {
+impl Drop for Worker {
     fn drop(&mut self) {
         self.0.stop();
+    }
+}
+
+/// The browser's database, which drafts are kept in.
+#[derive(Clone)]
+pub struct Store;
+
+impl Store {
+    pub(crate) fn usual() -> Self {
+        Self
+    }
+
+    pub(crate) fn put(&self, name: &str, bytes: &[u8]) -> Result<(), String> {
+        keep(name, Some(bytes.into()));
+        Ok(())
+    }
+
+    pub(crate) fn remove(&self, name: &str) {
+        keep(name, None);
+    }
+
+    pub(crate) fn recall(&self, deliver: impl FnOnce(Vec<Vec<u8>>) + 'static) {
+        spawn_local(async move {
+            let records = recall().await.map_or_else(|_| Array::new(), |records| Array::from(&records));
+            deliver(records.iter().map(|record| Uint8Array::new(&record).to_vec()).collect());
+        });
     }
 }
 
 impl Opened {
     pub fn at(path: &Path) -> Self {
         Self { path: path.into(), bytes: None }
-    }
-
-    pub fn text(&self) -> Result<String, String> {
-        Ok(flexure::Scene::decode(self.bytes.as_deref().unwrap_or_default()))
     }
 }
 
@@ -141,7 +160,7 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<(), String> {
     Ok(())
 }
 
-pub fn export(results: &Results, path: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
+pub fn export(results: &Results, path: &Path) -> Result<Unwritten, Error> {
     results.export(path)
 }
 

@@ -38,25 +38,18 @@ fn with_alpha([red, green, blue]: Colour, alpha: u8) -> [u8; 4] {
 
 /// The colours of a shot's values.
 pub fn scale(shot: &Shot) -> Option<Scale> {
-    let largest = match shot.values.0 {
-        Colouring::Strain | Colouring::Stress | Colouring::Displacement => {
-            shot.values.1.iter().map(|value| value.abs()).fold(0.0, f32::max)
-        }
-        Colouring::FoldAngle => 180.0,
-        _ => return None,
-    };
-    Some(Scale::signed("", largest.into()))
+    match shot.look.colouring {
+        Colouring::Strain => Some(Scale::signed("", shot.limit)),
+        Colouring::Stress | Colouring::Displacement => Some(Scale::rising("", shot.limit)),
+        Colouring::FoldAngle => Some(Scale::signed("", 180.0)),
+        _ => None,
+    }
 }
 
 /// The colour of an edge's line, and its width in points.
-pub fn ink(
-    sheet: &Sheet,
-    edge: usize,
-    (colouring, values): &(Colouring, Vec<f32>),
-    scale: Option<&Scale>,
-) -> (Colour, f32) {
+pub fn ink(sheet: &Sheet, edge: usize, shot: &Shot, scale: Option<&Scale>) -> (Colour, f32) {
     let own = sheet.edges[edge];
-    match (own.line, colouring, own.class, scale.zip(values.get(edge))) {
+    match (own.line, shot.look.colouring, own.class, scale.zip(shot.values.get(edge))) {
         (Line::Border, ..) => (palette::OUTLINE, 2.4),
         (_, Colouring::SpringClass, Some(class), _) => (palette::TROUBLES[usize::from(class)], 2.6),
         // Mountains are red, as everywhere.
@@ -73,9 +66,9 @@ pub fn ink(
 
 impl Triangles {
     pub fn new(model: &Model, shot: &Shot, is_selected: impl Fn(usize) -> bool) -> Self {
-        let (mut all, scale, (colouring, values)) = (Self::default(), scale(shot), &shot.values);
+        let (mut all, scale, values) = (Self::default(), scale(shot), &shot.values);
         let tint = |triangle: usize, vertex: u32| {
-            let value = match colouring {
+            let value = match shot.look.colouring {
                 Colouring::Strain | Colouring::Stress => values.get(triangle),
                 Colouring::Displacement => values.get(vertex as usize),
                 // The lines carry these colours, and need a ground that shows them.
@@ -95,7 +88,7 @@ impl Triangles {
                 let inks = edges.map(|edge| {
                     let (colour, width) = match edge.map(|edge| edge as usize) {
                         Some(edge) if is_selected(edge) => (SELECTED, 5.0),
-                        Some(edge) => ink(sheet, edge, &shot.values, scale.as_ref()),
+                        Some(edge) => ink(sheet, edge, shot, scale.as_ref()),
                         None => (palette::OUTLINE, 0.0),
                     };
                     with_alpha(colour, (8.0 * width) as u8)

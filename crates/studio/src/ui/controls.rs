@@ -2,9 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use eframe::egui::{CollapsingHeader, ComboBox, DragValue, Grid, RichText, Slider, SliderClamping, Ui};
+use eframe::egui::{
+    CollapsingHeader, ComboBox, DragValue, Grid, Label, RichText, Slider, SliderClamping, Ui,
+};
 use flexure::DVec3;
 
+use super::is_clicked_once;
 use crate::document::{Document, tidy};
 
 /// How a number is shown.
@@ -29,18 +32,18 @@ impl<'a> Quantity<'a> {
         Self { label, tip, unit, worth, range }
     }
 
-    /// Gives the new value, if the user changed it.
-    pub fn edit(&self, ui: &mut Ui, value: f64, is_count: bool) -> Option<f64> {
-        let (label, mut shown) = (ui.label(self.label).on_hover_text(self.tip), value / self.worth);
+    /// Gives the new value, if the user changed it. With a `step`, that is a multiple of it.
+    pub fn edit(&self, ui: &mut Ui, value: f64, step: Option<f64>) -> Option<f64> {
+        let (label, before) = (ui.label(self.label).on_hover_text(self.tip), value / self.worth);
+        let (mut shown, written) =
+            (before, |own: f64| if step.is_some() { own.to_string() } else { short(own) });
         let is_wide = *self.range.start() > 0.0 && self.range.end() / self.range.start() >= 100.0;
-        let mut slider =
-            Slider::new(&mut shown, self.range.clone()).logarithmic(is_wide).clamping(SliderClamping::Never);
-        slider = match is_count {
-            true => slider.integer(),
-            false => slider
-                .custom_formatter(|number, _| short(number))
-                .custom_parser(|text| text.trim().parse().ok().filter(|own: &f64| own.is_finite())),
-        };
+        let slider = Slider::new(&mut shown, self.range.clone())
+            .logarithmic(is_wide)
+            .clamping(SliderClamping::Never)
+            .step_by(step.unwrap_or(0.0))
+            .custom_formatter(|number, _| written(number))
+            .custom_parser(|text| typed(text, &written(before)));
         let suffix =
             if matches!(self.unit, "" | "°" | "%") { self.unit.into() } else { format!(" {}", self.unit) };
         let response = ui
@@ -52,16 +55,22 @@ impl<'a> Quantity<'a> {
     }
 
     pub fn number(&self, ui: &mut Ui, document: &mut Document, key: &str, default: f64) {
-        self.edit(ui, document.number(key).unwrap_or(default), false)
+        self.edit(ui, document.number(key).unwrap_or(default), None)
             .into_iter()
             .for_each(|value| document.set(key, value));
     }
 
     pub fn count(&self, ui: &mut Ui, document: &mut Document, key: &str, default: usize) {
-        self.edit(ui, document.number(key).unwrap_or(default as f64), true)
+        self.edit(ui, document.number(key).unwrap_or(default as f64), Some(1.0))
             .into_iter()
             .for_each(|value| document.set(key, value as i64));
     }
+}
+
+/// The number in a field, unless that still has the text that it was shown with, which may have been rounded.
+fn typed(text: &str, shown: &str) -> Option<f64> {
+    let number = text.trim().replace('−', "-").parse().ok();
+    number.filter(|own: &f64| own.is_finite() && text.trim() != shown)
 }
 
 /// A number to three digits.
@@ -81,13 +90,7 @@ pub fn section(ui: &mut Ui, title: &str, is_open: bool, rows: impl FnOnce(&mut U
 }
 
 /// Gives the new choice, if the user changed it.
-pub fn choice<'a>(
-    ui: &mut Ui,
-    label: &str,
-    tip: &str,
-    present: &str,
-    options: &[&'a str],
-) -> Option<&'a str> {
+pub fn list<'a>(ui: &mut Ui, label: &str, tip: &str, present: &str, options: &[&'a str]) -> Option<&'a str> {
     let (named, mut chosen) = (ui.label(label).on_hover_text(tip), None);
     let list = ComboBox::from_id_salt(label).selected_text(present).show_ui(ui, |ui| {
         for &option in options {
@@ -97,8 +100,31 @@ pub fn choice<'a>(
         }
     });
     list.response.labelled_by(named.id).on_hover_text(tip);
-    ui.end_row();
     chosen
+}
+
+/// The same as a row.
+pub fn choice<'a>(
+    ui: &mut Ui,
+    label: &str,
+    tip: &str,
+    present: &str,
+    options: &[&'a str],
+) -> Option<&'a str> {
+    (list(ui, label, tip, present, options), ui.end_row()).0
+}
+
+/// A row that only says something.
+pub fn fact(ui: &mut Ui, label: &str, text: impl ToString) {
+    ui.label(label);
+    ui.add(Label::new(text.to_string()).wrap());
+    ui.end_row();
+}
+
+/// A row with a button. Gives whether that was clicked.
+pub fn action(ui: &mut Ui, label: &str, tip: &str) -> bool {
+    ui.label("");
+    (is_clicked_once(&ui.button(label).on_hover_text(tip)), ui.end_row()).0
 }
 
 /// The first option is the default.
@@ -118,17 +144,20 @@ pub fn switch(ui: &mut Ui, label: &str, tip: &str, mut is_on: bool) -> Option<bo
 
 /// Gives the new vector, if the user changed it. A drag changes it by about `scale`.
 pub fn components(ui: &mut Ui, label: &str, tip: &str, mut vector: DVec3, scale: f64) -> Option<DVec3> {
-    ui.label(label).on_hover_text(tip);
+    let (named, before) = (ui.label(label).on_hover_text(tip), vector);
     let fields = |ui: &mut Ui| {
-        let field = |(axis, name): (usize, &str)| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
             let number = DragValue::new(&mut vector[axis])
                 .speed(scale / 100.0)
-                .custom_formatter(|number, _| short(number));
-            ui.add(number.update_while_editing(false)).on_hover_text(format!("{tip}, along {name}")).changed()
-        };
-        ["x", "y", "z"].into_iter().enumerate().map(field).filter(|&changed| changed).count() > 0
+                .custom_formatter(|number, _| short(number))
+                .custom_parser(|text| typed(text, &short(before[axis])));
+            ui.add(number.update_while_editing(false))
+                .labelled_by(named.id)
+                .on_hover_text(format!("{tip}, along {name}"));
+        }
     };
-    let is_changed = ui.horizontal(fields).inner;
+    ui.horizontal(fields);
     ui.end_row();
-    is_changed.then_some(vector)
+    (vector != before && vector.is_finite()).then_some(vector)
 }

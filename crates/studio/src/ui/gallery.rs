@@ -3,14 +3,15 @@
 use std::io::Cursor;
 
 use eframe::egui::{
-    self, Color32, ColorImage, Rect, RichText, Role, ScrollArea, Sense, StrokeKind, TextureHandle,
-    TextureOptions, Ui, WidgetInfo, pos2, vec2,
+    self, Button, Color32, ColorImage, Rect, RichText, Role, ScrollArea, Sense, StrokeKind, TextureHandle,
+    TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
 };
 use flexure::EXAMPLES;
 use flexure::scene::Generator;
 
-use super::ACCENT;
-use crate::edits::folding;
+use super::{ACCENT, is_clicked_once, is_narrow};
+use crate::document::Document;
+use crate::edits::{Drawing, folding};
 
 /// The thumbnails side by side, the generators' and then the examples'. `docs/pictures/make.py` draws them.
 const THUMBNAILS: &[u8] = include_bytes!("../../../../docs/pictures/gallery.png");
@@ -19,8 +20,13 @@ const CARD: [f32; 2] = [176.0, 132.0];
 
 pub enum Choice {
     Open,
-    /// With its name and its text.
-    Scene(&'static str, String),
+    /// With the number of its draft, if it is one.
+    Document(Box<Document>, Option<u128>),
+    Discard(u128),
+}
+
+fn scene(name: &str, text: &str) -> Option<Choice> {
+    Some(Choice::Document(Document::new(text, name, None, Vec::new()).into(), None))
 }
 
 #[derive(Default)]
@@ -36,20 +42,13 @@ fn thumbnails() -> Option<ColorImage> {
 }
 
 impl Gallery {
-    pub fn show(&mut self, ui: &mut Ui) -> Option<Choice> {
+    pub fn show(&mut self, ui: &mut Ui, drafts: &[(u128, Document)]) -> Option<Choice> {
         let texture = self.0.get_or_insert_with(|| {
             ui.ctx().load_texture("gallery", thumbnails().unwrap_or_default(), TextureOptions::LINEAR)
         });
         let mut choice = None;
         let content = |ui: &mut Ui| {
-            ui.label(RichText::new("Fold it, pin it, pull it").size(28.0).strong());
-            ui.label(RichText::new("Pick a tessellation and drag its Fold slider. Or pick the figure, and pull one of its hands.").size(15.0));
-            ui.horizontal(|ui| {
-                if ui.button(RichText::new("Open your own file…").size(15.0)).on_hover_text("A scene, a crease pattern or a mesh").clicked() {
-                    choice = Some(Choice::Open);
-                }
-                ui.weak("or drop it here: SVG, DXF, FOLD, CP and OPX patterns; OBJ, STL, PLY, OFF and glTF meshes; TOML scenes");
-            });
+            choice = welcome(ui).or(offer(ui, drafts));
             section(ui, "Tessellations", |ui| {
                 for (i, kind) in Generator::KINDS.iter().enumerate() {
                     let name = kind.default.name();
@@ -60,23 +59,72 @@ impl Gallery {
                         &format!("{}{}", name[..1].to_uppercase(), name[1..].replace('-', " ")),
                         kind.title,
                     ) {
-                        choice = Some(Choice::Scene(name, folding(&format!("{name} = {{}}"), 0.5)));
+                        choice = scene(name, &folding(&format!("{name} = {{}}"), 0.5));
                     }
                 }
             });
             section(ui, "Examples", |ui| {
                 for (i, example) in (Generator::KINDS.len()..).zip(EXAMPLES) {
                     if card(ui, texture, i, example.title(), &format!("flexure run {}", example.name)) {
-                        choice = Some(Choice::Scene(example.name, example.text.into()));
+                        choice = scene(example.name, example.text);
                     }
                 }
             });
         };
+        let margin = if is_narrow(ui.ctx()) { 4 } else { 20 };
         ScrollArea::vertical()
             .auto_shrink(false)
-            .show(ui, |ui| egui::Frame::new().inner_margin(20).show(ui, content));
+            .show(ui, |ui| egui::Frame::new().inner_margin(margin).show(ui, content));
         choice
     }
+}
+
+fn welcome(ui: &mut Ui) -> Option<Choice> {
+    let large = |text| RichText::new(text).size(15.0);
+    ui.label(RichText::new("Fold it, pin it, pull it").size(28.0).strong());
+    ui.label(large(
+        "Pick a tessellation and drag its Fold slider. Or pick the figure, and pull one of its hands.",
+    ));
+    let buttons = ui.horizontal_wrapped(|ui| {
+        [
+            ("Open your own file…", "A scene, a crease pattern or a mesh"),
+            ("Draw a pattern", "On a square, with the Crease tool"),
+        ]
+        .map(|(label, tip)| ui.button(large(label)).on_hover_text(tip).clicked())
+    });
+    ui.weak("Open or drop SVG, DXF, FOLD, CP and OPX patterns; OBJ, STL, PLY, OFF and glTF meshes; or TOML scenes.");
+    match buttons.inner {
+        [true, _] => Some(Choice::Open),
+        [_, true] => scene(
+            "pattern",
+            &folding(&format!("svg = {}", toml_edit::Value::from(Drawing::card().svg())), 0.5),
+        ),
+        _ => None,
+    }
+}
+
+fn offer(ui: &mut Ui, drafts: &[(u128, Document)]) -> Option<Choice> {
+    let mut choice = None;
+    if !drafts.is_empty() {
+        ui.add_space(14.0);
+        ui.heading("Unsaved work");
+    }
+    for (id, draft) in drafts {
+        ui.horizontal(|ui| {
+            if ui
+                .add(Button::selectable(true, "Continue"))
+                .on_hover_text("As it was when the studio closed")
+                .clicked()
+            {
+                choice = Some(Choice::Document(draft.with_text(draft.text()).unsaved().into(), Some(*id)));
+            }
+            if is_clicked_once(&ui.button("Discard").on_hover_text("Delete this draft")) {
+                choice = Some(Choice::Discard(*id));
+            }
+            ui.label(&draft.name);
+        });
+    }
+    choice
 }
 
 fn section(ui: &mut Ui, title: &str, cards: impl FnOnce(&mut Ui)) {
@@ -88,7 +136,9 @@ fn section(ui: &mut Ui, title: &str, cards: impl FnOnce(&mut Ui)) {
 /// Returns whether it was clicked.
 fn card(ui: &mut Ui, texture: &TextureHandle, nth: usize, title: &str, tip: &str) -> bool {
     let lines = if nth < Generator::KINDS.len() { 26.0 } else { 54.0 };
-    let (rect, response) = ui.allocate_exact_size(vec2(CARD[0], CARD[1] + lines), Sense::click());
+    // A phone has room for two side by side.
+    let size = Vec2::from(CARD) * ((ui.max_rect().width() - 10.0) / (2.0 * CARD[0])).min(1.0);
+    let (rect, response) = ui.allocate_exact_size(size + vec2(0.0, lines), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, title));
     let (painter, visuals) = (ui.painter_at(rect), ui.style().interact(&response));
     let cell =
@@ -96,14 +146,14 @@ fn card(ui: &mut Ui, texture: &TextureHandle, nth: usize, title: &str, tip: &str
     let source =
         Rect::from_min_size(pos2((nth % COLUMNS) as f32 * cell.x, (nth / COLUMNS) as f32 * cell.y), cell);
     painter.rect_filled(rect, 4, visuals.weak_bg_fill);
-    painter.image(texture.id(), Rect::from_min_size(rect.min, CARD.into()), source, Color32::WHITE);
+    painter.image(texture.id(), Rect::from_min_size(rect.min, size), source, Color32::WHITE);
     let text = painter.layout(
         title.into(),
         egui::FontId::proportional(12.5),
         ui.visuals().text_color(),
-        CARD[0] - 14.0,
+        size.x - 14.0,
     );
-    painter.galley(rect.min + vec2(7.0, CARD[1] + 5.0), text, Color32::PLACEHOLDER);
+    painter.galley(rect.min + vec2(7.0, size.y + 5.0), text, Color32::PLACEHOLDER);
     let rim = if response.hovered() || response.has_focus() {
         (2.0, ACCENT)
     } else {

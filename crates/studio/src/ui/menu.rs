@@ -1,102 +1,173 @@
 //! The bar at the top, and its shortcuts.
 
-use eframe::egui::{self, Align, Button, Key, KeyboardShortcut, Layout, Modifiers, RichText, Ui};
+use eframe::egui::{
+    Align, Button, Key, KeyboardShortcut, Label, Layout, Modifiers, Popup, RichText, Theme, Ui,
+};
 
-use super::Dialog;
+use super::layout::Pane;
+use super::{Dialog, Workspace, cells, is_narrow};
 use crate::Studio;
 
-/// A button with a shortcut, which works wherever the button is shown.
-fn command(
-    ui: &mut Ui,
-    label: &str,
-    tip: &str,
-    (modifiers, key): (Modifiers, Key),
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Command {
+    Gallery,
+    Open,
+    Save,
+    SaveAs,
+    Export,
+    Undo,
+    Redo,
+    Text,
+    Reload,
+    Help,
+    Theme,
+}
+
+/// A command's button.
+struct Entry {
+    command: Command,
+    label: &'static str,
+    tip: &'static str,
+    shortcut: KeyboardShortcut,
     is_enabled: bool,
-) -> bool {
-    let shortcut = KeyboardShortcut::new(Modifiers::COMMAND | modifiers, key);
-    let tip = format!("{tip} ({})", ui.ctx().format_shortcut(&shortcut));
-    let is_typing = ui.ctx().egui_wants_keyboard_input() && key == Key::Z;
-    let is_pressed = !is_typing
-        && ui
-            .input_mut(|input| input.modifiers.shift == modifiers.shift && input.consume_shortcut(&shortcut));
-    ui.add_enabled(is_enabled, Button::new(label).frame_when_inactive(false)).on_hover_text(tip).clicked()
-        || (is_enabled && is_pressed)
+}
+
+impl Entry {
+    fn button(&self, ui: &mut Ui) -> Option<Command> {
+        let tip = format!("{} ({})", self.tip, ui.ctx().format_shortcut(&self.shortcut));
+        let button = ui.add_enabled(self.is_enabled, Button::new(self.label).frame_when_inactive(false));
+        button.on_hover_text(tip).clicked().then_some(self.command)
+    }
+
+    fn is_pressed(&self, ui: &Ui) -> bool {
+        // A field that is being typed in has its own undo.
+        let is_typed = ui.ctx().egui_wants_keyboard_input() && self.shortcut.logical_key == Key::Z;
+        let is_exact = ui.input(|input| input.modifiers.shift) == self.shortcut.modifiers.shift;
+        self.is_enabled
+            && is_exact
+            && !is_typed
+            && ui.input_mut(|input| input.consume_shortcut(&self.shortcut))
+    }
 }
 
 impl Studio {
-    pub(crate) fn menu(&mut self, ui: &mut Ui) {
-        let (plain, shifted, is_open) = (Modifiers::NONE, Modifiers::SHIFT, self.workspace.is_some());
-        ui.horizontal(|ui| {
-            ui.label(RichText::new("Flexure").strong().size(17.0));
-            let label = if self.shows_gallery && is_open { "Back to my scene" } else { "Gallery" };
-            self.shows_gallery ^= command(ui, label, "Examples and tessellations", (plain, Key::G), is_open);
-            if command(
-                ui,
+    fn entries(&self, is_dark: bool) -> [Entry; 11] {
+        let (plain, shifted) = (Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT);
+        let (is_open, open) =
+            (self.workspace.is_some(), self.workspace.as_ref().filter(|_| !self.shows_gallery));
+        let can_travel = |gestures| open.is_some_and(|own| own.can_travel(gestures));
+        let gallery = if self.shows_gallery && is_open { "Back to my scene" } else { "Gallery" };
+        [
+            (Command::Gallery, gallery, "Examples, tessellations and drafts", plain, Key::G, is_open),
+            (
+                Command::Open,
                 "Open…",
-                "A scene, a crease pattern or a mesh; or drop one on the window",
-                (plain, Key::O),
+                "A scene, a crease pattern or a mesh; or drop one here",
+                plain,
+                Key::O,
                 true,
-            ) {
-                self.ask_for_files();
-            }
-            if command(ui, "Save", "The scene, for `flexure run` to repeat", (plain, Key::S), is_open) {
-                self.save(None);
-            }
-            if command(ui, "Save as…", "The scene, under another name", (shifted, Key::S), is_open) {
-                self.ask_where("toml", None);
-            }
-            if command(ui, "Export…", "A mesh, a picture, an animation or numbers", (plain, Key::E), is_open)
-            {
-                self.ask_where("gif", None);
-            }
-            if let Some(workspace) = &mut self.workspace {
-                ui.separator();
-                let document = &mut workspace.session.document;
-                for (label, tip, modifiers, gestures) in
-                    [("Undo", "Take back the last change", plain, -1), ("Redo", "Make it again", shifted, 1)]
-                {
-                    if command(ui, label, tip, (modifiers, Key::Z), document.can_travel(gestures)) {
-                        document.travel(gestures);
-                    }
-                }
-                if command(ui, "Text", "See and edit every key of the scene", (plain, Key::U), true) {
-                    workspace.toggle_text();
-                }
-                if command(
-                    ui,
-                    "Reload",
-                    "Read the scene's files again, and run it anew",
-                    (plain, Key::L),
-                    true,
-                ) {
-                    workspace.session.reload();
-                }
-                ui.separator();
-                let document = &workspace.session.document;
-                ui.weak(format!(
-                    "{}{}",
-                    document.name,
-                    if document.is_unsaved() { " (unsaved)" } else { "" }
-                ));
-            }
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let (label, other) = if ui.visuals().dark_mode {
-                    ("Light", egui::Theme::Light)
-                } else {
-                    ("Dark", egui::Theme::Dark)
-                };
-                if command(ui, label, "Change the theme", (plain, Key::I), true) {
-                    ui.ctx().set_theme(other);
-                }
-                if ui
-                    .add(Button::new("Help").frame_when_inactive(false))
-                    .on_hover_text("The mouse and the keys (F1)")
-                    .clicked()
-                    || ui.input(|input| input.key_pressed(Key::F1))
-                {
-                    self.dialog = Some(Dialog::Help);
-                }
-            });
-        });
+            ),
+            (Command::Save, "Save", "The scene, for `flexure run` to repeat", plain, Key::S, is_open),
+            (Command::SaveAs, "Save as…", "The scene, under another name", shifted, Key::S, is_open),
+            (
+                Command::Export,
+                "Export…",
+                "A mesh, a picture, an animation or numbers",
+                plain,
+                Key::E,
+                open.is_some(),
+            ),
+            (Command::Undo, "Undo", "Take back the last change", plain, Key::Z, can_travel(-1)),
+            (Command::Redo, "Redo", "Make it again", shifted, Key::Z, can_travel(1)),
+            (Command::Text, "Text", "See and edit every key of the scene", plain, Key::U, open.is_some()),
+            (
+                Command::Reload,
+                "Reload",
+                "Read the scene's files again, and run it anew",
+                plain,
+                Key::L,
+                open.is_some(),
+            ),
+            (Command::Help, "Help", "The mouse, the fingers and the keys", Modifiers::NONE, Key::F1, true),
+            (Command::Theme, if is_dark { "Light" } else { "Dark" }, "Change the theme", plain, Key::I, true),
+        ]
+        .map(|(command, label, tip, modifiers, key, is_enabled)| Entry {
+            command,
+            label,
+            tip,
+            shortcut: KeyboardShortcut::new(modifiers, key),
+            is_enabled,
+        })
     }
+
+    pub(crate) fn menu(&mut self, ui: &mut Ui) {
+        let entries = self.entries(ui.visuals().dark_mode);
+        let pressed =
+            entries.iter().find(|own| self.dialog.is_none() && own.is_pressed(ui)).map(|own| own.command);
+        let title = self.workspace.as_ref().map_or(String::new(), |open| {
+            format!("{}{}", open.session.document.name, if open.is_unsaved() { " (unsaved)" } else { "" })
+        });
+        let clicked =
+            if is_narrow(ui.ctx()) { folded_bar(ui, &entries, &title) } else { bar(ui, &entries, &title) };
+        clicked.or(pressed).into_iter().for_each(|command| self.obey(command, ui));
+    }
+
+    fn obey(&mut self, command: Command, ui: &Ui) {
+        let mut on_workspace = |act: &dyn Fn(&mut Workspace)| self.workspace.iter_mut().for_each(act);
+        match command {
+            Command::Undo => on_workspace(&|open| open.travel(-1)),
+            Command::Redo => on_workspace(&|open| open.travel(1)),
+            Command::Text => on_workspace(&|open| open.toggle(Pane::Text, ui)),
+            Command::Reload => on_workspace(&|open| open.session.reload()),
+            Command::Gallery => self.shows_gallery ^= true,
+            Command::Open => self.ask_for_files(),
+            Command::Save => self.save(None),
+            Command::SaveAs => self.ask_where(true, None),
+            Command::Export => self.ask_where(false, None),
+            Command::Help => self.dialog = Some(Dialog::Help),
+            Command::Theme => {
+                ui.ctx().set_theme(if ui.visuals().dark_mode { Theme::Light } else { Theme::Dark })
+            }
+        }
+    }
+}
+
+fn buttons<'a>(ui: &mut Ui, entries: impl IntoIterator<Item = &'a Entry>) -> Option<Command> {
+    entries.into_iter().fold(None, |chosen, entry| entry.button(ui).or(chosen))
+}
+
+fn bar(ui: &mut Ui, entries: &[Entry], title: &str) -> Option<Command> {
+    let (left, right) = entries.split_at(entries.len() - 2);
+    let row = |ui: &mut Ui| {
+        ui.label(RichText::new("Flexure").strong().size(17.0));
+        let chosen = buttons(ui, left);
+        let rest = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let chosen = buttons(ui, right.iter().rev());
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.separator();
+                ui.add(Label::new(RichText::new(title).weak()).truncate());
+            });
+            chosen
+        });
+        chosen.or(rest.inner)
+    };
+    ui.horizontal(row).inner
+}
+
+/// The commands that are used most, and a menu of the rest.
+fn folded_bar(ui: &mut Ui, entries: &[Entry], title: &str) -> Option<Command> {
+    let is_shown =
+        |own: &&Entry| matches!(own.command, Command::Save | Command::Export | Command::Undo | Command::Redo);
+    let ((shown, hidden), mut chosen): ((Vec<_>, Vec<_>), _) = (entries.iter().partition(is_shown), None);
+    cells(ui, shown.len() + 1, |cell| {
+        let menu = Popup::menu(&cell("Menu", false, true)).show(|ui| {
+            (!title.is_empty()).then(|| ui.weak(title));
+            buttons(ui, hidden)
+        });
+        chosen = menu.and_then(|own| own.inner);
+        for entry in shown {
+            chosen = chosen.or(cell(entry.label, false, entry.is_enabled).clicked().then_some(entry.command));
+        }
+    });
+    chosen
 }

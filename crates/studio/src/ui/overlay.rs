@@ -1,20 +1,39 @@
-//! What is drawn over the model: its skeleton, supports, loads and legend, and the place of a failure.
+//! What is drawn over the model: its skeleton, supports, loads and reactions, and the place of a failure.
 
 use std::f64::consts::TAU;
 
-use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
-use flexure::{DVec3, Handle, Spot, palette};
+use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, vec2};
+use flexure::{DVec3, Spot, palette};
 
 use super::controls::short;
-use super::gestures::Dragged;
-use super::workspace::{Tool, Workspace};
-use super::{ALARM, colour};
+use super::gestures::{Drag, Dragged};
+use super::selection::Selected;
+use super::toolbar::Tool;
+use super::{ALARM, Workspace, colour};
 use crate::camera::Camera;
-use crate::protocol::Colouring;
-use crate::render::{self, SELECTED};
+use crate::document::parent;
+use crate::edits::Place;
+use crate::protocol::Mark;
+use crate::render::SELECTED;
 
 /// In screen points.
 const RING_RADIUS: f64 = 38.0;
+/// More nodes than this would be a cloud, and more supports than this are drawn small.
+const MOST_NODES: usize = 2000;
+const MOST_LARGE: usize = 30;
+
+/// A force or a couple.
+pub struct Arrow {
+    pub key: String,
+    pub root: DVec3,
+    pub value: DVec3,
+}
+
+impl Arrow {
+    pub fn is_couple(&self) -> bool {
+        self.key.ends_with("couple")
+    }
+}
 
 /// A couple, shown as an arc that is longer the larger it is.
 #[derive(Clone, Copy)]
@@ -73,163 +92,223 @@ fn arrowhead(painter: &Painter, tip: Pos2, along: Vec2, fill: Color32) {
     ));
 }
 
+fn middle(points: impl IntoIterator<Item = DVec3>) -> Option<DVec3> {
+    let (sum, count) =
+        points.into_iter().fold((DVec3::ZERO, 0.0), |(sum, count), point| (sum + point, count + 1.0));
+    (count > 0.0).then(|| sum / count)
+}
+
+fn root_of(mark: &Mark) -> Option<DVec3> {
+    middle(mark.handle.points.iter().map(|point| point.1))
+}
+
 impl Workspace {
     /// Of the arrow for the standard force, in metres.
     pub(super) fn arrow_length(&self) -> f64 {
         0.2 * self.camera.size
     }
 
-    fn root_of(load: &Handle) -> DVec3 {
-        load.points.iter().map(|point| point.1).sum::<DVec3>() / load.points.len() as f64
+    /// That force: as large as a load in the scene, or one that bends it visibly.
+    pub(super) fn newtons(&self) -> f64 {
+        let (session, size) = (&self.session, self.camera.size);
+        let largest = |load: &String| {
+            let size_of =
+                |kind| session.document.vector(&format!("{load}.{kind}")).map_or(0.0, DVec3::length);
+            size_of("force").max(size_of("couple") / size)
+        };
+        let usual = if session.model.sheet.is_some() { 0.2 } else { session.model.rigidity / (size * size) };
+        let given = || session.document.all("load").iter().map(largest).fold(0.0, f64::max);
+        self.newtons.or_else(|| Some(given()).filter(|&own| own > 0.0)).unwrap_or(usual)
     }
 
-    pub(super) fn ring_of(&self, load: &Handle) -> Ring {
+    /// The loads at the moment that is shown. Until the run has caught up, they are as the document has them.
+    pub(super) fn arrows(&self) -> Vec<Arrow> {
+        let (session, document) = (&self.session, &self.session.document);
+        let solved = |mark: &Mark| {
+            Some(Arrow { key: mark.handle.key.clone(), root: root_of(mark)?, value: mark.handle.value })
+        };
+        let written = |(load, kind): (&String, &str)| {
+            let key = format!("{load}.{kind}");
+            Some(Arrow {
+                value: document.vector(&key)?,
+                root: middle(self.points_in(&document.place(load)))?,
+                key,
+            })
+        };
+        match session.is_provisional() || session.problem.is_some() {
+            _ if self.tool == Tool::Skeleton || !session.is_numbered_alike() => Vec::new(),
+            true => document
+                .acting("load")
+                .iter()
+                .flat_map(|own| [(own, "force"), (own, "couple")])
+                .filter_map(written)
+                .collect(),
+            false => session.shot.loads.iter().filter_map(solved).collect(),
+        }
+    }
+
+    pub(super) fn ring_of(&self, load: &Arrow) -> Ring {
         let (axis, worth) =
             (load.value.normalize_or(self.camera.up), self.newtons() * self.camera.size / 3.0);
         let (first, second) = axis.any_orthonormal_pair();
         let spokes = [first, second].map(|spoke| spoke * (RING_RADIUS / self.camera.zoom()));
-        Ring { centre: Self::root_of(load), axis, spokes, angle: load.value.length() / worth, worth }
+        Ring { centre: load.root, axis, spokes, angle: load.value.length() / worth, worth }
     }
 
     /// Where a load is dragged by.
-    pub(super) fn grip_of(&self, load: &Handle) -> DVec3 {
-        match load.key.ends_with("couple") {
+    pub(super) fn grip_of(&self, load: &Arrow) -> DVec3 {
+        match load.is_couple() {
             true => self.ring_of(load).at(self.ring_of(load).angle),
-            false => Self::root_of(load) + load.value * (self.arrow_length() / self.newtons()),
+            false => load.root + load.value * (self.arrow_length() / self.newtons()),
         }
     }
 
-    /// Marks points in either view. `place` gives where one is there.
+    /// Each place that is held, and whether it is fixed. Those of the last stage are the document's, so that a pin shows
+    /// as soon as it is clicked.
+    fn held(&self) -> Vec<(Place, bool)> {
+        let (session, document) = (&self.session, &self.session.document);
+        let shown = session.shot.supports.iter().filter(|_| !session.is_behind());
+        let mut keys = Vec::from_iter(shown.map(|mark| parent(&mark.handle.key).into()));
+        keys.extend(document.holders());
+        keys.sort();
+        keys.dedup();
+        let is_fixed = |key: &str| {
+            key.contains("support")
+                && document.get(&format!("{key}.hold")).is_none_or(|own| own.as_str() == Some("fixed"))
+        };
+        let waiting = self.pins.iter().map(|pin| (pin.spot.into(), false));
+        keys.iter().map(|key| (document.place(key), is_fixed(key))).chain(waiting).collect()
+    }
+
+    /// Marks points in either view. The functions give where a point is there, and where all of a place is.
     pub(super) fn mark_points(
         &self,
         painter: &Painter,
         hovered: Option<Spot>,
-        place: impl Fn(Spot) -> Option<Pos2>,
+        at: impl Fn(Spot) -> Option<Pos2>,
+        all_of: impl Fn(&Place) -> Vec<Pos2>,
     ) {
-        let supports = &self.session.shot.scenery.supports;
-        let radius =
-            if supports.iter().map(|handle| handle.points.len()).sum::<usize>() > 30 { 2.5 } else { 5.0 };
-        for handle in supports {
-            let is_fixed = handle.key.contains("support")
-                && self
-                    .session
-                    .document
-                    .word(&handle.key.replace("move", "hold"))
-                    .is_none_or(|hold| hold == "fixed");
-            for at in handle.points.iter().filter_map(|point| place(point.0?)) {
+        if !self.is_editable() {
+            return;
+        }
+        let held = Vec::from_iter(self.held().iter().map(|own| (all_of(&own.0), own.1)));
+        let radius = if held.iter().map(|own| own.0.len()).sum::<usize>() > MOST_LARGE { 2.5 } else { 5.0 };
+        for (points, is_fixed) in held {
+            for rect in points.into_iter().map(|at| Rect::from_center_size(at, Vec2::splat(2.0 * radius))) {
                 let corner = if is_fixed { 1.0 } else { radius };
                 painter.rect(
-                    Rect::from_center_size(at, Vec2::splat(2.0 * radius)),
+                    rect,
                     corner,
                     colour(palette::SUPPORT),
                     (1.2, Color32::WHITE),
-                    eframe::egui::StrokeKind::Outside,
+                    StrokeKind::Outside,
                 );
             }
         }
-        let failed = self
-            .session
-            .problem
-            .as_deref()
-            .map_or(Vec::new(), named_in)
-            .into_iter()
-            .map(|spot| (spot, 15.0, ALARM));
-        let chosen = [(hovered, 8.0), (self.point, 10.0)]
-            .into_iter()
-            .filter_map(|(spot, radius)| Some((spot?, radius, colour(SELECTED))));
-        for (at, radius, rim) in
-            failed.chain(chosen).filter_map(|(spot, radius, rim)| Some((place(spot)?, radius, rim)))
-        {
-            painter.circle_stroke(at, radius, (2.5, rim));
+        let mut rings = Vec::from_iter(hovered.and_then(&at).map(|own| (own, 8.0, colour(SELECTED))));
+        match &self.selected {
+            Some(Selected::Point(spot)) => rings.extend(at(*spot).map(|own| (own, 10.0, colour(SELECTED)))),
+            Some(Selected::Region(place)) => {
+                rings.extend(all_of(place).into_iter().map(|own| (own, 4.5, colour(SELECTED))))
+            }
+            None => {}
+        }
+        let failed = self.session.problem.as_deref().map_or(Vec::new(), named_in);
+        rings.extend(failed.into_iter().filter_map(&at).map(|own| (own, 15.0, ALARM)));
+        for (at, radius, rim) in rings {
+            painter.circle_stroke(at, radius, (radius.min(10.0) / 4.0, rim));
         }
     }
 
     pub(super) fn draw_over(&self, painter: &Painter, hovered: Option<Spot>) {
-        let (scenery, project) = (&self.session.shot.scenery, self.camera.projector());
-        let (at, bone) = (|point: DVec3| project(point).0, Stroke::new(2.0, colour(palette::BONE)));
-        for path in &scenery.cords {
+        let (project, text) =
+            (self.camera.projector(), painter.ctx().global_style().visuals.strong_text_color());
+        let at = |point: DVec3| project(point).0;
+        for path in &self.session.shot.scenery.cords {
             painter.line(path.iter().map(|&point| at(point)).collect(), (1.6, colour(palette::CORD)));
         }
-        if self.session.model.sheet.is_none() || self.tool == Tool::Skeleton {
-            scenery.bones.iter().for_each(|ends| _ = painter.line_segment(ends.map(at), bone));
+        self.draw_skeleton(painter, &at);
+        let all_of = |place: &Place| self.points_in(place).into_iter().map(at).collect();
+        self.mark_points(painter, hovered, |spot| self.position(spot).map(at), all_of);
+        if let Some(&Drag { from, acted, what: Dragged::Box }) = self.drag.as_ref() {
+            let (rect, rim) = (Rect::from_two_pos(from, acted), colour(SELECTED));
+            painter.rect(rect, 0, rim.gamma_multiply(0.1), (1.0, rim), StrokeKind::Middle);
         }
-        scenery.nodes.iter().take(2000).for_each(|&node| dot(painter, at(node), 4.0, bone.color));
-        if let Some(&Dragged::Node(node, position)) = self.drag.as_ref().map(|drag| &drag.what) {
-            let beams = self.session.model.beams.iter().filter(|ends| ends.contains(&node));
-            for other in
-                beams.flatten().filter(|&&end| end != node).filter_map(|&end| self.position(Spot::Node(end)))
-            {
-                painter.line_segment([at(other), at(position)], (2.0, colour(SELECTED)));
-            }
-            dot(painter, at(position), 5.0, colour(SELECTED));
+        let label = |at: Pos2, words: String| {
+            _ = painter.text(
+                at + vec2(12.0, 0.0),
+                Align2::LEFT_CENTER,
+                words,
+                FontId::proportional(12.0),
+                text,
+            )
+        };
+        self.draw_loads(painter, &at, &label);
+        if self.shows_reactions {
+            self.draw_reactions(painter, &at, &label);
         }
-        self.mark_points(painter, hovered, |spot| self.position(spot).map(at));
-        let (orange, text) =
-            (colour(palette::LOAD), painter.ctx().global_style().visuals.strong_text_color());
-        for load in scenery.loads.iter().filter(|_| self.tool != Tool::Skeleton) {
-            let (ring, is_couple, tip) =
-                (self.ring_of(load), load.key.ends_with("couple"), at(self.grip_of(load)));
+        self.legend(painter, text);
+        self.axes(painter, text);
+    }
+
+    fn draw_skeleton(&self, painter: &Painter, at: &dyn Fn(DVec3) -> Pos2) {
+        let (session, bone) = (&self.session, Stroke::new(2.0, colour(palette::BONE)));
+        let dragged = self.drag.as_ref().map(|drag| &drag.what);
+        let node = |node: u32| match dragged {
+            Some(&Dragged::Node(own, position)) if own == node => position,
+            _ => self.nodes()[node as usize],
+        };
+        if self.tool == Tool::Skeleton {
+            self.skeleton
+                .beams
+                .iter()
+                .for_each(|ends| _ = painter.line_segment(ends.map(node).map(at), bone));
+        } else if session.model.sheet.is_none() {
+            session.shot.scenery.bones.iter().for_each(|ends| _ = painter.line_segment(ends.map(at), bone));
+        }
+        (0..self.nodes().len().min(MOST_NODES) as u32)
+            .for_each(|own| dot(painter, at(node(own)), 4.0, bone.color));
+        // A joint is hollow, as in a drawing of a structure.
+        let joints = session.document.each("joint").into_iter().filter(|_| self.is_editable());
+        for spot in joints.flat_map(|joint| self.spots_in(&session.document.place(&joint))) {
+            self.position(spot)
+                .into_iter()
+                .for_each(|own| _ = painter.circle(at(own), 5.5, Color32::WHITE, bone));
+        }
+    }
+
+    fn draw_loads(&self, painter: &Painter, at: &dyn Fn(DVec3) -> Pos2, label: &dyn Fn(Pos2, String)) {
+        let orange = colour(palette::LOAD);
+        for load in self.arrows() {
+            let (ring, tip) = (self.ring_of(&load), at(self.grip_of(&load)));
             let arc = |from: f64, to: f64| {
                 Vec::from_iter((0..=48).map(|i| at(ring.at(from + (to - from) * f64::from(i) / 48.0))))
             };
-            let line = if is_couple {
-                arc((ring.angle - TAU).max(0.0), ring.angle)
-            } else {
-                vec![at(Self::root_of(load)), tip]
-            };
-            if is_couple {
+            let (line, unit) = if load.is_couple() {
                 painter.line(arc(0.0, TAU), (1.0, orange.gamma_multiply(0.6)));
-            }
+                (arc((ring.angle - TAU).max(0.0), ring.angle), "N·m")
+            } else {
+                (vec![at(load.root), tip], "N")
+            };
             arrowhead(painter, tip, tip - line[line.len() - 2], orange);
             painter.line(line, (2.5, orange));
-            let label = format!("{} {}", short(load.value.length()), if is_couple { "N·m" } else { "N" });
-            painter.text(tip + vec2(12.0, 0.0), Align2::LEFT_CENTER, label, FontId::proportional(12.0), text);
+            label(tip, format!("{} {unit}", short(load.value.length())));
         }
-        self.legend(painter, text);
     }
 
-    fn legend(&self, painter: &Painter, text: Color32) {
-        let (shot, corner, font) = (
-            &self.session.shot,
-            self.camera.rect.right_top() + vec2(-130.0, 60.0),
-            FontId::proportional(12.0),
-        );
-        let write = |offset: Vec2, words: String| {
-            _ = painter.text(corner + offset, Align2::LEFT_CENTER, words, font.clone(), text)
-        };
-        if let Some(scale) = render::scale(shot) {
-            let (title, least, sign) = match shot.values.0 {
-                Colouring::Strain => ("Strain, %", -1.0, 1.0),
-                Colouring::Stress => ("Stress, MPa", 0.0, 1.0),
-                Colouring::FoldAngle => ("Fold angle, °", -1.0, -1.0),
-                _ => ("Displacement, mm", 0.0, 1.0),
-            };
-            let limit = if sign < 0.0 { 180.0 } else { scale.limit() };
-            let value = |row: f32| limit * (1.0 + (least - 1.0) * f64::from(row) / 160.0);
-            write(vec2(0.0, -22.0), title.into());
-            for row in (0..160_u8).step_by(2).map(f32::from) {
-                painter.rect_filled(
-                    Rect::from_min_size(corner + vec2(0.0, row), vec2(16.0, 2.5)),
-                    0,
-                    colour(scale.colour(sign * value(row))),
-                );
-            }
-            [0.0, 40.0, 80.0, 120.0, 160.0]
-                .into_iter()
-                .for_each(|row| write(vec2(24.0, row), short(value(row))));
-        }
-        let classes = self
-            .session
-            .model
-            .sheet
-            .iter()
-            .flat_map(|sheet| &sheet.classes)
-            .filter(|_| shot.values.0 == Colouring::SpringClass);
-        for ((name, stiffness), (row, own)) in
-            classes.zip((0_u8..).map(|i| 20.0 * f32::from(i)).zip(palette::TROUBLES))
-        {
-            painter.line_segment([corner + vec2(-40.0, row), corner + vec2(-22.0, row)], (3.0, colour(own)));
-            write(vec2(-16.0, row), format!("{name}, {} N/m", short(*stiffness)));
+    /// The largest has the standard length.
+    fn draw_reactions(&self, painter: &Painter, at: &dyn Fn(DVec3) -> Pos2, label: &dyn Fn(Pos2, String)) {
+        let all = self.session.shot.supports.iter().filter_map(|mark| root_of(mark).zip(mark.reaction));
+        let (largest, green) =
+            (all.clone().map(|own| own.1[0].length()).fold(1e-12, f64::max), colour(palette::CORD));
+        for (root, [force, couple]) in all {
+            let (from, tip) = (at(root), at(root + force * (self.arrow_length() / largest)));
+            arrowhead(painter, tip, tip - from, green);
+            painter.line_segment([from, tip], (2.5, green));
+            let is_twisted = couple.length() > 1e-6 * largest * self.camera.size;
+            let couple =
+                if is_twisted { format!(", {} N·m", short(couple.length())) } else { String::new() };
+            label(tip, format!("{} N{couple}", short(force.length())));
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Energy, convergence and force, as the run goes.
 
 use eframe::egui::Ui;
-use egui_plot::{AxisHints, Corner, Legend, Line, Plot, Points};
+use egui_plot::{AxisHints, Corner, HoverPosition, Legend, Line, Plot, Points};
 use flexure::{Measure, Step, palette};
 
-use super::controls::short;
+use super::controls::{list, short};
 use super::{Workspace, colour};
+use crate::edits::Place;
 use crate::render::{Colour, SELECTED};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,19 +27,61 @@ impl Workspace {
         }
     }
 
+    pub(super) fn plot(&mut self, plotted: Plotted) {
+        self.plotted = plotted;
+        self.mind_forces();
+    }
+
+    /// Says whose force is plotted, and offers the others.
+    fn choose_followed(&mut self, ui: &mut Ui) {
+        let (session, document) = (&self.session, &self.session.document);
+        let Some((key, place)) = &session.shot.followed else { return };
+        let title = |name: &str, place: &Place| format!("the {name} of {place}");
+        let present = match (place, key.rsplit_once('.')) {
+            (Place::All, _) | (_, None) => key.clone(),
+            (_, Some((_, name))) => title(name, place),
+        };
+        let kinds = [("support", "move"), ("support", "turn"), ("load", "force")];
+        let tables = kinds
+            .into_iter()
+            .flat_map(|(kind, name)| document.acting(kind).into_iter().map(move |own| (own, name)));
+        let tables = Vec::from_iter(tables.filter(|(table, name)| document.has(&format!("{table}.{name}"))));
+        let titles = Vec::from_iter(tables.iter().map(|(table, name)| title(name, &document.place(table))));
+        let options = Vec::from_iter(titles.iter().map(String::as_str));
+        let chosen = list(ui, "Follows", "What the force and the displacement are of", &present, &options);
+        if document.word("sheet.panels") == Some("hinges") {
+            ui.colored_label(
+                ui.visuals().warn_fg_color,
+                "Panels on hinges give a shape, and not true forces",
+            );
+        }
+        if let Some((table, name)) =
+            options.iter().position(|&own| Some(own) == chosen).map(|nth| &tables[nth])
+        {
+            self.follow(table, name);
+            self.session.rerun();
+        }
+    }
+
     pub(super) fn plots(&mut self, ui: &mut Ui) {
-        let Some(plotted) = &mut self.plotted else { return };
         let tabs = [
             (Plotted::Energy, "Energy", "In the model, against time"),
             (Plotted::Convergence, "Convergence", "Each step's error, and the iterations that it took"),
-            (Plotted::Force, "Force", "Against displacement, of whatever drives a loading"),
+            (Plotted::Force, "Force", "Against displacement, of what was last pulled or loaded"),
         ];
         ui.add_space(2.0);
         ui.horizontal(|ui| {
-            tabs.into_iter()
-                .for_each(|(own, label, tip)| _ = ui.selectable_value(plotted, own, label).on_hover_text(tip))
+            for (own, label, tip) in tabs {
+                ui.selectable_label(self.plotted == own, label)
+                    .on_hover_text(tip)
+                    .clicked()
+                    .then(|| self.plot(own));
+            }
         });
-        let ([x, y], series): (_, &[Series]) = match plotted {
+        if self.plotted == Plotted::Force {
+            ui.horizontal_wrapped(|ui| self.choose_followed(ui));
+        }
+        let ([x, y], series): (_, &[Series]) = match self.plotted {
             Plotted::Energy => (
                 ["Time, s", "Energy, J"],
                 &[
@@ -78,10 +121,8 @@ impl Workspace {
             ),
         };
         let (steps, shot) = (&self.session.steps, &self.session.shot);
-        let present = steps.get(
-            (shot.frame * steps.len().saturating_sub(1))
-                .div_ceil(self.session.progress()[0].saturating_sub(1).max(1)),
-        );
+        let present = steps
+            .get((shot.frame * steps.len().saturating_sub(1)).div_ceil(shot.frames.saturating_sub(1).max(1)));
         let plot = Plot::new(y).x_axis_label(x).legend(Legend::default().position(Corner::LeftTop));
         plot.custom_y_axes(vec![
             AxisHints::new_y()
@@ -90,6 +131,13 @@ impl Workspace {
                 .label_spacing(8.0..=14.0)
                 .formatter(|mark, _| short(mark.value)),
         ])
+        .label_formatter(|hovered| {
+            let (name, at) = match *hovered {
+                HoverPosition::NearDataPoint { plot_name, position, .. } => (plot_name, position),
+                HoverPosition::Elsewhere { position } => ("", position),
+            };
+            Some(format!("{name}\n{x}: {}\n{y}: {}", short(at.x), short(at.y)).trim().into())
+        })
         .allow_scroll(false)
         .show(ui, |plot| {
             for &(name, own, point) in series {

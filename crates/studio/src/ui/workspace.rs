@@ -1,72 +1,104 @@
-//! An open scene: its views, its panels, and what is selected.
+//! An open scene: its views, its tools, and what is selected.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use eframe::egui::{self, CentralPanel, Key, Panel, ScrollArea, TextEdit, Ui, Window};
-use flexure::{DVec3, Handle, Spot};
+use eframe::egui::{Context, Key, Popup, Ui};
+use flexure::{DVec3, Skeleton, Spot};
 
 use super::gestures::Drag;
+use super::layout::Pane;
 use super::pattern::PatternView;
+use super::pins::Pin;
 use super::plots::Plotted;
+use super::selection::Selected;
+use super::sketch::Sketch;
+use super::toolbar::{TOOLS, Tool};
 use crate::camera::Camera;
+use crate::protocol::{Colouring, LAST};
 use crate::render::Triangles;
 use crate::session::Session;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tool {
-    Select,
-    Pin,
-    Drag,
-    Skeleton,
-}
 
 pub struct Workspace {
     pub session: Session,
     pub camera: Camera,
+    pub pattern: PatternView,
+    /// Those that wait for the run to end.
+    pub pins: Vec<Pin>,
+    /// The key whose file the user wants to choose.
+    pub wanted_file: Option<String>,
     pub(super) tool: Tool,
-    /// The selection: some creases by their ends, or else one point.
+    /// The selection: some creases by their names, or else some points.
     pub(super) creases: BTreeSet<[u32; 2]>,
-    pub(super) point: Option<Spot>,
+    pub(super) selected: Option<Selected>,
+    /// Whether a click adds a crease to those, as with Shift.
+    pub(super) adds: bool,
+    /// The document's, as of those and the pins.
+    numbering: String,
+    /// The frame at rest as the document has it, and the revision and the model that it is of.
+    pub(super) skeleton: Skeleton,
+    seen: (u64, u64),
     pub(super) drag: Option<Drag>,
+    pub(super) sketch: Sketch,
+    /// Whether a second finger has joined the gesture under way, which then only moves a view.
+    pub(super) is_pinching: bool,
     /// Whether the camera still follows the model, as it does until the user moves it or takes hold.
     pub(super) follows: bool,
-    pub(super) pattern: PatternView,
-    pub(super) plotted: Option<Plotted>,
+    /// What is open beside the view, in the order that it was opened.
+    pub(super) panes: Vec<Pane>,
+    pub(super) is_editor_new: bool,
+    pub(super) plotted: Plotted,
+    pub(super) shows_reactions: bool,
     /// The force that an arrow of the standard length stands for, in newtons.
     pub(super) newtons: Option<f64>,
     /// What the triangles were made from, and they.
     pub(super) drawn: ((u64, BTreeSet<[u32; 2]>), Arc<Triangles>),
-    /// The scene's text while it is shown, with the revision that it is of and why it cannot be read.
-    pub(super) text: Option<(String, u64, Option<String>)>,
 }
 
 impl Workspace {
     pub fn new(session: Session) -> Self {
-        let (mut camera, is_sheet) = (Camera::default(), session.model.sheet.is_some());
-        camera.up = session.model.up;
-        camera.angles = session
-            .document
-            .numbers("picture.view")
-            .first_chunk()
-            .copied()
-            .unwrap_or(if is_sheet { camera.angles } else { [15.0, 12.0] });
-        let mut workspace = Self {
+        let document = &session.document;
+        let pane = match session.problem.is_some() && document.missing().is_empty() {
+            true => Some(Pane::Text).filter(|_| document.path.is_some() || !session.has_model()),
+            false => Some(Pane::Settings).filter(|_| document.analysis() == "fold"),
+        };
+        Self {
+            numbering: document.numbering(),
             session,
-            camera,
-            tool: if is_sheet { Tool::Select } else { Tool::Drag },
-            creases: BTreeSet::new(),
-            point: None,
-            drag: None,
-            follows: true,
+            camera: Camera::default(),
             pattern: PatternView::default(),
-            plotted: None,
+            pins: Vec::new(),
+            wanted_file: None,
+            tool: Tool::Select,
+            creases: BTreeSet::new(),
+            selected: None,
+            adds: false,
+            skeleton: Skeleton::default(),
+            seen: (0, 0),
+            drag: None,
+            sketch: Sketch::default(),
+            is_pinching: false,
+            follows: true,
+            panes: Vec::from_iter(pane),
+            is_editor_new: true,
+            plotted: Plotted::Energy,
+            shows_reactions: false,
             newtons: None,
             drawn: Default::default(),
-            text: None,
-        };
-        workspace.fit();
-        workspace
+        }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.session.is_idle() && !self.session.is_playing && self.pins.is_empty()
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.session.document.is_unsaved() || !self.pins.is_empty()
+    }
+
+    /// Where the nodes are shown. While they are edited, that is where the document has them.
+    pub(super) fn nodes(&self) -> &[DVec3] {
+        if self.tool == Tool::Skeleton { &self.skeleton.nodes } else { &self.session.shot.scenery.nodes }
     }
 
     pub fn position(&self, spot: Spot) -> Option<DVec3> {
@@ -74,16 +106,8 @@ impl Workspace {
             Spot::Vertex(vertex) => {
                 self.session.shot.positions.get(vertex as usize).map(|position| position.as_dvec3())
             }
-            Spot::Node(node) => self.session.shot.scenery.nodes.get(node as usize).copied(),
+            Spot::Node(node) => self.nodes().get(node as usize).copied(),
         }
-    }
-
-    /// The support or hand that holds a point. A node on a sheet is held by way of its vertex.
-    pub(super) fn holder(&self, spot: Spot) -> Option<&Handle> {
-        let is_there = |&(own, point): &(Option<Spot>, DVec3)| {
-            own == Some(spot) || (matches!(spot, Spot::Node(_)) && Some(point) == self.position(spot))
-        };
-        self.session.shot.scenery.supports.iter().rfind(|handle| handle.points.iter().any(is_there))
     }
 
     pub(super) fn points(&self) -> impl Iterator<Item = DVec3> + Clone {
@@ -100,99 +124,111 @@ impl Workspace {
         self.camera = camera;
     }
 
-    pub fn show(&mut self, ui: &mut Ui) {
-        let (now, is_down) = ui.input(|input| (input.time, input.pointer.primary_down()));
-        self.session.is_in_gesture = is_down || self.drag.is_some();
-        self.shortcuts(ui);
-        self.forget_what_is_gone();
-        Panel::right("inspector")
-            .default_size(312.0)
-            .min_size(300.0)
-            .show(ui, |ui| ScrollArea::vertical().show(ui, |ui| self.inspector(ui)));
-        Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));
-        if self.plotted.is_some() {
-            Panel::bottom("plots").resizable(true).default_size(190.0).show(ui, |ui| self.plots(ui));
-        }
-        Panel::top("tools").show(ui, |ui| self.toolbar(ui));
-        if self.session.model.sheet.is_some() {
-            Panel::left("pattern").resizable(true).default_size(300.0).show(ui, |ui| self.flat_pattern(ui));
-        }
-        CentralPanel::no_frame().show(ui, |ui| self.viewport(ui));
-        self.scene_text(ui.ctx());
-        if !self.session.is_in_gesture && !ui.ctx().egui_wants_keyboard_input() {
+    /// It takes the keys unless a dialog has them.
+    pub fn show(&mut self, ui: &mut Ui, has_keys: bool) {
+        let (is_pressed, is_pinching) =
+            ui.input(|input| (input.pointer.any_pressed(), input.multi_touch().is_some()));
+        self.is_pinching = is_pinching || (self.is_pinching && !is_pressed);
+        if is_pressed {
             self.session.document.commit();
         }
-        if self.session.pump(now) || self.drag.is_some() {
-            ui.ctx().request_repaint();
+        self.catch_up(ui.ctx());
+        if has_keys && !ui.ctx().egui_wants_keyboard_input() && !Popup::is_any_open(ui.ctx()) {
+            self.shortcuts(ui);
+        }
+        self.lay_out(ui);
+    }
+
+    /// Keeps the engine at work.
+    pub fn pump(&mut self, context: &Context) {
+        self.catch_up(context);
+        self.place_pins();
+        if !self.session.is_in_gesture && !context.egui_wants_keyboard_input() {
+            self.session.document.commit();
+        }
+        let shots = self.session.shots;
+        if self.session.pump(context.input(|input| input.time))
+            || self.drag.is_some()
+            || self.session.shots != shots
+        {
+            context.request_repaint();
         }
     }
 
-    fn forget_what_is_gone(&mut self) {
-        let edges = self.session.model.sheet.as_ref().map_or(&[][..], |sheet| &sheet.edges);
-        self.creases.retain(|ends| edges.iter().any(|edge| edge.ends == *ends));
-        if !self.session.is_provisional() {
-            self.point = self.point.filter(|&spot| self.position(spot).is_some());
+    /// Follows what has changed in the document and in the model.
+    fn catch_up(&mut self, context: &Context) {
+        let session = &mut self.session;
+        session.is_in_gesture = context.input(|input| input.pointer.primary_down()) || self.drag.is_some();
+        let (document, model) = (&session.document, &session.model);
+        let seen = std::mem::replace(&mut self.seen, (document.revision, session.models));
+        if seen == self.seen {
+            return;
         }
+        self.skeleton = document.skeleton(&model.rest).unwrap_or_else(|| model.skeleton());
+        if std::mem::replace(&mut self.numbering, document.numbering()) != self.numbering {
+            (self.creases, self.selected, self.pins) = Default::default();
+        }
+        if seen.1 == 0 && session.has_model() {
+            let usual = if model.sheet.is_some() { self.camera.angles } else { [15.0, 12.0] };
+            self.camera.angles = document.numbers("picture.view").first_chunk().copied().unwrap_or(usual);
+            self.camera.up = model.up;
+            self.tool = if model.sheet.is_some() { Tool::Select } else { Tool::Drag };
+            self.fit();
+        }
+    }
+
+    /// Keeps the selection through the edit just made, which has given it its new numbers.
+    pub(super) fn keep_selection(&mut self) {
+        self.numbering = self.session.document.numbering();
+    }
+
+    /// Leaves the mesh to the program if any force is on show, or is about to be.
+    pub(super) fn mind_forces(&mut self) {
+        let is_plotted = self.panes.contains(&Pane::Plots) && self.plotted == Plotted::Force;
+        if is_plotted || self.shows_reactions || self.session.look.colouring == Colouring::Stress {
+            self.session.document.ask_for_forces();
+        }
+    }
+
+    /// Undoes or redoes a gesture.
+    pub fn travel(&mut self, gestures: isize) {
+        if gestures > 0 || self.pins.pop().is_none() {
+            self.session.document.travel(gestures);
+        }
+    }
+
+    pub fn can_travel(&self, gestures: isize) -> bool {
+        self.session.document.neighbour(gestures).is_some() || (gestures < 0 && !self.pins.is_empty())
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.pins.clear();
+        self.session.stop();
     }
 
     fn shortcuts(&mut self, ui: &Ui) {
-        if ui.ctx().egui_wants_keyboard_input() {
-            return;
-        }
         let (pressed, frame) = (
             |key| ui.input(|input| input.key_pressed(key) && input.modifiers.is_none()),
             self.session.shot.frame,
         );
-        let tools =
-            [(Key::S, Tool::Select), (Key::P, Tool::Pin), (Key::D, Tool::Drag), (Key::K, Tool::Skeleton)];
-        tools.into_iter().filter(|&(key, _)| pressed(key)).for_each(|(_, tool)| self.choose(tool));
+        TOOLS.iter().filter(|own| pressed(own.key)).for_each(|own| self.choose(own.tool));
         let seeks = [
             (Key::ArrowRight, frame + 1),
             (Key::ArrowLeft, frame.saturating_sub(1)),
             (Key::Home, 0),
-            (Key::End, crate::protocol::LAST),
+            (Key::End, LAST),
         ];
         seeks.into_iter().filter(|&(key, _)| pressed(key)).for_each(|(_, frame)| self.session.seek(frame));
         match () {
             () if pressed(Key::Space) => self.session.toggle_playing(),
             () if pressed(Key::F) => self.fit(),
-            () if pressed(Key::Delete) || pressed(Key::Backspace) => self.delete_node(),
-            () if pressed(Key::Escape) && !self.session.is_idle() => self.session.stop(),
-            () if pressed(Key::Escape) => (self.creases, self.point) = Default::default(),
+            () if pressed(Key::Delete) || pressed(Key::Backspace) => {
+                self.delete_node();
+                self.delete_creases();
+            }
+            () if pressed(Key::Escape) && !self.session.is_idle() => self.stop(),
+            () if pressed(Key::Escape) => (self.creases, self.selected) = Default::default(),
             () => {}
         }
-    }
-
-    pub(super) fn choose(&mut self, tool: Tool) {
-        match (self.tool, tool) {
-            (_, Tool::Skeleton) if self.session.model.nodes.is_empty() => return,
-            (_, Tool::Skeleton) => self.session.seek(0),
-            (Tool::Skeleton, _) => self.session.seek(crate::protocol::LAST),
-            _ => {}
-        }
-        self.tool = tool;
-    }
-
-    pub fn toggle_text(&mut self) {
-        self.text = self.text.is_none().then(|| (String::new(), u64::MAX, None));
-    }
-
-    fn scene_text(&mut self, context: &egui::Context) {
-        let (Some((text, revision, problem)), document, mut is_open) =
-            (&mut self.text, &mut self.session.document, true)
-        else {
-            return;
-        };
-        if *revision != document.revision {
-            (*text, *revision, *problem) = (document.text(), document.revision, None);
-        }
-        Window::new("Scene text").open(&mut is_open).default_size([520.0, 480.0]).show(context, |ui| {
-            problem.iter().for_each(|problem| _ = super::problem(ui, problem, None));
-            let editor = TextEdit::multiline(text).code_editor().desired_width(f32::INFINITY);
-            if ScrollArea::vertical().show(ui, |ui| ui.add(editor)).inner.changed() {
-                (*problem, *revision) = (document.set_text(text).err(), document.revision);
-            }
-        });
-        self.text.take_if(|_| !is_open);
     }
 }

@@ -250,11 +250,16 @@ impl Sheet {
 
     /// Finds what each triangle is made of. A later `[[panel]]` outranks an earlier.
     fn choose_stock(&mut self, scene: &Scene) -> Result<(), Fault> {
-        let Some(table) = scene.sheet.as_ref().filter(|table| table.springs.is_none()) else { return Ok(()) };
+        // Springs are folded as paper on hinges.
+        let Some(table) = scene.sheet.as_ref().filter(|table| table.springs.is_none() || scene.folds())
+        else {
+            return Ok(());
+        };
         let own = table.material.unwrap_or_default();
         let panels = scene.panels.iter().map(|panel| panel.material.unwrap_or_default().over(own));
         // With hinges, a crease is as wide as an edge, so that the shape of a fold does not depend on its size.
-        let width = (table.panels == Some(Panels::Hinges)).then_some(self.mean_edge);
+        let width =
+            (table.panels == Some(Panels::Hinges) || table.springs.is_some()).then_some(self.mean_edge);
         let material = |given: SheetMaterial| {
             (given.resolved(), given.crease_stiffness.unwrap_or(given.resolved().crease_stiffness(width)))
         };

@@ -1,145 +1,14 @@
-//! Drives the real interface as a user would, with no graphics driver.
+//! Whole jobs.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use eframe::egui::{DroppedFile, Event, Key, Modifiers, Pos2, Role, ViewportEvent, vec2};
-use egui_kittest::Harness;
+use eframe::egui::{Role, ViewportEvent, vec2};
 use egui_kittest::kittest::Queryable;
-use flexure::{DVec3, Results, Scene, Spot};
-use flexure_studio::Studio;
+use flexure::{DVec3, Spot};
 
-#[derive(Debug)]
-struct Dropped(PathBuf);
-
-impl DroppedFile for Dropped {
-    fn path(&self) -> &Path {
-        &self.0
-    }
-
-    fn bytes(&self) -> Result<Vec<u8>, String> {
-        std::fs::read(&self.0).map_err(|error| error.to_string())
-    }
-}
-
-struct User {
-    window: Harness<'static, Option<Studio>>,
-    folder: tempfile::TempDir,
-}
-
-impl User {
-    fn new() -> Self {
-        let show = |ui: &mut _, studio: &mut Option<Studio>| {
-            let context = eframe::egui::Ui::ctx(ui).clone();
-            studio.get_or_insert_with(|| Studio::new(&context, None).unwrap()).show(ui);
-        };
-        let window =
-            Harness::builder().with_size([1360.0, 1000.0]).with_step_dt(0.02).build_ui_state(show, None);
-        Self { window, folder: tempfile::tempdir().unwrap() }
-    }
-
-    fn studio(&self) -> &Studio {
-        self.window.state().as_ref().unwrap()
-    }
-
-    fn frames(&mut self, count: usize) {
-        for _ in 0..count {
-            self.window.step();
-            std::thread::sleep(std::time::Duration::from_millis(1));
-        }
-    }
-
-    /// Waits for the solver.
-    fn wait(&mut self) {
-        self.frames(3);
-        let rested = (0..50_000).any(|_| {
-            self.frames(1);
-            self.studio().is_idle()
-        });
-        assert!(rested, "the studio never came to rest");
-        self.frames(2);
-    }
-
-    fn drop_file(&mut self, name: &str, text: &str) {
-        let path = self.folder.path().join(name);
-        std::fs::write(&path, text).unwrap();
-        self.window.input_mut().dropped_files.push(Arc::new(Dropped(path)));
-        self.wait();
-    }
-
-    fn press(&mut self, label: &str) {
-        self.window.get_all_by_label(label).last().unwrap().click();
-        self.wait();
-    }
-
-    fn choose(&mut self, label: &str, option: &str) {
-        self.window.get_by_role_and_label(Role::ComboBox, label).click();
-        self.frames(3);
-        self.press(option);
-    }
-
-    fn sees(&self, text: &str) -> bool {
-        self.window.query_all_by_label_contains(text).next().is_some()
-    }
-
-    fn position(&self, spot: Spot) -> DVec3 {
-        self.studio().locate(spot).unwrap().0
-    }
-
-    fn on_screen(&self, spot: Spot) -> Pos2 {
-        self.studio().locate(spot).unwrap().1
-    }
-
-    fn drag(&mut self, from: Pos2, to: Pos2) {
-        self.window.hover_at(from);
-        self.window.drag_at(from);
-        for i in (1..=20_u8).filter(|_| from != to) {
-            self.window.hover_at(from.lerp(to, f32::from(i) / 20.0));
-            self.frames(6);
-        }
-        self.window.drop_at(to);
-        self.wait();
-    }
-
-    fn click(&mut self, spot: Spot) {
-        self.drag(self.on_screen(spot), self.on_screen(spot));
-    }
-
-    /// Answers a button's dialog with a file's name.
-    fn write(&mut self, button: &str, name: &str) -> PathBuf {
-        let path = self.folder.path().join(name);
-        self.press(button);
-        self.window.get_by_role_and_label(Role::TextInput, "File").focus();
-        self.window.key_press_modifiers(Modifiers::COMMAND, Key::A);
-        self.window.event(Event::Text(path.to_string_lossy().into()));
-        self.frames(3);
-        self.press("Write");
-        path
-    }
-
-    /// Saves the scene, and runs it as the command would.
-    fn repeat(&mut self, name: &str) -> Results {
-        flexure::run(&Scene::load(self.write("Save as…", name)).unwrap()).unwrap()
-    }
-}
-
-fn last(results: &Results) -> Vec<DVec3> {
-    results.positions(results.times().len() - 1).unwrap()
-}
-
-const PLEATS: &str = r#"<svg xmlns="http://www.w3.org/2000/svg" width="150mm" height="100mm" viewBox="0 0 150 100" fill="none">
-    <rect width="150" height="100" stroke="black"/><path d="M50 0V100" stroke="red"/><path d="M100 0V100" stroke="blue"/></svg>"#;
-
-fn bar() -> String {
-    let corners = (0..8).map(|i| {
-        format!("v {} {} {}\n", f64::from(i & 1), f64::from(i >> 1 & 1) / 10.0, f64::from(i >> 2) / 10.0)
-    });
-    corners.collect::<String>() + "f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6\n"
-}
+use crate::user::{PLEATS, User, bar, last};
 
 #[test]
 fn open_fold_pin_drag_and_save() {
-    let mut user = User::new();
+    let mut user = User::threaded();
     assert!(user.sees("drag its Fold slider"));
     user.drop_file("pleats.svg", PLEATS);
     let slider = user.window.get_by_role_and_label(Role::Slider, "Fold").rect();
@@ -172,7 +41,7 @@ fn open_fold_pin_drag_and_save() {
 #[test]
 fn creases_change_direction_and_stage() {
     let mut user = User::new();
-    user.drop_file("pleats.svg", &PLEATS.replace("<path", "<path opacity='0.5'"));
+    user.drop_file("pleats.svg", PLEATS.replace("<path", "<path opacity='0.5'"));
     let ends = user
         .repeat("plain.toml")
         .sheet()
@@ -183,7 +52,7 @@ fn creases_change_direction_and_stage() {
         .ends
         .map(|end| user.on_screen(Spot::Vertex(end)));
     let middle = ends[0].lerp(ends[1], 0.5);
-    user.drag(middle, middle);
+    user.click_at(middle);
     user.choose("Direction", "valley");
     user.choose("Stage", "2");
     let results = user.repeat("staged.toml");
@@ -209,7 +78,7 @@ fn a_pattern_opens_fully_folded_or_says_why_not() {
 #[test]
 fn open_fix_load_and_export() {
     let mut user = User::new();
-    user.drop_file("bar.obj", &bar());
+    user.drop_file("bar.obj", bar());
     let nodes =
         Vec::from_iter((0..).map(Spot::Node).take_while(|&node| user.studio().locate(node).is_some()));
     let along = |a: &&Spot, b: &&Spot| user.position(**a).x.total_cmp(&user.position(**b).x);
@@ -238,8 +107,8 @@ fn a_skeleton_is_split_grown_moved_and_cut() {
     user.drop_file("rod.toml", "support = [{ nodes = [1] }] # the far end\n[frame]\nnodes = [[0, 0, 0], [1, 0, 0]]\nbeams = [[0, 1]]\nsection.circle = 0.01\n[static]");
     user.press("Skeleton");
     let middle = user.on_screen(Spot::Node(0)).lerp(user.on_screen(Spot::Node(1)), 0.5);
-    user.drag(middle, middle);
-    user.drag(middle - vec2(0.0, 100.0), middle - vec2(0.0, 100.0));
+    user.click_at(middle);
+    user.click_at(middle - vec2(0.0, 100.0));
     user.drag(user.on_screen(Spot::Node(3)), middle - vec2(0.0, 150.0));
     assert!(user.on_screen(Spot::Node(3)).distance(middle - vec2(0.0, 150.0)) < 1.0);
     user.click(Spot::Node(0));
@@ -271,8 +140,7 @@ fn a_bad_file_or_closing_loses_no_work() {
     user.drop_file("bad.fold", "{ \"vertices_coords\": [[0, 0], [1,");
     assert!(user.sees("bad.fold") && user.position(Spot::Vertex(3)) == before);
 
-    user.window.get_by_role_and_label(Role::CheckBox, "Contact").click();
-    user.wait();
+    user.tick("Contact");
     user.window
         .input_mut()
         .viewports
