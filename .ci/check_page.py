@@ -1,49 +1,144 @@
-"""Serves the built page from loopback, and folds a pattern in it with headless Chromium."""
+"""Does a whole job in the built page: by mouse in Firefox, and by touch in Chromium at a phone's size.
+
+Usage: check_page.py FLEXURE. Firefox has WebGL only on a display.
+"""
 
 import io
+import shutil
+import socket
 import sys
 import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+from marionette_driver.keys import Keys
+from marionette_driver.marionette import Marionette
 from PIL import Image
+from playwright.sync_api import Download, Page
+from studio_job import KEYS, Point, User, check_lettering, do_job, lit_paper
 
-from page import download_size, opened
+from page import download_size, load, opened, served
 
-PATTERN = """<svg xmlns="http://www.w3.org/2000/svg" width="100mm" height="100mm"
- viewBox="0 0 100 100" fill="none">
-<rect width="100" height="100" stroke="black"/><path d="M50 0V100" stroke="blue" opacity="0.5"/></svg>"""
-DROP = """(text) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], "card.svg"));
-    document.querySelector("canvas").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-}"""
+WIDTH, HEIGHT = 390, 780
 
 
-def shows_paper(picture: bytes) -> bool:
-    """Whether the middle of the window has warm, lit faces."""
-    pixels = np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"), int)[150:-100, 330:-330]
-    return bool((pixels[..., 0] - pixels[..., 2] > 25).mean() > 0.03)
+@contextmanager
+def firefox(folder: Path) -> Iterator[Marionette]:
+    """The system's own, which Playwright cannot drive. It downloads into a folder."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    prefs = {
+        "browser.download.folderList": 2,
+        "browser.download.dir": str(folder),
+        "browser.download.alwaysOpenPanel": False,
+        "network.dns.disabled": True,
+    }
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    browser = Marionette(app="fxdesktop", bin=program, port=port, prefs=prefs, gecko_log=str(folder))
+    try:
+        browser.start_session()
+        browser.timeout.implicit = 90
+        yield browser
+    finally:
+        browser.cleanup()
+
+
+class InFirefox(User):
+    def __init__(self, folder: Path, browser: Marionette, address: str) -> None:
+        super().__init__(folder)
+        self.browser, self.address = browser, address
+
+    def restart(self, file: Path | None = None) -> None:
+        self.browser.navigate(self.address)
+        self.browser.find_element("css selector", "body:not(:has(#message))")
+        if file:
+            self.command("Open")
+            self.browser.find_element("css selector", "input[type=file]").send_keys(str(file))
+
+    def screenshot(self) -> Image.Image:
+        return Image.open(io.BytesIO(self.browser.screenshot(format="binary", full=False)))
+
+    def stroke(self, *points: Point) -> None:
+        mouse = self.browser.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
+        mouse.pointer_move(*map(round, points[0])).pointer_down()
+        for point in points[1:]:
+            mouse.pointer_move(*map(round, point)).pause(50)
+        mouse.pointer_up().perform()
+
+    def command(self, name: str) -> None:
+        keyboard, keys = self.browser.actions.sequence("key", "keys"), KEYS[name].replace("ctrl+", Keys.CONTROL)
+        for key in keys:
+            keyboard.key_down(key)
+        for key in reversed(keys):
+            keyboard.key_up(key)
+        keyboard.perform()
+
+
+class OnPhone(User):
+    def __init__(self, folder: Path, page: Page) -> None:
+        super().__init__(folder)
+        self.page, self.screen = page, page.context.new_cdp_session(page)
+        self.downloads: list[Download] = []
+        page.on("download", lambda download: self.downloads.append(download))
+
+    def restart(self, file: Path | None = None) -> None:
+        load(self.page, self.page.url)
+        if file:
+            self.command("Open")
+            self.page.set_input_files("input[type=file]", file)
+
+    def screenshot(self) -> Image.Image:
+        return Image.open(io.BytesIO(self.page.screenshot()))
+
+    def touch(self, *moments: list[Point]) -> None:
+        """Each moment has a place for each finger."""
+        kinds = ["touchStart", *["touchMove"] * (len(moments) - 1), "touchEnd"]
+        for kind, fingers in zip(kinds, [*moments, []], strict=True):
+            points = [{"id": i, "x": x, "y": y} for i, (x, y) in enumerate(fingers)]
+            self.screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    def stroke(self, *points: Point) -> None:
+        self.touch(*([point] for point in points))
+
+    def command(self, name: str) -> None:
+        """The two bars at the top have five buttons each, and that at the bottom has four."""
+        taps = {
+            "Open": [(0.1, 20), (0.1, 95)],
+            "Save": [(0.3, 20)],
+            "Export": [(0.5, 20)],
+            "Pin": [(0.5, 60), (0.125, HEIGHT - 20)],
+            "Drag": [(0.7, 60)],
+        }
+        for share, y in taps[name]:
+            self.click(np.array([share * WIDTH, y]))
+
+    def fetch(self, file: Path) -> None:
+        download = self.downloads[0] if self.downloads else self.page.wait_for_event("download")
+        download.save_as(self.folder / download.suggested_filename)
+        self.downloads.clear()
+
+    def check_pinch(self) -> None:
+        before = self.find(lit_paper)
+        middle = before.mean(axis=0)
+        self.touch(*([middle - (arm, 0), middle + (arm, 0)] for arm in range(120, 59, -6)))
+        shrinking = np.ptp(self.find(lit_paper), axis=0) / np.ptp(before, axis=0)
+        assert np.allclose(shrinking, 0.5, atol=0.1), f"a pinch to a half scales by {shrinking}"
 
 
 def main() -> None:
     assert download_size() < 5e6, f"the page is {download_size()} bytes"
-    with opened() as page, tempfile.TemporaryDirectory() as folder:
-        page.mouse.click(600, 12)
-        page.evaluate(DROP, PATTERN)
-        for _ in range(30):
-            page.wait_for_timeout(1000)
-            if page.title().startswith("card"):
-                break
-        page.wait_for_timeout(3000)
-        assert shows_paper(page.screenshot(path=sys.argv[1] if sys.argv[1:] else None))
-        with page.expect_download(timeout=120_000) as download:
-            for keys in ["Control+e", "Enter"]:
-                page.keyboard.press(keys)
-                page.wait_for_timeout(1000)
-        download.value.save_as(Path(folder) / "card.gif")
-        assert getattr(Image.open(Path(folder) / "card.gif"), "n_frames", 1) == 21
-    print(f"The page folds a pattern, and downloads as {download_size() / 1e6:.1f} MB.")
+    with tempfile.TemporaryDirectory() as folder, served() as address, firefox(Path(folder)) as browser:
+        user = InFirefox(Path(folder), browser, address)
+        check_lettering(user)
+        do_job(user, sys.argv[1])
+    with tempfile.TemporaryDirectory() as folder, opened(WIDTH, HEIGHT, is_phone=True) as page:
+        phone = OnPhone(Path(folder), page)
+        do_job(phone, sys.argv[1])
+        phone.check_pinch()
+    print(f"The page does a whole job in each browser, and downloads as {download_size() / 1e6:.2f} MB.")
 
 
 if __name__ == "__main__":

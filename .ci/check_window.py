@@ -1,34 +1,54 @@
-"""Opens a pattern in the studio on the display that it is given, and looks at the window."""
+"""Does a whole job in the studio's window, on the display that it is given. Usage: check_window.py FLEXURE"""
 
-import io
+import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from check_page import PATTERN, shows_paper
-from PIL import ImageGrab
+from PIL import Image, ImageGrab
+from studio_job import KEYS, Point, User, check_lettering, do_job
 
 
-def screenshot() -> bytes:
-    picture = io.BytesIO()
-    ImageGrab.grab().save(picture, "png")
-    return picture.getvalue()
+def xdotool(*words: object) -> None:
+    subprocess.run(["xdotool", *map(str, words)], check=True, timeout=90)
+
+
+class AtWindow(User):
+    studio: subprocess.Popen[bytes] | None = None
+
+    def kill(self) -> None:
+        if self.studio:
+            self.studio.kill()
+            self.studio.wait()
+
+    def restart(self, file: Path | None = None) -> None:
+        self.kill()
+        command = [sys.argv[1], "studio", *([str(file)] if file else [])]
+        self.studio = subprocess.Popen(command, env={**os.environ, "XDG_DATA_HOME": str(self.folder)})
+        xdotool("search", "--sync", "--onlyvisible", "--pid", self.studio.pid, "windowfocus")
+
+    def screenshot(self) -> Image.Image:
+        assert self.studio and self.studio.poll() is None, "the studio ended"
+        return ImageGrab.grab()
+
+    def stroke(self, *points: Point) -> None:
+        moves = [["mousemove", *map(round, point), "sleep", 0.05] for point in points]
+        xdotool(*moves[0], "mousedown", 1, *sum(moves[1:], []), "mouseup", 1)
+
+    def command(self, name: str) -> None:
+        xdotool("key", KEYS[name])
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / "card.svg").write_text(PATTERN)
-        with subprocess.Popen([sys.argv[1], "studio", Path(folder) / "card.svg"]) as studio:
-            for _ in range(20):
-                time.sleep(3)
-                if is_drawn := shows_paper(screenshot()):
-                    break
-            assert studio.poll() is None, "the studio ended"
-            studio.terminate()
-    assert is_drawn, "the window shows no paper"
-    print("The window shows the fold.")
+        user = AtWindow(Path(folder))
+        try:
+            check_lettering(user)
+            do_job(user, sys.argv[1])
+        finally:
+            user.kill()
+    print("The window does a whole job.")
 
 
 if __name__ == "__main__":

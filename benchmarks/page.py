@@ -30,16 +30,26 @@ def download_size() -> int:
 
 
 @contextmanager
-def opened() -> Iterator[Page]:
-    with (
-        ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=SITE)) as server,
-        sync_playwright() as tools,
-    ):
+def served() -> Iterator[str]:
+    """Gives the page's address."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=SITE)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        browser = tools.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
-        page = browser.new_page(viewport={"width": 1100, "height": 720})
-        page.on("pageerror", lambda error: print(error, file=sys.stderr))
-        page.goto(f"http://127.0.0.1:{server.server_port}")
-        page.wait_for_selector("#message", state="detached", timeout=120_000)
-        yield page
+        yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+def load(page: Page, address: str) -> None:
+    page.goto(address)
+    page.wait_for_selector("#message", state="detached", timeout=120_000)
+
+
+@contextmanager
+def opened(width: int = 1100, height: int = 720, is_phone: bool = False) -> Iterator[Page]:
+    with served() as address, sync_playwright() as tools:
+        browser = tools.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        page = browser.new_page(
+            viewport={"width": width, "height": height}, has_touch=is_phone, is_mobile=is_phone
+        )
+        page.on("pageerror", lambda error: print(error, file=sys.stderr))
+        load(page, address)
+        yield page

@@ -77,7 +77,7 @@ impl Drafts {
         let outcome = records.iter().try_for_each(|(kind, record)| {
             self.store.put(
                 &format!("{id}.{kind}"),
-                &postcard::to_stdvec(record).map_err(|error| error.to_string())?,
+                &postcard::to_vec(record).map_err(|error| error.to_string())?,
             )
         });
         // Once is enough to say that it cannot be done.

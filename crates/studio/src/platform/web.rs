@@ -76,7 +76,7 @@ struct Worker(Solver);
 
 impl Link for Worker {
     fn send(&mut self, request: Request) {
-        postcard::to_stdvec(&request).into_iter().for_each(|bytes| self.0.send(bytes));
+        postcard::to_vec(&request).into_iter().for_each(|bytes| self.0.send(bytes));
     }
 
     fn receive(&mut self) -> Result<Option<Reply>, Died> {

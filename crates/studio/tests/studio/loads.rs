@@ -125,7 +125,6 @@ fn a_folded_pattern_can_have_springs() {
     user.press("Material");
     user.choose("Made of", "springs");
     user.choose("Kind", "dynamic");
-    dbg!(user.text(), &folded, user.run().positions(4).unwrap(), last(&user.run()));
     assert!(user.scene().sheet.unwrap().springs.is_some() && farthest(&last(&user.run()), &folded) < 1e-5);
     user.choose("Selected", "side -x");
     user.choose("Support", "fixed");
