@@ -16,7 +16,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     rayon::scope(|_| {
         loop {
             let export = Some(Export { path: output.into(), frame: usize::MAX, view: [35.0, 28.0] });
-            let reply = engine.serve(Request { load: load.take(), export, ..Request::default() });
+            let reply =
+                engine.serve(Request { load: load.take(), goes_on: true, export, ..Request::default() });
             if let Some(outcome) = reply.exported {
                 return reply.problem.map_or(outcome.map(drop), Err);
             }

@@ -23,6 +23,8 @@ pub struct Drafts {
     id: u128,
     /// The revision that it has dealt with, and how many files it has written.
     kept: Option<(u64, usize)>,
+    /// The revision that the user has given up.
+    abandoned: Option<u64>,
 }
 
 fn new_id() -> u128 {
@@ -31,7 +33,7 @@ fn new_id() -> u128 {
 
 impl Drafts {
     pub fn new(store: Store) -> Self {
-        Self { store, found: Vec::new(), id: new_id(), kept: None }
+        Self { store, found: Vec::new(), id: new_id(), kept: None, abandoned: None }
     }
 
     /// Takes in what its store had. What cannot be read is left there.
@@ -56,12 +58,13 @@ impl Drafts {
         self.found.retain(|own| Some(own.0) != found);
         // No document has this revision, so a found draft is written anew, or goes once it is saved.
         (self.id, self.kept) = (found.unwrap_or_else(new_id), found.map(|_| (0, 0)));
+        self.abandoned = None;
     }
 
     /// Brings the open document's draft up to date. A saved one needs none.
     pub fn keep(&mut self, document: &Document) -> Result<(), String> {
         let (id, state) = (self.id, (document.revision, document.files.len()));
-        if !document.is_unsaved() {
+        if !document.is_unsaved() || self.abandoned == Some(document.revision) {
             self.kept.take().into_iter().for_each(|_| self.discard(id));
             return Ok(());
         }
@@ -75,10 +78,8 @@ impl Drafts {
             records.push(("scene", Record::Scene { id, name, path, text }));
         }
         let outcome = records.iter().try_for_each(|(kind, record)| {
-            self.store.put(
-                &format!("{id}.{kind}"),
-                &postcard::to_vec(record).map_err(|error| error.to_string())?,
-            )
+            self.store
+                .put(&format!("{id}.{kind}"), &postcard::to_vec(record).map_err(|error| error.to_string())?)
         });
         // Once is enough to say that it cannot be done.
         outcome.or_else(|problem| {
@@ -88,6 +89,7 @@ impl Drafts {
 
     /// Gives up the open document's, until its next edit.
     pub fn abandon(&mut self) {
+        self.abandoned = self.kept.take().map(|own| own.0);
         self.discard(self.id);
     }
 

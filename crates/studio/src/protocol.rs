@@ -48,7 +48,9 @@ pub struct Request {
     pub steer: Option<(String, Value)>,
     /// The frame to show.
     pub frame: usize,
-    /// If that is a mode, how far it is swung.
+    /// Whether to work on beyond that, to the end of the run.
+    pub goes_on: bool,
+    /// If the frame is a mode, how far it is swung.
     pub swing: f64,
     /// How to show it.
     pub look: Look,

@@ -62,6 +62,8 @@ pub struct Session {
     export: Option<Export>,
     /// The file that the last export wrote, or why it wrote none.
     pub exported: Option<Result<PathBuf, String>>,
+    /// Whether something waits for the run to end, whichever frame is shown.
+    pub awaits_end: bool,
     /// Whether a button is down, so that more edits are likely.
     pub is_in_gesture: bool,
     steer: Option<(String, Value)>,
@@ -96,6 +98,7 @@ impl Session {
             followed: None,
             export: None,
             exported: None,
+            awaits_end: false,
             is_in_gesture: false,
             steer: None,
             sent: Sent::default(),
@@ -294,7 +297,8 @@ impl Session {
             (self.frame, self.played_at) = (if self.is_playing { self.shot.frame + 1 } else { LAST }, now);
         }
         let steer = if load.is_none() && self.has_arrived() { self.steer.take() } else { None };
-        let is_wanted = load.is_some() || steer.is_some() || !self.has_arrived() || self.export.is_some();
+        let goes_on = self.export.is_some() || (self.awaits_end && !self.has_ended(true));
+        let is_wanted = load.is_some() || steer.is_some() || !self.has_arrived() || goes_on;
         let is_swinging = self.shot.frame > self.shot.end;
         if is_wanted || (!self.is_failed() && (is_swinging || self.shot.look != self.look)) {
             if steer.is_some() {
@@ -303,7 +307,15 @@ impl Session {
             self.pending = Some((now, load.is_some()));
             let swing = (now * std::f64::consts::TAU / SWING_TIME).sin();
             let export = self.export.clone().filter(|_| !self.sent.is_rough);
-            self.link.send(Request { load, steer, frame: self.frame, swing, look: self.look, export });
+            self.link.send(Request {
+                load,
+                steer,
+                frame: self.frame,
+                goes_on,
+                swing,
+                look: self.look,
+                export,
+            });
         }
         self.pending.is_some() || self.is_playing
     }

@@ -107,6 +107,14 @@ impl Drawing {
         self.strokes.push(Stroke { ends, role: assignment.into(), name: [u32::MAX; 2], whole: u32::MAX });
     }
 
+    /// The strokes that were added to an earlier self, or moved, and have a length.
+    pub fn changed_since(&self, before: &Self) -> Vec<Stroke> {
+        let is_new =
+            |&(i, own): &(usize, &Stroke)| before.strokes.get(i).is_none_or(|old| old.ends != own.ends);
+        let new = self.strokes.iter().enumerate().filter(is_new);
+        new.map(|own| *own.1).filter(|own| own.ends[0] != own.ends[1]).collect()
+    }
+
     /// The same without the creases that end at a point.
     pub fn without_ends(&self, point: DVec2) -> Self {
         let mut own = self.clone();

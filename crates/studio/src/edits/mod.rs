@@ -10,7 +10,7 @@ mod stages;
 use std::path::Path;
 
 pub use creases::Setting;
-pub use drawing::Drawing;
+pub use drawing::{Drawing, Stroke};
 use flexure::Input;
 use flexure::scene::Fold;
 pub use places::{Place, Pose};

@@ -80,7 +80,7 @@ impl Engine {
             (!reply.cannot_steer).then(|| run.step());
             return Ok(());
         }
-        let wanted = if request.export.is_some() { LAST } else { request.frame };
+        let wanted = if request.goes_on { LAST } else { request.frame };
         while !run.is_finished() && run.results().times().len() <= wanted {
             if run.step().is_err() || begun.elapsed() > TURN {
                 break;

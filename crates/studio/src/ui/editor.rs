@@ -21,7 +21,10 @@ impl Workspace {
     pub(super) fn editor(&mut self, ui: &mut Ui) {
         // It takes the keys once the click that opened it is over, or they would act as shortcuts. On a phone that would
         // bring up a keyboard over the text.
-        if !ui.input(|input| input.pointer.any_click()) && std::mem::take(&mut self.is_editor_new) && !is_narrow(ui.ctx()) {
+        if !ui.input(|input| input.pointer.any_click())
+            && std::mem::take(&mut self.is_editor_new)
+            && !is_narrow(ui.ctx())
+        {
             ui.memory_mut(|memory| memory.request_focus(id()));
         }
         if self.session.problem.is_some() {

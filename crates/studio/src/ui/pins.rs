@@ -46,8 +46,7 @@ impl Workspace {
             .is_none_or(|key| self.spots_in(&self.session.document.place(&key)).len() == 1);
         match *selected {
             Selected::Point(spot) if self.session.document.is_posed() && is_alone && !is_at_start => {
-                self.pins.push(Pin { spot, hold, pull: None });
-                self.place_pins();
+                self.pins.push(Pin { spot, hold, pull: None })
             }
             _ => {
                 let key = self.support_for(selected);
@@ -65,8 +64,9 @@ impl Workspace {
         self.session.seek(if is_motion { self.session.shot.stage_start } else { LAST });
     }
 
-    /// Writes the pins that wait into the document, if they need wait no longer.
+    /// Writes the pins that wait into the document, if they need wait no longer. A run that is stopped takes them with it.
     pub(super) fn place_pins(&mut self) {
+        self.pins.retain(|_| !self.session.is_stopped());
         if self.pins.is_empty() || !self.session.has_ended(self.pins.iter().all(|pin| pin.pull.is_some())) {
             return;
         }
@@ -116,6 +116,7 @@ impl Workspace {
             return false;
         }
         document.loaded_stage();
+        self.session.seek(LAST);
         self.mind_forces();
         match (holder, self.pins.iter_mut().find(|pin| pin.spot == spot)) {
             (Some(_), _) => {}
@@ -130,7 +131,6 @@ impl Workspace {
                 self.session.document.set_hold(&key, "hinged", Pose::default());
             }
         }
-        self.session.seek(LAST);
         true
     }
 

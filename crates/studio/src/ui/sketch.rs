@@ -1,24 +1,38 @@
 //! Drawing, moving and deleting creases in the flat pattern.
 
+use std::rc::Rc;
+
 use eframe::egui::{Painter, PointerButton, Response, Ui};
 use flexure::{Assignment, palette};
 use glam::DVec2;
 
 use super::overlay::dot;
+use super::pattern::PatternView;
 use super::picking::reach;
 use super::toolbar::Tool;
 use super::{Workspace, colour};
-use crate::edits::Drawing;
+use crate::edits::{Drawing, Stroke};
 use crate::protocol::LAST;
 use crate::render::SELECTED;
+
+/// More strokes than this are a curve, which dots would hide.
+const MOST_DOTTED: usize = 16;
 
 pub struct Sketch {
     /// That of the creases to be drawn.
     direction: Assignment,
     /// The document's, and the revision that it is of.
-    drawing: Option<(u64, Option<Drawing>)>,
-    /// What is being dragged, and where the pointer is.
-    held: Option<(Held, DVec2)>,
+    drawing: Option<(u64, Option<Rc<Drawing>>)>,
+    drag: Option<Drag>,
+}
+
+struct Drag {
+    held: Held,
+    /// The drawing as it was taken hold of.
+    before: Rc<Drawing>,
+    /// Where the pointer is, and where it was when the document last followed it.
+    at: DVec2,
+    written: Option<DVec2>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,7 +47,7 @@ enum Held {
 
 impl Default for Sketch {
     fn default() -> Self {
-        Self { direction: Assignment::Valley, drawing: None, held: None }
+        Self { direction: Assignment::Valley, drawing: None, drag: None }
     }
 }
 
@@ -52,23 +66,19 @@ impl Held {
 
 impl Workspace {
     /// The document's sheet as lines, if it starts flat.
-    pub(super) fn drawing(&mut self) -> Option<&Drawing> {
+    pub(super) fn drawing(&mut self) -> Option<Rc<Drawing>> {
         let (document, last) = (&self.session.document, &mut self.sketch.drawing);
         last.take_if(|own| own.0 != document.revision);
-        last.get_or_insert_with(|| (document.revision, document.drawing())).1.as_ref()
-    }
-
-    fn redraw(&mut self, drawing: &Drawing) {
-        self.session.document.redraw(drawing);
-        self.session.seek(LAST);
+        last.get_or_insert_with(|| (document.revision, document.drawing().map(Rc::new))).1.clone()
     }
 
     pub(super) fn delete_creases(&mut self) {
         if !self.creases.is_empty()
-            && let Some(mut drawing) = self.drawing().cloned()
+            && let Some(mut drawing) = self.drawing().map(Rc::unwrap_or_clone)
         {
             drawing.strokes.retain(|stroke| !self.creases.contains(&stroke.name));
-            self.redraw(&drawing);
+            self.session.document.redraw(&drawing);
+            self.session.seek(LAST);
         }
     }
 
@@ -86,57 +96,57 @@ impl Workspace {
         }
     }
 
+    /// What the tool would take hold of at a point.
+    fn grip(&mut self, at: DVec2, reach: f64) -> Option<(Held, Rc<Drawing>)> {
+        let drawing = matches!(self.tool, Tool::Crease | Tool::Drag).then(|| self.drawing()).flatten()?;
+        let held = match self.tool {
+            Tool::Crease => Held::New(drawing.snap(at, None, reach)),
+            _ => (drawing.end_near(at, reach).map(Held::Ends))
+                .or_else(|| Some(Held::Crease(drawing.crease_near(at, reach)?, at)))?,
+        };
+        Some((held, drawing))
+    }
+
     /// Acts on the pointer in the flat view, and shows what would come of it. Gives whether it has the drag.
     pub(super) fn sketch(&mut self, ui: &Ui, response: &Response, painter: &Painter) -> bool {
-        let (view, tool, direction) = (self.pattern, self.tool, self.sketch.direction);
+        let (view, origin) = (self.pattern, ui.input(|input| input.pointer.press_origin()));
         let pointer = response.interact_pointer_pos().or(response.hover_pos()).map(|at| view.point(at));
-        let (mut held, origin) = (self.sketch.held.take(), ui.input(|input| input.pointer.press_origin()));
-        let is_wanted = matches!(tool, Tool::Crease | Tool::Drag)
-            && !self.is_pinching
-            && (pointer.is_some() || held.is_some());
-        let Some(drawing) = is_wanted.then(|| self.drawing()).flatten() else { return false };
         let reach = f64::from(reach(ui) / view.scale());
-        let taken = |at: DVec2| match tool {
-            Tool::Crease => Some(Held::New(drawing.snap(at, None, reach))),
-            _ => (drawing.end_near(at, reach).map(Held::Ends))
-                .or_else(|| Some(Held::Crease(drawing.crease_near(at, reach)?, at))),
-        };
-        if let Some(from) = origin.filter(|_| response.drag_started_by(PointerButton::Primary)) {
-            held = taken(view.point(from)).zip(pointer);
+        if let Some(at) = origin.filter(|_| response.drag_started_by(PointerButton::Primary)) {
+            let at = view.point(at);
+            self.sketch.drag =
+                self.grip(at, reach).map(|(held, before)| Drag { held, before, at, written: None });
         }
-        let Some((held, last)) = held else {
-            if let Some(Held::New(at) | Held::Ends(at)) =
-                pointer.filter(|_| !response.dragged()).and_then(taken)
-            {
+        let Some(mut drag) = self.sketch.drag.take().filter(|_| !self.is_pinching) else {
+            let hovered = pointer.filter(|_| !response.dragged()).and_then(|at| self.grip(at, reach));
+            if let Some((Held::New(at) | Held::Ends(at), _)) = hovered {
                 dot(painter, view.place(at), 4.0, colour(SELECTED));
             }
             return false;
         };
-        let at = pointer.unwrap_or(last);
-        let new = held.dropped(drawing, at, reach, direction);
-        let changed = new
-            .strokes
-            .iter()
-            .enumerate()
-            .filter(|(i, own)| drawing.strokes.get(*i).is_none_or(|old| old.ends != own.ends));
-        let changed = Vec::from_iter(changed.map(|own| own.1).filter(|own| own.ends[0] != own.ends[1]));
-        for stroke in &changed {
-            let ends = stroke.ends.map(|end| view.place(end));
-            let ink = if stroke.role.assignment == Assignment::Mountain {
-                palette::MOUNTAIN
-            } else {
-                palette::VALLEY
-            };
-            painter.line_segment(ends, (2.5, colour(ink)));
-            ends.into_iter()
-                .filter(|_| changed.len() <= 16)
-                .for_each(|end| dot(painter, end, 4.0, colour(SELECTED)));
+        drag.at = pointer.unwrap_or(drag.at);
+        let new = drag.held.dropped(&drag.before, drag.at, reach, self.sketch.direction);
+        let changed = new.changed_since(&drag.before);
+        paint_strokes(painter, view, &changed);
+        // The fold follows a move as fast as it can be solved. A new crease dangles until it is finished.
+        let follows = !matches!(drag.held, Held::New(_)) && self.session.is_idle();
+        if (follows || !response.dragged()) && drag.written.replace(drag.at) != Some(drag.at) {
+            self.session.document.retry(|document| _ = (!changed.is_empty()).then(|| document.redraw(&new)));
+            self.session.seek(LAST);
         }
-        match response.dragged() {
-            true => self.sketch.held = Some((held, at)),
-            false if changed.is_empty() => {}
-            false => self.redraw(&new),
-        }
+        self.sketch.drag = Some(drag).filter(|_| response.dragged());
         true
+    }
+}
+
+fn paint_strokes(painter: &Painter, view: PatternView, strokes: &[Stroke]) {
+    for stroke in strokes {
+        let (ends, is_mountain) =
+            (stroke.ends.map(|end| view.place(end)), stroke.role.assignment == Assignment::Mountain);
+        painter
+            .line_segment(ends, (2.5, colour(if is_mountain { palette::MOUNTAIN } else { palette::VALLEY })));
+        if strokes.len() <= MOST_DOTTED {
+            ends.into_iter().for_each(|end| dot(painter, end, 4.0, colour(SELECTED)));
+        }
     }
 }

@@ -52,7 +52,7 @@ impl Workspace {
             let state = if session.shot.is_preview { "Refining the preview" } else { "Not converged yet" };
             ui.spinner();
             ui.colored_label(warn, format!("{state}: frame {frame} of {last}"));
-            ui.button("Stop").on_hover_text("Stop solving (Escape)").clicked().then(|| self.stop());
+            ui.button("Stop").on_hover_text("Stop solving (Escape)").clicked().then(|| self.session.stop());
         } else if session.document.has("solver.iterations") {
             ui.colored_label(warn, "A fixed number of iterations: not converged");
         } else if let Some(caveat) = &session.shot.caveat {

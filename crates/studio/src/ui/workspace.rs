@@ -143,6 +143,7 @@ impl Workspace {
     pub fn pump(&mut self, context: &Context) {
         self.catch_up(context);
         self.place_pins();
+        self.session.awaits_end = !self.pins.is_empty();
         if !self.session.is_in_gesture && !context.egui_wants_keyboard_input() {
             self.session.document.commit();
         }
@@ -201,11 +202,6 @@ impl Workspace {
         self.session.document.neighbour(gestures).is_some() || (gestures < 0 && !self.pins.is_empty())
     }
 
-    pub(super) fn stop(&mut self) {
-        self.pins.clear();
-        self.session.stop();
-    }
-
     fn shortcuts(&mut self, ui: &Ui) {
         let (pressed, frame) = (
             |key| ui.input(|input| input.key_pressed(key) && input.modifiers.is_none()),
@@ -226,7 +222,7 @@ impl Workspace {
                 self.delete_node();
                 self.delete_creases();
             }
-            () if pressed(Key::Escape) && !self.session.is_idle() => self.stop(),
+            () if pressed(Key::Escape) && !self.session.is_idle() => self.session.stop(),
             () if pressed(Key::Escape) => (self.creases, self.selected) = Default::default(),
             () => {}
         }

@@ -119,6 +119,21 @@ fn creases_are_drawn_moved_and_deleted_and_the_fold_follows() {
 }
 
 #[test]
+fn the_fold_follows_a_crease_that_is_being_moved_and_one_undo_takes_it_back() {
+    let mut user = User::with(&drawn(PLEATS));
+    let (text, folded, to) = (user.text(), user.all(Spot::Vertex), user.flat(25.0, -30.0));
+    user.press("Drag");
+    user.pull(user.flat(50.0, -30.0), to);
+    let preview = user.all(Spot::Vertex);
+    assert!(user.sees("Preview") && farthest(&preview, &folded) > 0.01);
+    user.window.drop_at(to);
+    user.wait();
+    assert!(user.sees("Converged") && farthest(&user.all(Spot::Vertex), &preview) < 1e-4);
+    user.press("Undo");
+    assert_eq!(user.text(), text);
+}
+
+#[test]
 fn drawing_on_a_tessellation_keeps_its_creases_its_groups_and_its_pins() {
     let mut user = User::with(&format!("support = [{{ vertices = [8] }}]\n{}", miura(2)));
     user.click_flat(300.0_f64.sqrt(), 20.0);

@@ -103,9 +103,11 @@ fn a_pin_waits_for_the_pose_of_the_scene_as_it_stands_and_so_does_saving() {
         user.press("Pin");
         user.click(Spot::Node(2));
         user.press("Save");
+        user.key(Key::Home);
     });
     let saved = flexure::Scene::load(user.folder.path().join("scene.toml")).unwrap();
     assert_eq!(saved.supports.len(), 2);
+    user.key(Key::End);
     assert!(farthest(&user.all(Spot::Node), &expected.state(expected.end()).unwrap().positions) < 1e-3);
 }
 
