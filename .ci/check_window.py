@@ -11,7 +11,7 @@ from studio_job import KEYS, Point, User, check_lettering, do_job
 
 
 def xdotool(*words: object) -> None:
-    subprocess.run(["xdotool", *map(str, words)], check=True, timeout=90)
+    subprocess.run(["xdotool", *map(str, words)], check=True, timeout=90, stdout=subprocess.DEVNULL)
 
 
 class AtWindow(User):
@@ -26,7 +26,7 @@ class AtWindow(User):
         self.kill()
         command = [sys.argv[1], "studio", *([str(file)] if file else [])]
         self.studio = subprocess.Popen(command, env={**os.environ, "XDG_DATA_HOME": str(self.folder)})
-        xdotool("search", "--sync", "--onlyvisible", "--pid", self.studio.pid, "windowfocus")
+        xdotool("search", "--sync", "--onlyvisible", "--all", "--pid", self.studio.pid, "--name", ".", "windowfocus")
 
     def screenshot(self) -> Image.Image:
         assert self.studio and self.studio.poll() is None, "the studio ended"

@@ -15,10 +15,12 @@ CARD = """<svg xmlns="http://www.w3.org/2000/svg" width="100mm" height="100mm" v
 <rect width="100" height="100" fill="none" stroke="black"/>
 <path d="M50 0V100" stroke="blue" opacity="0.25"/></svg>"""
 FLAT_PAPER, ACCENT = (255, 243, 218), (38, 118, 196)
+GROUNDS = [(44, 48, 56), (252, 252, 253)]
 KEYS = {"Open": "ctrl+o", "Save": "ctrl+s", "Export": "ctrl+e", "Pin": "p", "Drag": "d"}
 
 Point = NDArray[np.float64]
 Pixels = NDArray[np.int_]
+Mask = NDArray[np.bool_]
 
 
 class User(ABC):
@@ -45,14 +47,14 @@ class User(ABC):
     def pixels(self) -> Pixels:
         return np.asarray(self.screenshot().convert("RGB"), int)
 
-    def find(self, what: Callable[[Pixels], NDArray[np.bool_]]) -> Point:
+    def find(self, what: Callable[[Pixels], Mask]) -> Point:
         """The places of some pixels, once there are some and they have come to rest."""
         found = np.empty((0, 2))
 
         def rests() -> bool:
             nonlocal found
             before, found = found, np.argwhere(what(self.pixels()))[:, ::-1].astype(float)
-            return len(found) > 300 and np.array_equal(before, found)
+            return len(found) > 100 and np.array_equal(before, found)
 
         self.wait_until(rests, what.__name__)
         return found
@@ -78,21 +80,32 @@ class User(ABC):
         self.wait_until(lambda: file.exists() and file.stat().st_size > 0, file.name)
 
 
-def flat_paper(pixels: Pixels) -> NDArray[np.bool_]:
-    return np.asarray((pixels == FLAT_PAPER).all(axis=2))
+def having(colour: tuple[int, int, int], pixels: Pixels) -> Mask:
+    return np.asarray((pixels == colour).all(axis=2))
 
 
-def lit_paper(pixels: Pixels) -> NDArray[np.bool_]:
-    """Inside the faces, and not at the rims of lines or of the flat pattern."""
+def without_lines(mask: Mask) -> Mask:
+    return mask & np.roll(mask, 3, axis=0) & np.roll(mask, 3, axis=1)
+
+
+def shows_view(pixels: Pixels) -> bool:
+    """The gallery has no 3D view, and a dialog dims it."""
+    return any(having(ground, pixels).mean() > 0.05 for ground in GROUNDS)
+
+
+def flat_paper(pixels: Pixels) -> Mask:
+    return having(FLAT_PAPER, pixels)
+
+
+def lit_paper(pixels: Pixels) -> Mask:
     red, green, blue = pixels.transpose(2, 0, 1)
-    is_warm = (red > green) & (green > blue) & (red - blue > 25) & (blue > 110) & ~flat_paper(pixels)
-    return np.asarray(is_warm & np.roll(is_warm, 3, axis=0) & np.roll(is_warm, 3, axis=1))
+    is_warm = (red > green) & (green > blue) & (red - blue > 25) & (blue > 110)
+    return without_lines(is_warm & ~flat_paper(pixels) & shows_view(pixels))
 
 
-def main_button(pixels: Pixels) -> NDArray[np.bool_]:
-    """That of a dialog, which dims all else, or of the gallery. Nothing else has its colour then."""
-    is_accent = (pixels == ACCENT).all(axis=2)
-    return np.asarray(is_accent & ~flat_paper(pixels).any())
+def main_button(pixels: Pixels) -> Mask:
+    """That of a dialog, or of the gallery."""
+    return without_lines(having(ACCENT, pixels) & (not shows_view(pixels)))
 
 
 def open_card(user: User, name: str) -> None:

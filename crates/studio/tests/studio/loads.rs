@@ -121,11 +121,13 @@ fn forces_are_found_on_the_programs_mesh_after_a_preview_on_hinges() {
 #[test]
 fn a_folded_pattern_can_have_springs() {
     let mut user = User::with(&drawn(PLEATS));
-    let folded = user.all(Spot::Vertex);
     user.press("Material");
     user.choose("Made of", "springs");
+    let folded = user.all(Spot::Vertex);
     user.choose("Kind", "dynamic");
-    assert!(user.scene().sheet.unwrap().springs.is_some() && farthest(&last(&user.run()), &folded) < 1e-5);
+    let results = user.run();
+    assert!(user.scene().sheet.unwrap().springs.is_some() && farthest(&last(&results), &folded) < 1e-5);
+    assert!(results.fold_angles(results.end()).unwrap().iter().all(|angle| (angle.abs() - 90.0).abs() < 0.1));
     user.choose("Selected", "side -x");
     user.choose("Support", "fixed");
     user.tick("Gravity");
