@@ -221,8 +221,8 @@ impl Workspace {
     }
 
     pub(super) fn draw_over(&self, painter: &Painter, hovered: Option<Spot>) {
-        let (project, text) =
-            (self.camera.projector(), painter.ctx().global_style().visuals.strong_text_color());
+        let (project, visuals) = (self.camera.projector(), &painter.ctx().global_style().visuals);
+        let text = visuals.strong_text_color();
         let at = |point: DVec3| project(point).0;
         for path in &self.session.shot.scenery.cords {
             painter.line(path.iter().map(|&point| at(point)).collect(), (1.6, colour(palette::CORD)));
@@ -234,14 +234,12 @@ impl Workspace {
             let (rect, rim) = (Rect::from_two_pos(from, acted), colour(SELECTED));
             painter.rect(rect, 0, rim.gamma_multiply(0.1), (1.0, rim), StrokeKind::Middle);
         }
+        // It has a ground of its own, since it may lie over the model.
         let label = |at: Pos2, words: String| {
-            _ = painter.text(
-                at + vec2(12.0, 0.0),
-                Align2::LEFT_CENTER,
-                words,
-                FontId::proportional(12.0),
-                text,
-            )
+            let words = painter.layout_no_wrap(words, FontId::proportional(12.0), text);
+            let rect = Align2::LEFT_CENTER.anchor_size(at + vec2(12.0, 0.0), words.size());
+            painter.rect_filled(rect.expand(2.0), 3, visuals.panel_fill.gamma_multiply(0.8));
+            painter.galley(rect.min, words, text);
         };
         self.draw_loads(painter, &at, &label);
         if self.shows_reactions {

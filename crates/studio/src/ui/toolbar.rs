@@ -130,6 +130,7 @@ impl Workspace {
         let (is_sheet, is_held) =
             (self.session.model.sheet.is_some(), !self.session.document.holders().is_empty());
         match self.tool {
+            _ if !self.session.has_model() => "",
             Tool::Select if is_sheet => "Click a crease to change it. Drag the background to orbit.",
             Tool::Select => "Click a node to hold it, load it or give it a joint.",
             Tool::Box => "Drag a box around what is to be held, moved or loaded.",
