@@ -101,11 +101,17 @@ pub struct Reply {
     pub problem: Option<String>,
     pub(crate) cannot_steer: bool,
     /// What came of an export, once that is known.
-    pub exported: Option<Result<Unwritten, String>>,
+    pub exported: Option<Result<Exported, String>>,
 }
 
-/// The files of an export that the engine had no disk for.
-pub type Unwritten = Vec<(PathBuf, Vec<u8>)>;
+/// What an export leaves for the window.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Exported {
+    /// The files that the engine had no disk for.
+    pub unwritten: Vec<(PathBuf, Vec<u8>)>,
+    /// What the user should know of the files.
+    pub notes: Vec<String>,
+}
 
 /// What stays the same from frame to frame.
 #[derive(Default, Serialize, Deserialize)]
@@ -124,6 +130,7 @@ pub struct Model {
     pub has_bones: bool,
     /// The name and the seconds of each of a skin's.
     pub clips: Vec<(String, f64)>,
+    pub fit: Option<Fit>,
     pub up: DVec3,
     /// EI of a usual beam, in N·m².
     pub rigidity: f64,
@@ -133,6 +140,15 @@ impl Model {
     pub fn skeleton(&self) -> Skeleton {
         Skeleton { nodes: self.nodes.clone(), beams: self.beams.clone() }
     }
+}
+
+/// How a sheet was fitted to a surface. Lengths are metres.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Fit {
+    pub rows: usize,
+    pub columns: usize,
+    pub depth: f64,
+    pub gap: f64,
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use glam::Vec3;
 use crate::document::Document;
 use crate::edits::{Place, Pose};
 use crate::platform;
-use crate::protocol::{Died, Export, LAST, Link, Load, Look, Model, Reply, Request, Shot};
+use crate::protocol::{Died, Export, Exported, LAST, Link, Load, Look, Model, Reply, Request, Shot};
 
 /// A solve that an edit has outdated is stopped after this many seconds.
 const PATIENCE: f64 = 0.3;
@@ -60,8 +60,8 @@ pub struct Session {
     /// The `move`, `turn` or `force` that the steps are to be of, and where it acts.
     pub followed: Option<(&'static str, Place)>,
     export: Option<Export>,
-    /// The file that the last export wrote, or why it wrote none.
-    pub exported: Option<Result<PathBuf, String>>,
+    /// The file that the last export wrote, with any notes on it; or why it wrote none.
+    pub exported: Option<Result<(PathBuf, Vec<String>), String>>,
     /// Whether something waits for the run to end, whichever frame is shown.
     pub awaits_end: bool,
     /// Whether a button is down, so that more edits are likely.
@@ -353,10 +353,10 @@ impl Session {
             self.rerun();
         }
         if let Some((outcome, export)) = reply.exported.and_then(|own| Some((own, self.export.take()?))) {
-            let save = |files: Vec<(PathBuf, Vec<u8>)>| {
-                files.iter().try_for_each(|own| platform::save(&own.0, &own.1))
-            };
-            self.exported = Some(outcome.and_then(save).map(|()| export.path));
+            self.exported = Some(outcome.and_then(|Exported { unwritten, notes }| {
+                unwritten.iter().try_for_each(|own| platform::save(&own.0, &own.1))?;
+                Ok((export.path, notes))
+            }));
         }
         self.problem = reply.problem;
         if self.problem.is_some() && !self.sent.is_rough {

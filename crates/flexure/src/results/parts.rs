@@ -1,5 +1,7 @@
 //! What an editor of a scene must know of its model.
 
+use glam::DVec3;
+
 use super::Results;
 use crate::scene::Crease;
 
@@ -12,6 +14,11 @@ impl Results {
     /// That which the sheet's material gives its creases, in N·m per radian per metre.
     pub fn crease_stiffness(&self) -> Option<f64> {
         Some(self.model.sheet()?.stock.as_ref()?.materials[0].1)
+    }
+
+    /// If its sheet was fitted to a surface, where its vertices are on that, but for any that refining added.
+    pub fn fitted_positions(&self) -> Option<&[DVec3]> {
+        Some(&self.model.fitted()?.positions)
     }
 
     /// Whether its skeleton was found in its skin, so that a scene must name the nodes by their places.

@@ -4,10 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use flexure::{Error, Input, Scene};
+use flexure_design::Shape;
 
 use super::Document;
 use crate::edits::scene_around;
 use crate::platform::HAS_FILES;
+
+/// The key of the surface that a sheet is fitted to: a file, or a built-in shape.
+pub const SURFACE: &str = "sheet.design.surface";
 
 /// Files that exist only in memory, by name.
 pub type Files = Vec<(String, Arc<[u8]>)>;
@@ -68,8 +72,9 @@ impl Document {
     /// The keys that name files.
     pub fn file_keys(&self) -> Vec<String> {
         let obstacles = self.all("obstacle").into_iter().map(|key| format!("{key}.mesh.file"));
-        let models = ["sheet.file", "skin.file", "frame.file"].map(String::from);
-        let is_file = |key: &String| self.word(key).is_some();
+        let models = ["sheet.file", "skin.file", "frame.file", SURFACE].map(String::from);
+        let is_file =
+            |key: &String| self.word(key).is_some_and(|name| Shape::ALL.iter().all(|own| own.0 != name));
         models.into_iter().chain(obstacles).filter(is_file).collect()
     }
 
@@ -119,12 +124,12 @@ impl Document {
 
     /// Makes a key name a file, which may need others that were opened with it.
     pub fn take_file(&mut self, key: &str, file: &Opened, all: &[Opened]) {
-        if file.bytes.is_none() || name_of(&file.path) != name_of(self.path_at(key)) {
-            self.set(key, &*file.path.to_string_lossy());
-        }
         let added = in_memory(all);
         self.files.retain(|own| added.iter().all(|other| other.0 != own.0));
         self.files.extend(added);
+        if file.bytes.is_none() || name_of(&file.path) != name_of(self.path_at(key)) {
+            self.remesh(&[], |own| own.set(key, &*file.path.to_string_lossy()));
+        }
     }
 
     /// Forgets what it has read of its files.

@@ -7,7 +7,7 @@ use std::cell::{OnceCell, RefCell};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use files::{Files, Opened, name_of};
+pub use files::{Files, Opened, SURFACE, name_of};
 use flexure::{Results, Scene};
 pub use keys::{indices, list, parent, table, tidied, tidy, vector};
 use toml_edit::DocumentMut;
@@ -90,6 +90,11 @@ impl Document {
         self.set_text(&before);
         edit(self);
         self.trial = Some((before, self.revision));
+    }
+
+    /// Its text, and then those before it.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        [self.text()].into_iter().chain(self.history[..=self.present].iter().rev().map(String::as_str))
     }
 
     /// Ends a gesture, so that it is undone as one.

@@ -220,7 +220,7 @@ impl Document {
     pub fn redraw(&mut self, drawing: &Drawing) {
         self.remesh(&drawing.moved, |own| {
             own.remove_all("sheet.", &Generator::KINDS.map(|kind| kind.default.name()));
-            own.remove_all("sheet.", &["file", "size"]);
+            own.remove_all("sheet.", &["file", "design", "size"]);
             own.set("sheet.svg", drawing.svg());
         });
     }

@@ -24,6 +24,11 @@ pub fn folding(source: &str, amount: f64) -> String {
     )
 }
 
+/// The scene that fits a waterbomb to a built-in surface or a mesh, and folds it.
+pub fn fitting(surface: &str) -> String {
+    folding(&format!("design = {{ kind = \"waterbomb\", surface = {} }}", Value::from(surface)), 1.0)
+}
+
 /// A scene to start from with a pattern, a mesh or a skeleton; none for a file of another kind.
 pub fn scene_around(file: &Path) -> Option<String> {
     let source = format!("file = {}", Value::from(&*file.to_string_lossy()));

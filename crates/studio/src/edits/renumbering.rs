@@ -5,8 +5,9 @@ use std::sync::Arc;
 use flexure::scene::{Crease, Generator};
 use flexure::{DVec3, Results, Surface};
 use flexure_geometry::plane_axes;
+use toml_edit::Value;
 
-use crate::document::{Document, indices, list, name_of};
+use crate::document::{Document, SURFACE, indices, list, name_of};
 
 /// A vertex is still there if one is within this share of its shortest edge.
 const SAME: f64 = 0.2;
@@ -21,6 +22,15 @@ pub fn laid(surface: &Surface) -> Vec<DVec3> {
     surface.positions.iter().map(lay).collect()
 }
 
+/// How near another must be to each vertex, to be the same.
+fn reaches(surface: &Surface) -> Vec<f64> {
+    let mut reach = vec![f64::MAX; surface.positions.len()];
+    for (edge, end) in surface.edges.iter().flat_map(|edge| edge.ends.map(|end| (edge, end as usize))) {
+        reach[end] = reach[end].min(SAME * edge.length(&surface.positions));
+    }
+    reach
+}
+
 /// The edges that a pair of vertices means, if they are creases or `may_be_flat`.
 pub fn edges_between(sheet: &Results, ends: [u32; 2], may_be_flat: bool) -> Vec<usize> {
     let angle = may_be_flat.then_some(0.0);
@@ -32,8 +42,10 @@ impl Document {
     pub fn numbering(&self) -> String {
         let generators = Generator::KINDS.map(|kind| format!("sheet.{}", kind.default.name()));
         let others = "sheet.svg sheet.tolerance sheet.refine skin.shape frame.beams frame.detail frame.bones";
-        let keys = generators.iter().map(String::as_str).chain(others.split(' '));
-        let files = ["sheet.file", "skin.file", "frame.file"].map(|key| self.word(key).map(name_of));
+        let design = ["kind", "rows", "columns", "depth", "flat_foldable", "folded"]
+            .map(|own| format!("sheet.design.{own}"));
+        let keys = generators.iter().chain(&design).map(String::as_str).chain(others.split(' '));
+        let files = ["sheet.file", "skin.file", "frame.file", SURFACE].map(|key| self.word(key).map(name_of));
         keys.filter_map(|key| Some(format!("{key}{}", self.get(key)?)))
             .chain(files.into_iter().flatten())
             .collect()
@@ -65,21 +77,34 @@ impl Document {
         }
     }
 
+    /// Sets or removes a key that changes which vertices there are.
+    pub fn recount(&mut self, key: &str, value: Option<Value>) {
+        self.retry(|own| {
+            own.remesh(&[], |own| match value {
+                Some(value) => own.set(key, value),
+                None => _ = own.remove(key),
+            })
+        });
+    }
+
     /// Makes an edit that gives the sheet other vertices. Tables stay where they were on the paper, or follow the
-    /// points that have `moved` from one place to another.
+    /// points that have `moved` from one place to another. From one fit to another, they go to the nearest vertex.
     pub fn remesh(&mut self, moved: &[[DVec3; 2]], edit: impl FnOnce(&mut Self)) {
         let names_any = self.has("frame.vertices") || NAMING.iter().any(|kind| !self.all(kind).is_empty());
-        let before = names_any.then(|| self.unfolded()).flatten();
+        // While a sheet is at fault, its tables keep the numbers of the last that was not.
+        let before = names_any.then(|| self.texts().find_map(|text| self.unfolded(text))).flatten();
         edit(self);
-        let Some((before, after)) = before.and_then(|before| Some((before, self.unfolded()?))) else {
+        let Some((before, after)) = before.and_then(|before| Some((before, self.unfolded(self.text())?)))
+        else {
             return;
         };
         let Some((old, new)) = before.sheet().zip(after.sheet()) else { return };
-        let (from, to, used) = (laid(old), laid(new), new.used());
-        let mut reach = vec![f64::MAX; from.len()];
-        for (edge, end) in old.edges.iter().flat_map(|edge| edge.ends.map(|end| (edge, end as usize))) {
-            reach[end] = reach[end].min(SAME * edge.length(&old.positions));
-        }
+        let fits = before.fitted_positions().zip(after.fitted_positions()).filter(|(old, new)| old != new);
+        let (from, to, reach) = match fits {
+            Some((from, to)) => (from.into(), to.into(), vec![f64::MAX; from.len()]),
+            None => (laid(old), laid(new), reaches(old)),
+        };
+        let used = new.used();
         // Where it was, and then where it went.
         let heirs = |vertex: u32| {
             let nearest = |(&place, &reach): (&DVec3, &f64)| {
@@ -104,9 +129,9 @@ impl Document {
         self.rewrite("frame.vertices", &|own| Some(vec![point(&own[0]).unwrap_or(own[0])]));
     }
 
-    /// Its sheet, with any generator's own fold undone.
-    fn unfolded(&self) -> Option<Arc<Results>> {
-        let mut flat = self.with_text(self.text());
+    /// The sheet of one of its texts, with any generator's own fold undone.
+    fn unfolded(&self, text: &str) -> Option<Arc<Results>> {
+        let mut flat = self.with_text(text);
         Generator::KINDS
             .iter()
             .for_each(|kind| _ = flat.remove(&format!("sheet.{}.angle", kind.default.name())));

@@ -10,7 +10,7 @@ use flexure::{DVec3, Error, Keep, Results, Run, Scene};
 use web_time::Instant;
 
 use crate::document::Document;
-use crate::protocol::{Colouring, Export, LAST, Load, Reply, Request, Unwritten};
+use crate::protocol::{Colouring, Export, Exported, LAST, Load, Reply, Request};
 
 /// It replies after the first step that ends later than this, so that the window shows progress.
 const TURN: Duration = Duration::from_millis(25);
@@ -92,7 +92,7 @@ impl Engine {
         Ok(())
     }
 
-    fn export(&mut self, export: &Export, colouring: Colouring) -> Result<Unwritten, String> {
+    fn export(&mut self, export: &Export, colouring: Colouring) -> Result<Exported, String> {
         let run = self.run.as_mut().ok_or("the scene cannot run; mend it, and export again")?;
         let results = run.results_mut();
         results.still = Some(shot::resolved(results, export.frame));

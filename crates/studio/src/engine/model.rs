@@ -5,7 +5,7 @@ use flexure_geometry::plane_axes;
 use glam::Vec2;
 
 use crate::lines::Lines;
-use crate::protocol::{Edge, Line, Model, Sheet, Troubles};
+use crate::protocol::{Edge, Fit, Line, Model, Sheet, Troubles};
 
 /// Its mesh starts at `rest`.
 pub(super) fn describe(scene: &Scene, results: &Results, rest: &[DVec3]) -> Model {
@@ -20,6 +20,12 @@ pub(super) fn describe(scene: &Scene, results: &Results, rest: &[DVec3]) -> Mode
         is_found: results.has_found_skeleton(),
         has_bones: results.has_bones(),
         clips: results.clips(),
+        fit: results.summary.fit.as_ref().map(|own| Fit {
+            rows: own.rows,
+            columns: own.columns,
+            depth: own.depths[0].midpoint(own.depths[1]),
+            gap: own.gap,
+        }),
         up: results.up(),
         rigidity: results.usual_rigidity().unwrap_or(1.0),
     }

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 
 use eframe::egui::{Context, DroppedFileHandle, ViewportBuilder, ViewportCommand};
-use flexure::{Error, Interrupt, Results};
+use flexure::{Error, Interrupt, Outputs, Results};
 
 use crate::document::Opened;
-use crate::protocol::Unwritten;
+use crate::protocol::Exported;
 use crate::{Died, Engine, Link, Reply, Request, Studio};
 
 pub const HAS_FILES: bool = true;
@@ -134,8 +134,9 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<(), String> {
 }
 
 /// Writes a file, and leaves nothing for the window to save.
-pub fn export(results: &Results, path: &Path) -> Result<Unwritten, Error> {
-    results.save(path).map(|()| Vec::new())
+pub fn export(results: &Results, path: &Path) -> Result<Exported, Error> {
+    let notes = Outputs::new(&[path])?.write_unless(results, &0.into())?;
+    Ok(Exported { notes, ..Exported::default() })
 }
 
 /// The window asks before it closes.

@@ -9,7 +9,7 @@ use wasm_bindgen_futures::js_sys::{Array, Uint8Array};
 use wasm_bindgen_futures::spawn_local;
 
 use crate::document::Opened;
-use crate::protocol::Unwritten;
+use crate::protocol::Exported;
 use crate::{Died, Engine, Link, Reply, Request, Studio};
 
 pub const HAS_FILES: bool = false;
@@ -160,8 +160,8 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<(), String> {
     Ok(())
 }
 
-pub fn export(results: &Results, path: &Path) -> Result<Unwritten, Error> {
-    results.export(path)
+pub fn export(results: &Results, path: &Path) -> Result<Exported, Error> {
+    results.export(path).map(|unwritten| Exported { unwritten, ..Exported::default() })
 }
 
 pub fn set_title(_: &Context, title: &str) {

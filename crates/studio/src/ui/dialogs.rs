@@ -9,7 +9,7 @@ use crate::Studio;
 use crate::app::{Answer, Departure};
 use crate::platform::{self, HAS_FILES};
 
-const FORMATS: [(&str, &str); 19] = [
+const FORMATS: [(&str, &str); 20] = [
     ("gif", "Animation"),
     ("png", "Picture"),
     ("plot.png", "Plot of force or energy"),
@@ -21,7 +21,8 @@ const FORMATS: [(&str, &str); 19] = [
     ("rig.glb", "glTF with joints and motion"),
     ("gltf", "glTF, text"),
     ("obj", "Wavefront mesh"),
-    ("stl", "Mesh for printing"),
+    ("stl", "The shape, for printing"),
+    ("print.stl", "Hinged panels, to print flat"),
     ("ply", "Stanford mesh"),
     ("off", "Plain mesh"),
     ("tgf", "Skeleton"),

@@ -11,7 +11,7 @@ use flexure::scene::Generator;
 
 use super::{ACCENT, is_clicked_once, is_narrow};
 use crate::document::Document;
-use crate::edits::{Drawing, folding};
+use crate::edits::{Drawing, fitting, folding};
 
 /// The thumbnails side by side, the generators' and then the examples'. `docs/pictures/make.py` draws them.
 const THUMBNAILS: &[u8] = include_bytes!("../../../../docs/pictures/gallery.png");
@@ -89,13 +89,15 @@ fn welcome(ui: &mut Ui) -> Option<Choice> {
         [
             ("Open your own file…", "A scene, a crease pattern or a mesh"),
             ("Draw a pattern", "On a square, with the Crease tool"),
+            ("Fit a surface", "A pattern that folds to a dome, or to a mesh of your own"),
         ]
         .map(|(label, tip)| ui.button(large(label)).on_hover_text(tip).clicked())
     });
     ui.weak("Open or drop SVG, DXF, FOLD, CP and OPX patterns; OBJ, STL, PLY, OFF and glTF meshes; or TOML scenes.");
     match buttons.inner {
-        [true, _] => Some(Choice::Open),
-        [_, true] => scene(
+        [true, ..] => Some(Choice::Open),
+        [.., true] => scene("fit", &fitting("dome")),
+        [_, true, _] => scene(
             "pattern",
             &folding(&format!("svg = {}", toml_edit::Value::from(Drawing::card().svg())), 0.5),
         ),

@@ -35,8 +35,9 @@ impl Workspace {
             Some(_) => self.fault(ui),
             None => _ = ui.horizontal_wrapped(|ui| self.progress(ui)),
         }
-        if let Some(Ok(path)) = &self.session.exported {
+        if let Some(Ok((path, notes))) = &self.session.exported {
             ui.weak(format!("Wrote {}", path.display()));
+            notes.iter().for_each(|note| _ = ui.colored_label(ui.visuals().warn_fg_color, note));
         }
     }
 

@@ -1,6 +1,7 @@
 //! Drives the real interface as a user would, with no graphics driver.
 
 mod creases;
+mod fits;
 mod frames;
 mod journeys;
 mod keeping;

@@ -1,9 +1,10 @@
 //! The inspector's rows for a frame or a skin.
 
 use eframe::egui::Ui;
+use toml_edit::Value;
 
 use crate::document::Document;
-use crate::edits::folding;
+use crate::edits::{fitting, folding};
 use crate::session::Session;
 use crate::ui::controls::{Quantity, action, choice, switch};
 
@@ -66,10 +67,13 @@ pub fn beams(ui: &mut Ui, document: &mut Document) {
             0.01,
         );
     }
-    let file = document.get("skin.file").map(ToString::to_string).filter(|_| !document.has("frame.nodes"));
-    if let Some(file) = file
-        && action(ui, "Use it as a sheet", "For a thin mesh, which then has creases where it is sharp")
+    if let Some(file) = document.word("skin.file").map(String::from).filter(|_| !document.has("frame.nodes"))
     {
-        document.set_text(&folding(&format!("file ={file}"), 1.0));
+        if action(ui, "Use it as a sheet", "For a thin mesh, which then has creases where it is sharp") {
+            document.set_text(&folding(&format!("file = {}", Value::from(&file)), 1.0));
+        }
+        if action(ui, "Fit a pattern to it", "For a mesh that is a disc or a tube") {
+            document.set_text(&fitting(&file));
+        }
     }
 }

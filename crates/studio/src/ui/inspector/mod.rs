@@ -2,6 +2,7 @@
 
 mod analysis;
 mod creases;
+mod design;
 mod fold;
 mod frame;
 mod joints;
@@ -22,6 +23,9 @@ impl Workspace {
         }
         if !self.session.document.folds().is_empty() || !self.session.shot.facets.is_empty() {
             section(ui, "Folding", true, |ui| fold::rows(ui, &mut self.session));
+        }
+        if self.session.document.has("sheet.design") {
+            section(ui, "Fit to a surface", true, |ui| self.design_rows(ui));
         }
         if self.creases.is_empty() {
             section(ui, "Supports and loads", true, |ui| self.selection(ui));

@@ -22,18 +22,8 @@ pub fn pattern(ui: &mut Ui, document: &mut Document) {
         "Fixes the mesh: each triangle is cut into four this many times",
     );
     if let Some(times) = refine.edit(ui, document.number("sheet.refine").unwrap_or(0.0), Some(1.0)) {
-        recount(document, "sheet.refine", Some((times as i64).into()));
+        document.recount("sheet.refine", Some((times as i64).into()));
     }
-}
-
-/// Sets or removes a key that changes which vertices there are.
-fn recount(document: &mut Document, key: &str, value: Option<Value>) {
-    document.retry(|document| {
-        document.remesh(&[], |document| match value {
-            Some(value) => document.set(key, value),
-            None => _ = document.remove(key),
-        })
-    });
 }
 
 fn parameter(ui: &mut Ui, document: &mut Document, key: &str, own: &Parameter, default: &Json) {
@@ -62,7 +52,7 @@ fn parameter(ui: &mut Ui, document: &mut Document, key: &str, own: &Parameter, d
         }
         _ => return Quantity::new(&label, "mm", 5.0..=100.0, tip).number(ui, document, key, number),
     };
-    counted.into_iter().for_each(|value| recount(document, key, value));
+    counted.into_iter().for_each(|value| document.recount(key, value));
 }
 
 pub fn material(ui: &mut Ui, document: &mut Document) {
@@ -116,7 +106,7 @@ pub fn material(ui: &mut Ui, document: &mut Document) {
     match choice(ui, "Panels", tip, present, &["auto", "plates", "hinges", "rigid"]) {
         Some("auto") => {
             document.remove("sheet.panels");
-            document.has("sheet.refine").then(|| recount(document, "sheet.refine", None));
+            document.has("sheet.refine").then(|| document.recount("sheet.refine", None));
         }
         Some(chosen) => {
             document.remove("sheet.accuracy");
