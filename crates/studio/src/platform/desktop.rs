@@ -135,7 +135,7 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<(), String> {
 
 /// Writes a file, and leaves nothing for the window to save.
 pub fn export(results: &Results, path: &Path) -> Result<Exported, Error> {
-    let notes = Outputs::new(&[path])?.write_unless(results, &0.into())?;
+    let notes = Outputs::untried(&[path])?.write_unless(results, &0.into())?;
     Ok(Exported { notes, ..Exported::default() })
 }
 

@@ -1,7 +1,7 @@
 //! The inspector's rows for a tessellation that is fitted to a surface.
 
 use eframe::egui::Ui;
-use flexure_design::Shape;
+use flexure_design::{Shape, Tessellation};
 
 use crate::document::{SURFACE, name_of};
 use crate::protocol::LAST;
@@ -26,7 +26,7 @@ impl Workspace {
         }
         let (tip, present) =
             ("A waterbomb curves more freely", document.word(&key("kind")).unwrap_or_default());
-        if let Some(kind) = choice(ui, "Tessellation", tip, present, &["waterbomb", "miura"]) {
+        if let Some(kind) = choice(ui, "Tessellation", tip, present, &Tessellation::ALL.map(|own| own.0)) {
             document.recount(&key("kind"), Some(kind.into()));
         }
         // What the scene leaves open is shown as the last fit chose it.
