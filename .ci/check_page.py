@@ -8,7 +8,6 @@ import shutil
 import socket
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -69,7 +68,10 @@ class InFirefox(User):
         mouse.pointer_up().perform()
 
     def command(self, name: str) -> None:
-        keyboard, keys = self.browser.actions.sequence("key", "keys"), KEYS[name].replace("ctrl+", Keys.CONTROL)
+        keyboard, keys = (
+            self.browser.actions.sequence("key", "keys"),
+            KEYS[name].replace("ctrl+", Keys.CONTROL),
+        )
         for key in keys:
             keyboard.key_down(key)
         for key in reversed(keys):

@@ -26,7 +26,17 @@ class AtWindow(User):
         self.kill()
         command = [sys.argv[1], "studio", *([str(file)] if file else [])]
         self.studio = subprocess.Popen(command, env={**os.environ, "XDG_DATA_HOME": str(self.folder)})
-        xdotool("search", "--sync", "--onlyvisible", "--all", "--pid", self.studio.pid, "--name", ".", "windowfocus")
+        xdotool(
+            "search",
+            "--sync",
+            "--onlyvisible",
+            "--all",
+            "--pid",
+            self.studio.pid,
+            "--name",
+            ".",
+            "windowfocus",
+        )
 
     def screenshot(self) -> Image.Image:
         assert self.studio and self.studio.poll() is None, "the studio ended"

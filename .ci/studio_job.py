@@ -2,12 +2,12 @@
 
 import subprocess
 import time
-import tomllib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import tomllib
 from numpy.typing import NDArray
 from PIL import Image
 
