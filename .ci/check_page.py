@@ -16,7 +16,7 @@ import numpy as np
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 from PIL import Image
-from playwright.sync_api import Download, Page
+from playwright.sync_api import Dialog, Download, Page
 from studio_job import KEYS, Point, User, check_lettering, do_job, lit_paper
 
 from page import download_size, load, opened, served
@@ -85,6 +85,12 @@ class OnPhone(User):
         self.page, self.screen = page, page.context.new_cdp_session(page)
         self.downloads: list[Download] = []
         page.on("download", lambda download: self.downloads.append(download))
+        self.warnings: list[str] = []
+        page.on("dialog", self.accept)
+
+    def accept(self, dialog: Dialog) -> None:
+        self.warnings.append(dialog.type)
+        dialog.accept()
 
     def restart(self, file: Path | None = None) -> None:
         load(self.page, self.page.url)
@@ -139,6 +145,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, opened(WIDTH, HEIGHT, is_phone=True) as page:
         phone = OnPhone(Path(folder), page)
         do_job(phone, sys.argv[1])
+        assert phone.warnings == ["beforeunload"], "a reload warns of unsaved work"
         phone.check_pinch()
     print(f"The page does a whole job in each browser, and downloads as {download_size() / 1e6:.2f} MB.")
 

@@ -120,7 +120,7 @@ def check_lettering(user: User) -> None:
         open_card(user, name)
         user.find(lit_paper)
         bars.append(user.pixels()[:24])
-    assert not np.array_equal(*bars), "Chinese names are drawn alike"
+    assert not np.array_equal(bars[0], bars[1]), "Chinese names are drawn alike"
 
 
 def do_job(user: User, flexure: str) -> None:

@@ -175,6 +175,8 @@ fn a_models_states_are_stepped_through() {
     let letter = PLEATS.replace("red", "blue");
     let mut user = User::with(&drawn(&letter).replace("amount = 0.5", "amount = 1.0"));
     assert!(user.sees("State 1 of 2") && user.sees("Layers apart"));
+    user.enter("Layers apart", 0, "50");
+    assert_eq!(number(&user, "Layers apart"), 50.0);
     let orders = |user: &User| user.run().export("letter.fold").unwrap().remove(0).1;
     let first = orders(&user);
     ["Next", "Next"].into_iter().for_each(|button| user.press(button));

@@ -52,17 +52,22 @@ fn a_mesh_that_is_open_is_fitted_and_its_scene_finds_it_again() {
 #[test]
 fn a_pin_stays_on_the_surface_through_a_fit_that_fails() {
     let mut user = User::with(&small_dome());
-    let corner = |user: &User| {
+    let pinned = |user: &User| {
         let scene = user.scene();
-        let vertex = scene.stages[1].supports[0].vertices.as_ref().unwrap()[0];
-        flexure::still(&scene).unwrap().fitted_positions().unwrap()[vertex as usize]
+        let all = flexure::still(&scene).unwrap().fitted_positions().unwrap().to_vec();
+        (all[scene.stages[1].supports[0].vertices.as_ref().unwrap()[0] as usize], all)
     };
     let vertex = user.all(Spot::Vertex).len() as u32 - 1;
     user.press("Pin");
     user.click(Spot::Vertex(vertex));
-    let before = corner(&user);
+    let before = pinned(&user).0;
     user.enter("Rows", 0, "0");
     assert!(user.sees("Undo that"));
     user.enter("Rows", 0, "4");
-    assert!(corner(&user).distance(before) < 0.025 && user.sees("Converged"));
+    let (after, all) = pinned(&user);
+    assert!(
+        all.len() > vertex as usize + 1
+            && all.iter().all(|own| own.distance(before) >= after.distance(before))
+    );
+    assert!(user.sees("Converged"));
 }

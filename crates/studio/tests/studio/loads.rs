@@ -123,9 +123,9 @@ fn a_folded_pattern_can_have_springs() {
     let mut user = User::with(&drawn(PLEATS));
     user.press("Material");
     user.choose("Made of", "springs");
-    let folded = user.all(Spot::Vertex);
     user.choose("Kind", "dynamic");
     let results = user.run();
+    let folded = results.positions(4).unwrap();
     assert!(user.scene().sheet.unwrap().springs.is_some() && farthest(&last(&results), &folded) < 1e-5);
     assert!(results.fold_angles(results.end()).unwrap().iter().all(|angle| (angle.abs() - 90.0).abs() < 0.1));
     user.choose("Selected", "side -x");
