@@ -38,7 +38,7 @@ def firefox(folder: Path) -> Iterator[Marionette]:
     program = shutil.which("firefox-esr") or shutil.which("firefox")
     browser = Marionette(app="fxdesktop", bin=program, port=port, prefs=prefs, gecko_log=str(folder))
     try:
-        browser.start_session()
+        browser.start_session({"strictFileInteractability": False})
         browser.timeout.implicit = 90
         yield browser
     finally:
