@@ -95,8 +95,9 @@ class OnPhone(User):
     def restart(self, file: Path | None = None) -> None:
         load(self.page, self.page.url)
         if file:
-            self.command("Open")
-            self.page.set_input_files("input[type=file]", file)
+            with self.page.expect_file_chooser() as chooser:
+                self.command("Open")
+            chooser.value.set_files(file)
 
     def screenshot(self) -> Image.Image:
         return Image.open(io.BytesIO(self.page.screenshot()))

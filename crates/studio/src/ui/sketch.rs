@@ -134,7 +134,7 @@ impl Workspace {
             self.session.document.retry(|document| _ = (!changed.is_empty()).then(|| document.redraw(&new)));
             self.session.seek(LAST);
         }
-        self.sketch.drag = Some(drag).filter(|_| response.dragged());
+        self.sketch.drag = response.dragged().then_some(drag);
         true
     }
 }

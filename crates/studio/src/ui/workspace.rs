@@ -59,8 +59,8 @@ impl Workspace {
     pub fn new(session: Session) -> Self {
         let document = &session.document;
         let pane = match session.problem.is_some() && document.missing().is_empty() {
-            true => Some(Pane::Text).filter(|_| document.path.is_some() || !session.has_model()),
-            false => Some(Pane::Settings).filter(|_| document.analysis() == "fold"),
+            true => (document.path.is_some() || !session.has_model()).then_some(Pane::Text),
+            false => (document.analysis() == "fold").then_some(Pane::Settings),
         };
         Self {
             numbering: document.numbering(),
