@@ -135,7 +135,7 @@ def do_job(user: User, flexure: str) -> None:
     user.command("Drag")
     paper = user.find(lit_paper)
     corner = paper[paper[:, 0].argmax()] - (3, 0)
-    user.stroke(*(corner - (0, rise) for rise in range(0, 21, 2)))
+    user.stroke(*(corner - (0, rise) for rise in [0, 16, 18, 20]))
     user.wait_until(lambda: not np.array_equal(user.find(lit_paper), paper), "the pull")
 
     user.restart()

@@ -58,6 +58,8 @@ pub fn style(ui: &mut Ui) {
         style.text_styles.insert(TextStyle::Small, egui::FontId::proportional(11.0));
     };
     ui.ctx().all_styles_mut(apply);
+    // Or a finger that rests before it pulls would be a right click.
+    ui.ctx().options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     apply(ui.style_mut());
 }
 

@@ -16,6 +16,17 @@ fn span(user: &User) -> Rect {
     Rect::from_points(&Vec::from_iter((0..9).map(|vertex| user.on_screen(Spot::Vertex(vertex)))))
 }
 
+fn touch(user: &mut User, finger: u64, phase: TouchPhase, pos: Pos2) {
+    user.window.event(Event::Touch {
+        device_id: TouchDeviceId(0),
+        id: TouchId(finger),
+        phase,
+        pos,
+        force: None,
+    });
+    user.frames(1);
+}
+
 #[track_caller]
 fn assert_reachable(user: &User, labels: &[&str]) {
     for label in labels {
@@ -50,16 +61,6 @@ fn a_pinch_zooms_and_does_nothing_else() {
     let mut user = phone();
     user.press("Pin");
     let (before, text, thumb) = (span(&user), user.text(), user.on_screen(Spot::Vertex(4)));
-    let touch = |user: &mut User, finger: u64, phase: TouchPhase, pos: Pos2| {
-        user.window.event(Event::Touch {
-            device_id: TouchDeviceId(0),
-            id: TouchId(finger),
-            phase,
-            pos,
-            force: None,
-        });
-        user.frames(1);
-    };
     // The first finger is the pointer too. One pinch moves it, and the other does not.
     for way in [vec2(-4.0, 0.0), vec2(0.0, 0.0)] {
         user.pull(thumb, thumb);
@@ -76,4 +77,21 @@ fn a_pinch_zooms_and_does_nothing_else() {
     }
     let growth = span(&user).size() / before.size();
     assert!((growth - vec2(1.875, 1.875)).length() < 0.01 && user.text() == text, "{growth}");
+}
+
+#[test]
+fn a_finger_may_rest_before_it_pulls() {
+    let mut user = phone();
+    user.press("Drag");
+    let from = user.on_screen(Spot::Vertex(2));
+    let to = from - vec2(0.0, 20.0);
+    user.pull(from, from);
+    touch(&mut user, 0, TouchPhase::Start, from);
+    user.frames(75);
+    user.window.hover_at(to);
+    touch(&mut user, 0, TouchPhase::Move, to);
+    touch(&mut user, 0, TouchPhase::End, to);
+    user.window.drop_at(to);
+    user.wait();
+    assert!(user.on_screen(Spot::Vertex(2)).distance(to) < 1.0 && user.text().contains("move"));
 }
