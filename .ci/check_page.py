@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from marionette_driver.keys import Keys
-from marionette_driver.marionette import Marionette
+from marionette_driver.marionette import ActionSequence, Marionette
 from PIL import Image
 from playwright.sync_api import Dialog, Download, Page
 from studio_job import KEYS, Point, User, check_lettering, do_job, lit_paper
@@ -60,12 +60,18 @@ class InFirefox(User):
     def screenshot(self) -> Image.Image:
         return Image.open(io.BytesIO(self.browser.screenshot(format="binary", full=False)))
 
-    def stroke(self, *points: Point) -> None:
-        mouse = self.browser.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
-        mouse.pointer_move(*map(round, points[0])).pointer_down()
-        for point in points[1:]:
-            mouse.pointer_move(*map(round, point)).pause(50)
-        mouse.pointer_up().perform()
+    def mouse(self) -> ActionSequence:
+        return self.browser.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
+
+    def press(self, point: Point) -> None:
+        self.move(point)
+        self.mouse().pointer_down().perform()
+
+    def move(self, point: Point) -> None:
+        self.mouse().pointer_move(*map(round, point)).perform()
+
+    def release(self) -> None:
+        self.mouse().pointer_up().perform()
 
     def command(self, name: str) -> None:
         keyboard, keys = (
@@ -102,15 +108,18 @@ class OnPhone(User):
     def screenshot(self) -> Image.Image:
         return Image.open(io.BytesIO(self.page.screenshot()))
 
-    def touch(self, *moments: list[Point]) -> None:
-        """Each moment has a place for each finger."""
-        kinds = ["touchStart", *["touchMove"] * (len(moments) - 1), "touchEnd"]
-        for kind, fingers in zip(kinds, [*moments, []], strict=True):
-            points = [{"id": i, "x": x, "y": y} for i, (x, y) in enumerate(fingers)]
-            self.screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    def touch(self, kind: str, *fingers: Point) -> None:
+        points = [{"id": i, "x": x, "y": y} for i, (x, y) in enumerate(fingers)]
+        self.screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
-    def stroke(self, *points: Point) -> None:
-        self.touch(*([point] for point in points))
+    def press(self, point: Point) -> None:
+        self.touch("touchStart", point)
+
+    def move(self, point: Point) -> None:
+        self.touch("touchMove", point)
+
+    def release(self) -> None:
+        self.touch("touchEnd")
 
     def command(self, name: str) -> None:
         """The two bars at the top have five buttons each, and that at the bottom has four."""
@@ -132,7 +141,9 @@ class OnPhone(User):
     def check_pinch(self) -> None:
         before = self.find(lit_paper)
         middle = before.mean(axis=0)
-        self.touch(*([middle - (arm, 0), middle + (arm, 0)] for arm in range(120, 59, -6)))
+        for arm in range(120, 59, -6):
+            self.touch("touchStart" if arm == 120 else "touchMove", middle - (arm, 0), middle + (arm, 0))
+        self.release()
         shrinking = np.ptp(self.find(lit_paper), axis=0) / np.ptp(before, axis=0)
         assert np.allclose(shrinking, 0.5, atol=0.1), f"a pinch to a half scales by {shrinking}"
 

@@ -42,9 +42,15 @@ class AtWindow(User):
         assert self.studio and self.studio.poll() is None, "the studio ended"
         return ImageGrab.grab()
 
-    def stroke(self, *points: Point) -> None:
-        moves = [["mousemove", *map(round, point), "sleep", 0.05] for point in points]
-        xdotool(*moves[0], "mousedown", 1, *sum(moves[1:], []), "mouseup", 1)
+    def press(self, point: Point) -> None:
+        self.move(point)
+        xdotool("mousedown", 1)
+
+    def move(self, point: Point) -> None:
+        xdotool("mousemove", *map(round, point))
+
+    def release(self) -> None:
+        xdotool("mouseup", 1)
 
     def command(self, name: str) -> None:
         xdotool("key", KEYS[name])

@@ -3,7 +3,8 @@
 import subprocess
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from PIL import Image
 CARD = """<svg xmlns="http://www.w3.org/2000/svg" width="100mm" height="100mm" viewBox="0 0 100 100">
 <rect width="100" height="100" fill="none" stroke="black"/>
 <path d="M50 0V100" stroke="blue" opacity="0.25"/></svg>"""
-FLAT_PAPER, ACCENT = (255, 243, 218), (38, 118, 196)
+FLAT_PAPER, ACCENT, PIN = (255, 243, 218), (38, 118, 196), (30, 32, 38)
 GROUNDS = [(44, 48, 56), (252, 252, 253)]
 KEYS = {"Open": "ctrl+o", "Save": "ctrl+s", "Export": "ctrl+e", "Pin": "p", "Drag": "d"}
 
@@ -37,8 +38,13 @@ class User(ABC):
     def screenshot(self) -> Image.Image: ...
 
     @abstractmethod
-    def stroke(self, *points: Point) -> None:
-        """Presses at the first, moves through the others, and lets go."""
+    def press(self, point: Point) -> None: ...
+
+    @abstractmethod
+    def move(self, point: Point) -> None: ...
+
+    @abstractmethod
+    def release(self) -> None: ...
 
     @abstractmethod
     def command(self, name: str) -> None:
@@ -66,8 +72,20 @@ class User(ABC):
             time.sleep(0.3)
 
     def click(self, point: Point) -> None:
-        self.stroke(point)
+        self.press(point)
+        self.release()
         time.sleep(0.4)  # Or the next would make it a double click.
+
+    @contextmanager
+    def changing(self, what: Callable[[Pixels], Mask]) -> Iterator[None]:
+        """Waits for some pixels to answer, since a slow window takes all the input that it missed at once."""
+        before = what(self.pixels())
+        yield
+        self.wait_until(lambda: not np.array_equal(what(self.pixels()), before), what.__name__)
+
+    def choose(self, tool: str) -> None:
+        with self.changing(chosen_tool):
+            self.command(tool)
 
     def write(self, command: str, name: str) -> Path:
         self.command(command)
@@ -103,6 +121,14 @@ def lit_paper(pixels: Pixels) -> Mask:
     return without_lines(is_warm & ~flat_paper(pixels) & shows_view(pixels))
 
 
+def pins(pixels: Pixels) -> Mask:
+    return without_lines(having(PIN, pixels))
+
+
+def chosen_tool(pixels: Pixels) -> Mask:
+    return having(ACCENT, pixels[:80])
+
+
 def main_button(pixels: Pixels) -> Mask:
     """That of a dialog, or of the gallery."""
     return without_lines(having(ACCENT, pixels) & (not shows_view(pixels)))
@@ -127,16 +153,20 @@ def do_job(user: User, flexure: str) -> None:
     """Folds a card, pins one half, pulls the other, crashes, saves and exports."""
     open_card(user, "card")
     user.find(lit_paper)
-    user.command("Pin")
+    user.choose("Pin")
     flat = user.find(flat_paper)
     low, high = flat.min(axis=0), flat.max(axis=0)
     for share in [(0.02, 0.02), (0.02, 0.98), (0.48, 0.98)]:
-        user.click(low + (high - low) * share)
-    user.command("Drag")
+        with user.changing(pins):
+            user.click(low + (high - low) * share)
+    user.choose("Drag")
     paper = user.find(lit_paper)
     corner = paper[paper[:, 0].argmax()] - (3, 0)
-    user.stroke(*(corner - (0, rise) for rise in [0, 16, 18, 20]))
-    user.wait_until(lambda: not np.array_equal(user.find(lit_paper), paper), "the pull")
+    with user.changing(pins):
+        user.press(corner)
+        user.move(corner - (0, 20))
+    user.release()
+    user.choose("Pin")
 
     user.restart()
     user.click(np.median(user.find(main_button), axis=0))
