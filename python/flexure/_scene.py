@@ -22,8 +22,8 @@ class Scene:
     """A model, what acts on it, and the analysis to run.
 
     It is made from a dict with the keys of a scene file, from the path of such a file, or from the name of an
-    example. In a dict, arrays stand for lists, and a `Mesh` or a trimesh for a `file` or a `surface`, or for the
-    whole table that would name a file. A scene pickles together with the geometry that it names.
+    example. In a dict, arrays stand for lists, and a `Mesh` or a trimesh for a `file` or a `surface`, or for
+    the whole table that would name a file. A scene pickles together with the geometry that it names.
 
     >>> stiffer = Scene("drape").replace({"sheet.springs.stretch": 400})
     """

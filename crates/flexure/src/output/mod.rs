@@ -27,6 +27,9 @@ use crate::error::{Error, folder_of};
 use crate::results::{Keep, Results};
 use crate::scene::{Analysis, Scene};
 
+/// Each with its content.
+type Files = Vec<(PathBuf, Vec<u8>)>;
+
 struct Format {
     extension: &'static str,
     /// Whether it holds the frames between the first and the last.
@@ -82,12 +85,17 @@ impl Results {
     }
 
     /// The whole of a file, in the format that its name's extension says, and any files that go with it.
-    pub fn export(&self, name: impl AsRef<Path>) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
+    pub fn export(&self, name: impl AsRef<Path>) -> Result<Files, Error> {
+        self.export_with_notes(name).map(|(files, _)| files)
+    }
+
+    /// The same, and what a user should know of them, such as which panels were too small to print.
+    pub fn export_with_notes(&self, name: impl AsRef<Path>) -> Result<(Files, Vec<String>), Error> {
         self.check_options()?;
         let (name, mut staging) = (name.as_ref(), Staging::default());
         staging.memory = Some(Vec::new());
         (Format::of(name)?.write)(self, name, &mut staging).map_err(Error::writing(name))?;
-        Ok(staging.memory.unwrap_or_default())
+        Ok((staging.memory.unwrap_or_default(), staging.notes))
     }
 }
 

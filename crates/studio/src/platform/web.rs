@@ -161,7 +161,7 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<(), String> {
 }
 
 pub fn export(results: &Results, path: &Path) -> Result<Exported, Error> {
-    results.export(path).map(|unwritten| Exported { unwritten, ..Exported::default() })
+    results.export_with_notes(path).map(|(unwritten, notes)| Exported { unwritten, notes })
 }
 
 pub fn set_title(_: &Context, title: &str) {
