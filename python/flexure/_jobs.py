@@ -71,7 +71,7 @@ def design(
     """Fits a "waterbomb" or a "miura" to a path, a `Mesh` or a trimesh, or to "dome", "saddle" or "vase".
 
     Its `positions` run from the flat pattern to the fitted shape. `depth` is that of the corrugation, and
-    `size` the longest side that the surface is scaled to. Raises `InputError` where the surface is too curved.
+    `size` the longest side that the surface is scaled to. Raises `InputError` where that is too curved.
     """
     counts = {"rows": rows, "columns": columns}
     table = {"kind": kind, "surface": surface, **counts, "depth": depth, "flat_foldable": flat_foldable}
