@@ -34,7 +34,7 @@ pub struct Seam {
     pub role: Role,
 }
 
-/// A sheet in the xy plane, with its front toward +z. Its creases have the angles that give it its shape.
+/// A flat, level sheet, with its front toward +z. Its creases have the angles that give it its shape.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Net {
     /// Its triangles are those of the shape, in their order.

@@ -9,7 +9,7 @@ use crate::{Assignment, Net, Surface};
 /// The steepest that a tab's ends are, in radians. Two then fit in a square notch.
 const STEEPEST: f64 = 0.7;
 
-/// The borders of a sheet in the xy plane.
+/// The borders of a level sheet.
 pub(crate) struct Outline(RTree<Line<[f64; 2]>>);
 
 impl Outline {
@@ -69,7 +69,7 @@ impl Net {
             let Some((side, rim)) = tries.into_iter().find(fits) else { continue };
             rim.windows(2).for_each(|own| outline.0.insert(Line::new(own[0].into(), own[1].into())));
             let ([from, to, _], first) = (sheet.corners_of(side), positions.len() as u32);
-            positions.extend([rim[1].extend(0.0), rim[2].extend(0.0)]);
+            positions.extend([rim[1], rim[2]].map(|own| own.extend(sheet.positions[from as usize].z)));
             triangles.extend([[from, first, to], [first, first + 1, to]]);
             creases.extend([([from, to], seam.role), ([first, to], Assignment::Flat.into())]);
         }

@@ -14,6 +14,15 @@ fn area(surface: &Surface) -> f64 {
     (0..surface.triangles.len()).map(|own| surface.area(own)).sum()
 }
 
+/// The pattern that fits a vase at some place.
+fn vase(place: DVec3) -> Net {
+    let (positions, triangles) = Shape::Vase.mesh();
+    let target = Target::new(positions.iter().map(|own| own + place).collect(), triangles).unwrap();
+    let brief =
+        Brief { kind: Tessellation::Waterbomb, rows: None, columns: None, depth: None, folds_flat: false };
+    Fit::new(&brief, target).unwrap().net
+}
+
 /// Its volume, if each edge is run along once each way as a file would have it.
 #[track_caller]
 fn closed_volume(Print { positions, triangles, .. }: &Print) -> f64 {
@@ -57,6 +66,12 @@ fn a_folded_sheet_is_cut_only_where_it_must_be() {
 }
 
 #[test]
+fn a_tubes_tabs_lie_in_its_pattern_wherever_it_stands() {
+    let sheet = vase(DVec3::new(1.0, 2.0, 3.0));
+    assert!(!sheet.seams.is_empty() && sheet.with_tabs(0.01).front().is_some());
+}
+
+#[test]
 fn a_sheet_with_too_much_paper_has_no_net() {
     let rim =
         (0..12).map(|i| DVec2::from_angle(f64::from(i) * PI / 6.0).extend(0.4 * f64::from(i % 2 * 2 - 1)));
@@ -96,12 +111,8 @@ fn panels_touch_at_their_creases_angle() {
 
 #[test]
 fn every_pattern_prints_as_one_watertight_solid() {
-    let (positions, triangles) = Shape::Vase.mesh();
-    let brief =
-        Brief { kind: Tessellation::Waterbomb, rows: None, columns: None, depth: None, folds_flat: false };
-    let vase = Fit::new(&brief, Target::new(positions, triangles).unwrap()).unwrap().net;
     let nets = Generator::KINDS.map(|kind| Net::new(&generated(kind.default)).unwrap());
-    for net in nets.into_iter().chain([vase, Net::new(&miura(3, 3, 50.0).refined()).unwrap()]) {
+    for net in nets.into_iter().chain([vase(DVec3::Z), Net::new(&miura(3, 3, 50.0).refined()).unwrap()]) {
         let print = Print::new(&net, SLAB);
         let share = closed_volume(&print) / (area(&net.surface) * SLAB.thickness);
         assert!((0.2..1.0).contains(&share) && 2 * print.too_small.len() < print.panels, "{share}");
