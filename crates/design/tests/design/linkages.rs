@@ -1,9 +1,9 @@
 use flexure_design::Linkage;
 use flexure_geometry::{Assignment, Crease, Mesh, Surface};
-use flexure_pattern::{Closure, Generator, Kresling, Waterbomb};
+use flexure_pattern::{Generator, Kresling, Waterbomb};
 use glam::{DVec2, DVec3};
 
-use crate::{cube, generated, miura};
+use crate::{cube, generated, miura, tube};
 
 fn freedoms(surface: &Surface) -> usize {
     Linkage::new(surface).unwrap().freedoms().unwrap()
@@ -59,11 +59,7 @@ fn freedoms_are_those_of_the_theory() {
 
 #[test]
 fn a_tube_has_six_fewer_than_its_rims_have_edges() {
-    let tube = generated(Generator::Waterbomb(Waterbomb {
-        rows: 3,
-        tube: Some(Closure::Wide),
-        ..Waterbomb::default()
-    }));
+    let tube = tube();
     let border = tube.borders().into_iter().filter(|&own| own).count();
     assert_eq!(freedoms(&shaken(tube, DVec3::splat(2e-3))), border - 6);
 }

@@ -5,7 +5,7 @@ mod linkages;
 mod making;
 
 use flexure_geometry::{Assignment, Surface};
-use flexure_pattern::{Generator, Miura};
+use flexure_pattern::{Closure, Generator, Miura, Waterbomb};
 
 fn generated(generator: Generator) -> Surface {
     Surface::new(&generator.mesh().unwrap().0, Assignment::FLAT).unwrap().0
@@ -13,6 +13,10 @@ fn generated(generator: Generator) -> Surface {
 
 fn miura(columns: usize, rows: usize, angle: f64) -> Surface {
     generated(Generator::Miura(Miura { rows, columns, angle, ..Miura::default() }))
+}
+
+fn tube() -> Surface {
+    generated(Generator::Waterbomb(Waterbomb { rows: 3, tube: Some(Closure::Wide), ..Waterbomb::default() }))
 }
 
 /// A unit cube with creases on its twelve edges.

@@ -3,10 +3,10 @@ use std::f64::consts::PI;
 
 use flexure_design::{Brief, Fit, Print, Shape, Slab, Target, Tessellation};
 use flexure_geometry::{Assignment, Crease, Mesh, Net, NetError, Role, Surface};
-use flexure_pattern::{Closure, Generator, Waterbomb};
+use flexure_pattern::Generator;
 use glam::{DVec2, DVec3, dvec3};
 
-use crate::{cube, generated, miura};
+use crate::{cube, generated, miura, tube};
 
 const SLAB: Slab = Slab { thickness: 0.002, film: 0.0002 };
 
@@ -39,11 +39,7 @@ fn closed_volume(Print { positions, triangles, .. }: &Print) -> f64 {
 
 #[test]
 fn a_folded_sheet_is_cut_only_where_it_must_be() {
-    let tube = generated(Generator::Waterbomb(Waterbomb {
-        rows: 3,
-        tube: Some(Closure::Wide),
-        ..Waterbomb::default()
-    }));
+    let tube = tube();
     for (shape, seams) in [(miura(4, 3, 70.0), 0..=0), (tube, 3..=6), (cube(), 7..=7)] {
         let net = Net::new(&shape).unwrap();
         assert!(
